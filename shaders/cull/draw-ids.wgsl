@@ -1,0 +1,19 @@
+// Copies each sorted entry's id into its draw's region.
+#include "../gpu/each-thread.wgsl"
+#include "../gpu/count.wgsl"
+#include "draw-table.wgsl"
+
+@param idsPerView: u32;
+@bind var<storage> entries: array<vec2u>;
+@bind var<storage> stretches: array<vec2u>;
+@bind var<storage, read_write> ids: array<u32>;
+
+fn main(at: u32) {
+  if at >= itemCount() { return; }
+  let entry = entries[at];
+  let draw = drawOfKey(entry.x);
+  if draw == NO_DRAW { return; }
+  let view = viewOfKey(entry.x);
+  let rank = at - stretches[view * params.drawCount + draw].x;
+  if rank < draws[draw].capacity { ids[view * params.idsPerView + draws[draw].firstId + rank] = entry.y; }
+}

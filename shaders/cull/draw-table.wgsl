@@ -1,0 +1,19 @@
+struct Draw {
+  // The indirect arguments but for the instance count.
+  elements: u32,
+  firstElement: u32,
+  baseVertex: u32,
+  capacity: u32,
+  firstId: u32,
+  coarser: u32,
+  coarserBelow: f32,
+}
+
+@param drawCount: u32;
+@bind var<storage> draws: array<Draw>;
+
+// Sorting on the low half of a key brings a draw's instances together, still in order of view and id.
+const NO_DRAW = $MAX_DRAWSu;
+fn drawKey(draw: u32, view: u32) -> u32 { return (view << 16u) | draw; }
+fn drawOfKey(key: u32) -> u32 { return key & 0xffffu; }
+fn viewOfKey(key: u32) -> u32 { return key >> 16u; }

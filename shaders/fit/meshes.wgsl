@@ -1,0 +1,28 @@
+// The host's table of meshes. Work is split by runs of vertices, not by mesh, so any mix of sizes
+// keeps the GPU busy. The table ends with an entry that holds the totals.
+struct Mesh { first: u32, count: u32, baseVertex: i32, firstRun: u32, firstPoint: u32 }
+
+@param meshCount: u32;
+@bind var<storage> meshes: array<Mesh>;
+
+fn meshOfRun(run: u32) -> u32 {
+  var mesh = 0u;
+  for (var left = params.meshCount; left > 1u; left -= left / 2u) {
+    mesh = select(mesh, mesh + left / 2u, meshes[mesh + left / 2u].firstRun <= run);
+  }
+  return mesh;
+}
+
+fn runsOf(mesh: u32) -> u32 { return meshes[mesh + 1u].firstRun - meshes[mesh].firstRun; }
+
+// The elements start, start + step, ... up to end.
+struct Run { start: u32, end: u32, step: u32, baseVertex: i32 }
+
+fn runOf(mesh: u32, run: u32) -> Run {
+  let m = meshes[mesh];
+  let runs = runsOf(mesh);
+  let own = run - m.firstRun;
+  if $INTERLEAVE_RUNS { return Run(m.first + own, m.first + m.count, runs, m.baseVertex); }
+  let length = (m.count + runs - 1u) / runs;
+  return Run(m.first + own * length, m.first + min((own + 1u) * length, m.count), 1, m.baseVertex);
+}

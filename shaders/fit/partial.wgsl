@@ -1,0 +1,41 @@
+// The moments of some vertices. They are taken about one of those vertices, because float32 sums about
+// the origin lose everything far from it.
+struct Partial {
+  anchor: vec3f,
+  count: f32,
+  // The mean, from the anchor.
+  mean: vec3f,
+  // The covariance: xx yy zz, and xy xz yz.
+  diagonal: vec3f,
+  offDiagonal: vec3f,
+}
+
+@bind var<storage, read_write> partials: array<Partial>;
+
+// Chan, Golub and LeVeque (1979).
+fn mergePartials(a: Partial, b: Partial) -> Partial {
+  if b.count == 0 { return a; }
+  if a.count == 0 { return b; }
+  let count = a.count + b.count;
+  let share = b.count / count;
+  let apart = (b.anchor - a.anchor) + (b.mean - a.mean);
+  let spread = apart * (share * (a.count / count));
+  return Partial(
+    a.anchor,
+    count,
+    a.mean + apart * share,
+    a.diagonal + (b.diagonal - a.diagonal) * share + spread * apart,
+    a.offDiagonal + (b.offDiagonal - a.offDiagonal) * share + spread.xxy * apart.yzz,
+  );
+}
+
+fn mergeEvery(start: u32, end: u32, step: u32) -> Partial {
+  var merged = Partial();
+  for (var at = start; at < end; at += step) { merged = mergePartials(merged, partials[at]); }
+  return merged;
+}
+
+// After both folds, only every FOLD² th partial of a mesh is still to be merged.
+fn momentsOf(mesh: u32) -> Partial {
+  return mergeEvery(meshes[mesh].firstRun, meshes[mesh + 1u].firstRun, $FOLD * $FOLD);
+}

@@ -1,0 +1,38 @@
+// A box or sphere fit goes in rounds: propose a candidate, measure it on all vertices, keep it if it is
+// the best so far, collect the vertices that stick out, and search for a better one on those few points.
+// Lengths are local: from the centre of the mesh's AABB, scaled by a power of two to about 1.
+#include "../lib/frame.wgsl"
+
+// A box is its axes and its bounds along them. A sphere is its world centre and its radius in `hi`.
+struct Trial { axes: mat3x3f, lo: vec3f, hi: vec3f, centre: vec3f }
+
+struct Fit {
+  origin: vec3f,
+  scale: f32,
+  candidate: Trial,
+  best: Trial,
+  // The candidate's cost on the collected points alone. Measuring no more than that ends the search.
+  promised: f32,
+  pointCount: u32,
+  done: u32,
+}
+
+@bind var<storage, read_write> fits: array<Fit>;
+// Always 0, but the compiler cannot know.
+@param zero: u32;
+
+const MEASURED = 1u;
+
+// Stops the compiler from merging the arithmetic before this point with the arithmetic after it.
+fn settled(v: vec3f) -> vec3f { return bitcast<vec3f>(bitcast<vec3u>(v) ^ vec3u(params.zero)); }
+
+fn toLocal(position: vec3f, origin: vec3f, scale: f32) -> vec3f { return settled(position - origin) * scale; }
+
+// Extents too thin to tell from rounding all count alike, so a flat mesh is judged by its area.
+const THINNEST = 1e-6;
+
+fn costOf(trial: Trial) -> f32 {
+  if $SPHERE { return trial.hi.x; }
+  let extents = max(trial.hi - trial.lo, vec3f(THINNEST));
+  return extents.x * extents.y * extents.z;
+}

@@ -1,0 +1,19 @@
+#include "slabs.wgsl"
+#include "state.wgsl"
+
+// Set when the candidate has no rival: a covariance box, or the first sphere.
+@param unrivalled: u32;
+
+// The fit with its measured candidate taken into account.
+fn judged(mesh: u32) -> Fit {
+  var fit = fits[mesh];
+  if fit.done != 0u { return fit; }
+  let measured = readSlabs(mesh, MEASURED);
+  fit.candidate.lo = measured.lo;
+  fit.candidate.hi = select(measured.hi, sqrt(abs(measured.hi)), $SPHERE);
+  let cost = costOf(fit.candidate);
+  // A gain within rounding is not worth giving up an axis-aligned box for.
+  if params.unrivalled != 0u || cost < costOf(fit.best) * (1 - 2e-6) { fit.best = fit.candidate; }
+  fit.done = u32(cost <= fit.promised * select(1.001, 1.0005, $SPHERE));
+  return fit;
+}

@@ -1,0 +1,27 @@
+// The status of the encode in progress. It has the layout of PassStatus.
+#include "../lib/outputs.wgsl"
+
+struct Report {
+  written: atomic<u32>,
+  needed: atomic<u32>,
+  invalid: atomic<u32>,
+  flags: atomic<u32>,
+  firstInvalid: atomic<u32>,
+  serial: u32,
+  staticWritten: atomic<u32>,
+  staticNeeded: atomic<u32>,
+}
+
+@bind var<storage, read_write> report: Report;
+
+fn reportInvalid(index: u32) {
+  atomicAdd(&report.invalid, 1u);
+  atomicMax(&report.firstInvalid, ~index);
+}
+
+fn reportFlag(flag: u32) { atomicOr(&report.flags, flag); }
+
+fn reportWritten(count: u32) {
+  atomicStore(&report.written, count);
+  atomicStore(&report.needed, count);
+}

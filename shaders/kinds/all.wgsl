@@ -1,0 +1,4 @@
+#include "sphere.wgsl"
+#include "aabb.wgsl"
+#include "obb.wgsl"
+#include "dop.wgsl"

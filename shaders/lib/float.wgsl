@@ -1,0 +1,61 @@
+// Float helpers that work on bits, because a shader may assume that NaN and Infinity never occur
+// and may flush subnormals.
+
+const LARGEST_FLOAT = 0x1.fffffep127f;
+const INFINITY_BITS = 0x7f800000u;
+const NAN_BITS = 0x7fc00000u;
+const SIGN_BIT = 0x80000000u;
+// Far more than flushed subnormals can lose, and far less than any length that matters.
+const TINY_LENGTH = 0x1p-100f;
+// Sixteen roundings' worth of relative error.
+const ROUNDING_SLACK = 0x1p-20f;
+
+fn largestOf(v: vec3f) -> f32 { return max(v.x, max(v.y, v.z)); }
+fn smallestOf(v: vec3f) -> f32 { return min(v.x, min(v.y, v.z)); }
+fn sumOf(v: vec3f) -> f32 { return v.x + v.y + v.z; }
+
+fn magnitudeBits(bits: vec3u) -> vec3u { return bits & vec3u(~SIGN_BIT); }
+fn areFinite(bits: vec3u) -> vec3<bool> { return magnitudeBits(bits) < vec3u(INFINITY_BITS); }
+fn allFinite(v: vec3f) -> bool { return all(areFinite(bitcast<vec3u>(v))); }
+
+// Integers that order as the floats do, infinities and subnormals included, with -0 equal to 0.
+fn orderKeys(v: vec3f) -> vec3i {
+  let bits = bitcast<vec3i>(v);
+  return select(bits, -(bits & vec3i(0x7fffffff)), bits < vec3i(0));
+}
+
+fn fromOrderKeys(keys: vec3i) -> vec3f {
+  return bitcast<vec3f>(select(vec3u(keys), vec3u(-keys) | vec3u(SIGN_BIT), keys < vec3i(0)));
+}
+
+// Replaces each infinity with the largest float of its sign.
+fn clampToFinite(v: vec3f) -> vec3f {
+  let bits = bitcast<vec3u>(v);
+  return bitcast<vec3f>(select(bits - 1u, bits, areFinite(bits)));
+}
+
+// The key of an upper bound on the true value of one rounded operation.
+fn keysAbove(rounded: vec3f) -> vec3i {
+  let tiny = bitcast<i32>(TINY_LENGTH);
+  let keys = min(orderKeys(rounded), vec3i(i32(INFINITY_BITS) - 1)) + 1;
+  return select(keys, vec3i(bitcast<i32>(2 * TINY_LENGTH)), abs(keys) < vec3i(tiny));
+}
+
+// The power of two that brings a magnitude to between 1 and 2. Scaling by it is exact.
+fn unitScale(magnitude: f32) -> f32 {
+  let exponent = clamp((bitcast<u32>(magnitude) >> 23u) & 0xffu, 1u, 253u);
+  return bitcast<f32>((254u - exponent) << 23u);
+}
+
+fn inverseOfScale(powerOfTwo: f32) -> f32 {
+  return bitcast<f32>((254u << 23u) - bitcast<u32>(powerOfTwo));
+}
+
+// The unit vector and the length of v, at any magnitude. Zero for a vector too short to point.
+fn directionAndLength(v: vec3f) -> vec4f {
+  let largest = largestOf(abs(v));
+  if largest < 0x1p-120f { return vec4f(0); }
+  let scale = unitScale(largest);
+  let scaled = v * scale;
+  return vec4f(normalize(scaled), length(scaled) * inverseOfScale(scale));
+}

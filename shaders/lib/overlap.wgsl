@@ -1,0 +1,163 @@
+// Overlap tests on solid volumes. Touching counts, and so does coming within `margin`. Rounding only
+// ever errs toward overlap. Lengths are divided by 16 first, so that no sum can overflow.
+#include "../kinds/all.wgsl"
+#include "frame.wgsl"
+
+const SHRINK = 0x1p-4f;
+
+fn withinRadius(offset: vec3f, radius: f32) -> bool {
+  let padded = radius * (1 + ROUNDING_SLACK) + TINY_LENGTH;
+  let scale = unitScale(max(largestOf(abs(offset)), padded));
+  let d = offset * scale;
+  let r = padded * scale;
+  return dot(d, d) <= r * r;
+}
+
+fn overlapSphereSphere(a: Sphere, b: Sphere, margin: f32) -> bool {
+  let radius = a.radius * SHRINK + b.radius * SHRINK + margin * SHRINK;
+  return withinRadius(b.centre * SHRINK - a.centre * SHRINK, radius);
+}
+
+// The box as seen from `origin`, shrunk.
+fn boxAbout(box: Aabb, origin: vec3f) -> Aabb {
+  let finite = finitePart(box);
+  return Aabb(finite.lo * SHRINK - origin * SHRINK, finite.hi * SHRINK - origin * SHRINK);
+}
+
+fn overlapSphereAabb(a: Sphere, b: Aabb, margin: f32) -> bool {
+  let box = boxAbout(b, a.centre);
+  return withinRadius(max(max(box.lo, -box.hi), vec3f(0)), a.radius * SHRINK + margin * SHRINK);
+}
+
+// Exact for a rectangular box. A sheared one is judged by its faces and an enclosing rectangular box.
+fn overlapSphereObb(a: Sphere, b: Obb, margin: f32) -> bool {
+  let offset = a.centre * SHRINK - b.centre * SHRINK;
+  let radius = a.radius * SHRINK + margin * SHRINK;
+  let size = sumOf(halfSpan(b.axes * SHRINK)) + radius + largestOf(abs(offset)) + TINY_LENGTH;
+  let scale = unitScale(size);
+  let d = offset * scale;
+  let axes = (b.axes * SHRINK) * scale;
+  let r = radius * scale + 8 * ROUNDING_SLACK;
+  let frame = frameAlong(axes);
+  let outside = max(abs(d * frame) - extentsIn(frame, axes), vec3f(0));
+  let gap = Gap(d, axes, mat3x3f(), r);
+  return dot(outside, outside) <= r * r && all(faceAxis(gap, axes) == vec3f(0));
+}
+
+fn overlapAabbAabb(a: Aabb, b: Aabb, margin: f32) -> bool {
+  let meet = (orderKeys(a.lo) <= orderKeys(b.hi)) & (orderKeys(b.lo) <= orderKeys(a.hi));
+  let p = finitePart(a);
+  let q = finitePart(b);
+  // Rounding is monotonic, so a gap that is within the margin never computes as more.
+  let gap = max(p.lo * SHRINK - q.hi * SHRINK, q.lo * SHRINK - p.hi * SHRINK);
+  let near = gap <= vec3f(margin * SHRINK + TINY_LENGTH);
+  return all(meet | (near & vec3(bitcast<i32>(margin) > 0)));
+}
+
+// Both k-DOPs must have the same k.
+fn overlapDopDop(a: Dop, b: Dop, margin: f32) -> bool {
+  // The square roots of 3 and 2, rounded up: the directions are not unit vectors.
+  let cornerMargin = min(margin, 1e38) * 1.7320513;
+  let edgeMargin = min(margin, 1e38) * 1.414214;
+  return overlapAabbAabb(a.axes, b.axes, margin)
+    & overlapAabbAabb(a.diagonal, b.diagonal, cornerMargin)
+    & overlapAabbAabb(a.corners, b.corners, cornerMargin)
+    & overlapAabbAabb(a.sums, b.sums, edgeMargin)
+    & overlapAabbAabb(a.differences, b.differences, edgeMargin);
+}
+
+// Two boxes and the offset between their centres, scaled so that all lengths add up to under 2.
+struct Gap { offset: vec3f, a: mat3x3f, b: mat3x3f, margin: f32 }
+
+// Any axis is a fair witness, however roughly it was computed, so only this comparison needs slack.
+// The slack is the reach of a tiny cube; its constant part stops a vanishing axis from separating.
+fn separates(gap: Gap, axis: vec3f) -> bool {
+  let reach = sumOf(abs(axis * gap.a) + abs(axis * gap.b));
+  let slack = sumOf(abs(axis)) * (2 * ROUNDING_SLACK) + 1e-18;
+  return abs(dot(gap.offset, axis)) > reach + slack + gap.margin * length(axis);
+}
+
+// Parallel to cross(unit, v), and still accurate when the two are nearly parallel.
+fn normalTo(unit: vec3f, v: vec3f) -> vec3f { return cross(unit, v - unit * dot(unit, v)); }
+
+fn unitOrZero(v: vec3f) -> vec3f { return v * inverseSqrt(max(dot(v, v), 1e-30)); }
+
+fn firstSeparating(gap: Gap, u: vec3f, v: vec3f, w: vec3f) -> vec3f {
+  let third = select(vec3f(0), w, separates(gap, w));
+  return select(select(third, v, separates(gap, v)), u, separates(gap, u));
+}
+
+fn faceAxis(gap: Gap, box: mat3x3f) -> vec3f {
+  let u = unitOrZero(box[0]);
+  return firstSeparating(gap, normalTo(u, box[1]), normalTo(u, box[2]), normalTo(unitOrZero(box[1]), box[2]));
+}
+
+fn edgeAxis(gap: Gap, edge: vec3f, box: mat3x3f) -> vec3f {
+  let u = unitOrZero(edge);
+  return firstSeparating(gap, normalTo(u, box[0]), normalTo(u, box[1]), normalTo(u, box[2]));
+}
+
+// Whether a box has three clear directions, far from coplanar. Its axes then leave no corner of the
+// test so sharp that the slack would reach far beyond it.
+fn isStout(box: mat3x3f) -> bool {
+  let squares = vec3f(dot(box[0], box[0]), dot(box[1], box[1]), dot(box[2], box[2]));
+  let volume = 4 * determinant(box);
+  return smallestOf(squares) > 1e-12 && volume * volume > squares.x * squares.y * squares.z;
+}
+
+// The 15 axes of Gottschalk, Lin and Manocha (1996). Flat or collapsed boxes lack some of them,
+// so unless one box is stout, the tiny cube of `separates` lends its edges for 21 more.
+fn findSeparatingAxis(gap: Gap) -> vec3f {
+  let stout = isStout(gap.a) | isStout(gap.b);
+  var box = gap.a;
+  var other = gap.b;
+  for (var side = 0; side < 2; side++) {
+    let axis = faceAxis(gap, box);
+    if any(axis != vec3f(0)) { return axis; }
+    box = gap.b;
+  }
+  var edges = gap.a;
+  for (var step = 0; step < select(10, 3, stout); step++) {
+    if step == 3 { other = WORLD_AXES; }
+    if step == 6 { edges = gap.b; }
+    if step == 9 { return firstSeparating(gap, other[0], other[1], other[2]); }
+    let axis = edgeAxis(gap, edges[0], other);
+    if any(axis != vec3f(0)) { return axis; }
+    edges = mat3x3f(edges[1], edges[2], edges[0]);
+  }
+  return vec3f(0);
+}
+
+fn scaledGap(offset: vec3f, a: mat3x3f, b: mat3x3f, margin: f32) -> Gap {
+  let size = largestOf(abs(offset) + halfSpan(a) + halfSpan(b)) + margin + TINY_LENGTH;
+  let scale = unitScale(size);
+  return Gap(offset * scale, a * scale, b * scale, margin * scale);
+}
+
+fn obbGap(a: Obb, b: Obb, margin: f32) -> Gap {
+  return scaledGap(b.centre * SHRINK - a.centre * SHRINK, a.axes * SHRINK, b.axes * SHRINK, margin * SHRINK);
+}
+
+// A unit axis that separates the boxes, pointing from a to b; zero if they overlap.
+fn separatingAxis(a: Obb, b: Obb) -> vec3f {
+  let gap = obbGap(a, b, 0);
+  let axis = directionAndLength(findSeparatingAxis(gap)).xyz;
+  return select(axis, -axis, dot(axis, gap.offset) < 0);
+}
+
+fn overlapObbObb(a: Obb, b: Obb, margin: f32) -> bool {
+  return all(findSeparatingAxis(obbGap(a, b, margin)) == vec3f(0));
+}
+
+// The AABB is first cut down to the OBB's surroundings, so a ground plane costs no precision.
+fn overlapAabbObb(a: Aabb, b: Obb, margin: f32) -> bool {
+  let axes = b.axes * SHRINK;
+  let reach = (halfSpan(axes) + margin * SHRINK) * (1 + ROUNDING_SLACK) + TINY_LENGTH;
+  let box = boxAbout(a, b.centre);
+  let lo = max(box.lo, -reach);
+  let hi = min(box.hi, reach);
+  if any(lo > hi) { return false; }
+  let half = 0.5 * (hi - lo);
+  let cut = mat3x3f(half.x, 0, 0, 0, half.y, 0, 0, 0, half.z);
+  return all(findSeparatingAxis(scaledGap(0.5 * (lo + hi), cut, axes, margin * SHRINK)) == vec3f(0));
+}

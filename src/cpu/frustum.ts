@@ -1,0 +1,119 @@
+// Frustum tests on one volume.
+import { checkFrustum, type Frustum, type FrustumData } from '../core/frustum.js';
+import { type Edge, edgesOf } from '../core/frustum-edges.js';
+import { isDop, type Kind } from '../core/kinds.js';
+import { combine, dot, intersectPlanes, lengthOf, unitPlane, type Vector } from '../core/vector.js';
+import { faceNormals, ROUNDING, reject } from './parallelepiped.js';
+import { support } from './support.js';
+import { boundsOf, halfAxesOf, slabDirections, stateOf, type Volume, xyz } from './volume.js';
+
+/** The cheap test: false only if one plane has the whole volume behind it, or the volume is empty. */
+export function passesPlanes(kind: Kind, volume: Volume, view: Frustum): boolean {
+  if (stateOf(kind, volume) !== 'solid') return false;
+  if (isDop(kind) && !passesPlanes('aabb', boundsOf(kind, volume), view)) return false;
+  return checkFrustum('view', view).planes.every((plane) => support(kind, volume, plane) + plane[3] >= 0);
+}
+
+/** The exact test: whether the volume and the frustum share a point. */
+export function touchesFrustum(kind: Kind, volume: Volume, view: Frustum): boolean {
+  return classifyVolume(kind, volume, view) !== 0;
+}
+
+/** 0 outside, 1 intersecting, 2 inside. */
+export function classifyVolume(kind: Kind, volume: Volume, view: Frustum): 0 | 1 | 2 {
+  if (!passesPlanes(kind, volume, view)) return 0;
+  const frustum = checkFrustum('view', view);
+  if (frustum.planes.every((plane) => support(kind, volume, combine(plane, -1)) <= plane[3])) return 2;
+  if (kind === 'sphere')
+    return distanceTo(frustum, xyz(volume)) <= volume[3] + ROUNDING * (volume[3] + lengthOf(volume)) ? 1 : 0;
+  // Two convex solids meet if the region in front of all their planes has an edge.
+  return edgesOf([...frustum.planes, ...planesOf(kind, volume)]).length > 0 ? 1 : 0;
+}
+
+function planesOf(kind: Kind, volume: Volume): number[][] {
+  const planes =
+    kind === 'obb'
+      ? faceNormals(halfAxesOf(volume)).flatMap((normal) =>
+          [-1, 1].map((side) => [...combine(normal, side), support(kind, volume, combine(normal, -side))]),
+        )
+      : slabDirections(kind).flatMap((normal, k) => [
+          [...normal, -volume[k]],
+          [...combine(normal, -1), volume[k + volume.length / 2]],
+        ]);
+  return planes.filter((plane) => plane[3] < Infinity).map((plane) => unitPlane(plane) as number[]);
+}
+
+const edgesByFrustum = /* @__PURE__ */ new WeakMap<FrustumData, Edge[]>();
+
+/** The least distance to the inside, to a face, or to an edge. */
+function distanceTo(frustum: FrustumData, point: Vector): number {
+  const height = (plane: Vector, at: Vector) => dot(plane, at) + plane[3];
+  const isInside = (at: Vector) =>
+    frustum.planes.every((plane) => height(plane, at) >= -ROUNDING * (lengthOf(at) + lengthOf(point)));
+  if (isInside(point)) return 0;
+  const edges = edgesByFrustum.get(frustum) ?? edgesOf(frustum.planes);
+  edgesByFrustum.set(frustum, edges);
+  const toFaces = frustum.planes
+    .filter((plane) => isInside(combine(point, 1, plane, -height(plane, point))))
+    .map((plane) => Math.abs(height(plane, point)));
+  const toEdges = edges.map(({ origin, direction, start, end }) => {
+    const offset = combine(point, 1, origin, -1);
+    return lengthOf(combine(offset, 1, direction, -Math.max(start, Math.min(dot(offset, direction), end))));
+  });
+  return Math.min(...toFaces, ...toEdges);
+}
+
+/**
+ * The eight corners. Bits 0, 1 and 2 of an index pick right, top and far. A corner is null if its near or far
+ * plane is missing. Clip planes are ignored.
+ */
+export function frustumCorners(view: Frustum): (ArrayLike<number> | null)[] {
+  const { sides } = checkFrustum('view', view);
+  return Array.from({ length: 8 }, (_, index) => {
+    const [a, b, c] = [0, 1, 2].map((bit) => sides[2 * bit + ((index >> bit) & 1)]);
+    return a && b && c && intersectPlanes(a, b, c);
+  });
+}
+
+/**
+ * A frustum in the form that the octant test takes: the 24 floats of the WGSL struct `SymmetricFrustum`. Null
+ * unless it has exactly six planes and is symmetric about its view axis, to within float32 rounding.
+ */
+export function symmetricFrustum(view: Frustum): number[] | null {
+  const { sides, planes } = checkFrustum('view', view);
+  const corners = frustumCorners(view).filter((corner) => corner !== null);
+  if (planes.length !== 6 || corners.length !== 8) return null;
+  const [left, right, bottom, top, near] = sides as number[][];
+  const across = (a: Vector, b: Vector) => unitPlane(reject(combine(xyz(a), 1, b, -1), near)) as number[];
+  const axes = [across(left, right), across(bottom, top), xyz(near)];
+  const centre = corners.reduce<number[]>((sum, corner) => combine(sum, 1, corner, 1 / 8), [0, 0, 0]);
+  const local = corners.map((corner) => axes.map((axis) => dot(axis, combine(corner, 1, centre, -1))));
+  // Each plane is drawn through the outermost corners, so a slight asymmetry only keeps a little more.
+  const side = (k: number, plane: Vector) => {
+    const normal = [dot(plane, axes[k]), dot(plane, axes[2])];
+    const offsets = local.map((corner) => -normal[0] * Math.abs(corner[k]) - normal[1] * corner[2]);
+    return { plane: [...normal, Math.max(...offsets)], asymmetry: Math.max(...offsets) - Math.min(...offsets) };
+  };
+  const [x, y] = [side(0, right), side(1, top)];
+  const depths = local.map((corner) => Math.abs(corner[2]));
+  const skew = Math.max(
+    Math.abs(dot(axes[0], axes[1])),
+    Math.max(x.asymmetry, y.asymmetry) / Math.max(...local.map(lengthOf)),
+  );
+  if (skew > 1e-3) return null;
+  const columns = [0, 1, 2].flatMap((k) => [...axes.map((axis) => axis[k]), 0]);
+  return [...columns, ...axes.map((axis) => -dot(axis, centre)), 0, ...x.plane, Math.max(...depths), ...y.plane, 0];
+}
+
+/** The plane test for a sphere, with its centre folded into one octant so that three planes do for six. */
+export function passesOctantSphere(sphere: Volume, frustum: ArrayLike<number>): boolean {
+  const [x, y, z] = [0, 1, 2].map(
+    (k) => frustum[k] * sphere[0] + frustum[4 + k] * sphere[1] + frustum[8 + k] * sphere[2] + frustum[12 + k],
+  );
+  const heights = [
+    dot(xyz(frustum, 16), [Math.abs(x), z, 1]),
+    dot(xyz(frustum, 20), [Math.abs(y), z, 1]),
+    frustum[19] - Math.abs(z),
+  ];
+  return sphere[3] >= 0 && Math.min(...heights) >= -sphere[3] - ROUNDING * (lengthOf(sphere) + lengthOf([x, y, z]));
+}

@@ -1,0 +1,45 @@
+import type { CullOptions } from '../core/arguments.js';
+import { checkVolumes, invalidVolume } from '../core/check.js';
+import { checkFrustum, type Frustum } from '../core/frustum.js';
+import type { Volumes } from '../core/kinds.js';
+import { oneCall, readValid } from '../gpu/one-call.js';
+import type { TuningOptions } from '../gpu/tuning.js';
+import { type CullerOptions, createCuller } from './culler.js';
+
+/** The ascending ids of the volumes in view. None that touches the frustum is ever dropped. */
+export async function cull(
+  device: GPUDevice,
+  volumes: Volumes,
+  view: Frustum,
+  { exact, tuning }: CullOptions & TuningOptions = {},
+): Promise<Uint32Array> {
+  return (await cullOnce(device, volumes, view, { exact, tuning })).visible[0];
+}
+
+/** For each volume: 0 outside, 1 intersecting, 2 inside. Exact for spheres and boxes; a k-DOP may get 1 for 0 or 2. */
+export async function classify(
+  device: GPUDevice,
+  volumes: Volumes,
+  view: Frustum,
+  { tuning }: TuningOptions = {},
+): Promise<Uint8Array> {
+  const { classes } = await cullOnce(device, volumes, view, { classify: true, exact: true, tuning });
+  return (classes as Uint8Array[])[0];
+}
+
+function cullOnce(device: GPUDevice, volumes: Volumes, view: Frustum, options: Partial<CullerOptions>) {
+  const count = checkVolumes('volumes', volumes);
+  const views = [checkFrustum('view', view)];
+  const passOptions = { ...options, kind: volumes.kind, maxObjects: count, maxEncodes: 1 };
+  return oneCall(
+    device,
+    'cull',
+    (upload) => ({ volumes: upload('volumes', volumes.data), count, views }),
+    (inputs, run) =>
+      run(
+        createCuller(device, passOptions),
+        (pass, encoder) => pass.encode(encoder, inputs),
+        (pass) => readValid(pass, (index) => invalidVolume('volumes', index)),
+      ),
+  );
+}

@@ -1,0 +1,71 @@
+import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../core/arguments.js';
+import { SECOND_SET } from '../core/constants.js';
+import type { Volumes } from '../core/kinds.js';
+import { checkDevice, checkLimit } from '../gpu/device.js';
+import { oneCall, readValid } from '../gpu/one-call.js';
+import type { Pass, PassOptions } from '../gpu/pass.js';
+import type { TuningOptions } from '../gpu/tuning.js';
+import { createFitter } from './fitter.js';
+import { createMomentsPass } from './moments.js';
+import type { MeshCapacity, VertexInputs } from './vertex-source.js';
+
+/** One volume for each mesh of packed xyz positions. It holds every vertex, with no tolerance. */
+export async function fitBounds(
+  device: GPUDevice,
+  meshes: readonly Float32Array[],
+  options: FitOptions & TuningOptions,
+): Promise<Volumes> {
+  const fit = checkFitOptions(options);
+  const results = await runOnMeshes(device, meshes, (sizes) =>
+    createFitter(device, { ...fit, ...sizes, tuning: options.tuning }),
+  );
+  return results.volumes;
+}
+
+/** Nine floats for each mesh: the mean xyz, then the covariance xx xy xz yy yz zz, divided by n. Zeros if it is empty. */
+export async function computeMoments(
+  device: GPUDevice,
+  meshes: readonly Float32Array[],
+  { tuning }: TuningOptions = {},
+): Promise<Float32Array> {
+  return (await runOnMeshes(device, meshes, (sizes) => createMomentsPass(device, { ...sizes, tuning }))).moments;
+}
+
+interface MeshPass<T> extends Pass {
+  encode(encoder: GPUCommandEncoder, inputs: VertexInputs): void;
+  read(): Promise<T>;
+}
+
+function runOnMeshes<T extends { invalid: number }>(
+  device: GPUDevice,
+  meshes: readonly Float32Array[],
+  create: (sizes: MeshCapacity & PassOptions) => Promise<MeshPass<T>>,
+): Promise<T> {
+  let maxVertices = 0;
+  const ranges = checkMeshes(meshes).map((count) => {
+    maxVertices += count;
+    return { first: maxVertices - count, count };
+  });
+  checkDevice(device);
+  checkLimit(device, 12 * maxVertices, `meshes, with ${maxVertices} vertices,`);
+  const joined = new Float32Array(3 * maxVertices);
+  for (const [index, mesh] of meshes.entries()) joined.set(mesh, 3 * ranges[index].first);
+
+  function refuse(index: number): Error {
+    if (index >= SECOND_SET) return overflowingFit(index - SECOND_SET);
+    const mesh = ranges.findIndex(({ first, count }) => index < first + count);
+    return invalidVertex(mesh, index - ranges[mesh].first);
+  }
+
+  return oneCall(
+    device,
+    'fit',
+    (upload) => ({ positions: upload('meshes', joined), meshes: ranges }),
+    (inputs, run) =>
+      run(
+        create({ maxMeshes: ranges.length, maxVertices, maxEncodes: 1 }),
+        (pass, encoder) => pass.encode(encoder, inputs),
+        (pass) => readValid(pass, refuse),
+      ),
+  );
+}

@@ -1,0 +1,67 @@
+import { checkInteger, describe } from '../core/check.js';
+import { BINDING_ALIGNMENT, checkLimit, roundUp, STORAGE } from './device.js';
+
+/** Items in a GPU buffer. `offset` and `stride` are bytes, in multiples of 4; by default 0 and packed. */
+export interface Span {
+  buffer: GPUBuffer;
+  offset?: number;
+  stride?: number;
+}
+
+/** A checked span, as a kernel binds it: from an aligned `offset`, with the first item `skip` bytes on. */
+export interface Binding {
+  buffer: GPUBuffer;
+  offset: number;
+  size: number;
+  skip: number;
+  stride: number;
+}
+
+export function checkSpan(name: string, span: Span, itemBytes: number, alignment = 4): Required<Span> {
+  const buffer = span?.buffer;
+  if (typeof buffer?.mapAsync !== 'function') {
+    throw new TypeError(`${name} is ${describe(span)}; pass a span: { buffer: GPUBuffer, offset?, stride? }.`);
+  }
+  if (!(buffer.usage & STORAGE))
+    throw new TypeError(`${name}.buffer lacks a usage; create it with GPUBufferUsage.STORAGE.`);
+  if (/^(mapped|pending)$/.test(buffer.mapState)) throw new TypeError(`${name}.buffer is mapped; call unmap() first.`);
+  const { offset = 0, stride = itemBytes } = span;
+  for (const [field, value] of Object.entries({ offset, stride })) {
+    if (checkInteger(`${name}.${field}`, value, 0, Number.MAX_SAFE_INTEGER) % alignment === 0) continue;
+    throw new RangeError(`${name}.${field} is ${value}; it is in bytes and must be a multiple of ${alignment}.`);
+  }
+  if (stride < itemBytes) {
+    throw new RangeError(
+      `${name}.stride is ${stride}, but an item takes ${itemBytes} bytes; raise it or leave it out.`,
+    );
+  }
+  return { buffer, offset, stride };
+}
+
+/** How many whole items a span's buffer has room for. */
+export function roomIn({ buffer, offset, stride }: Required<Span>, itemBytes: number): number {
+  return Math.max(0, Math.floor((buffer.size - (buffer.size % 4) - offset - itemBytes) / stride) + 1);
+}
+
+/** Checks that a span holds `count` items, and binds no more of its buffer than they take. Null for none. */
+export function bindSpan(
+  device: GPUDevice,
+  name: string,
+  span: Span,
+  itemBytes: number,
+  count: number,
+  alignment = 4,
+): Binding | null {
+  const { buffer, offset, stride } = checkSpan(name, span, itemBytes, alignment);
+  if (count === 0) return null;
+  const end = roundUp(offset + (count - 1) * stride + itemBytes, 4);
+  if (end > buffer.size) {
+    throw new RangeError(
+      `${name}.buffer is too small: ${count} items of ${itemBytes} bytes at offset ${offset} and stride ${stride} need ` +
+        `${end} bytes, but it has ${buffer.size}. Check the kind and the count, or use a larger buffer.`,
+    );
+  }
+  const skip = offset % BINDING_ALIGNMENT;
+  checkLimit(device, end - offset + skip, name);
+  return { buffer, offset: offset - skip, size: end - offset + skip, skip, stride };
+}

@@ -1,0 +1,53 @@
+import { StatusFlag } from '../core/constants.js';
+
+/** What a pass says of its last encode. Flags and the highest `needed` are kept until read. */
+export interface Status {
+  /** Entries in the output. */
+  written: number;
+  /** Entries that the answer has. More than `written` after an overflow. */
+  needed: number;
+  /** Volumes, vertices or matrices that were invalid. */
+  invalid: number;
+  /** Bits of `StatusFlag`; 0 if all is well. */
+  flags: number;
+  /** The lowest invalid index, or -1. In a second set it has 2³¹ added. */
+  firstInvalid: number;
+  /** `written` and `needed` of a pair finder's `staticPairs`. */
+  staticWritten: number;
+  staticNeeded: number;
+}
+
+/** The size of the WGSL struct `PassStatus`. */
+export const STATUS_BYTES = 32;
+
+export function parseStatus(words: Uint32Array): { status: Status; serial: number } {
+  const [written, needed, invalid, flags, lowest, serial, staticWritten, staticNeeded] = words;
+  const firstInvalid = invalid === 0 ? -1 : 0xffffffff - lowest;
+  return { status: { written, needed, invalid, flags, firstInvalid, staticWritten, staticNeeded }, serial };
+}
+
+/** `later`, with what must not be forgotten of `earlier`. */
+export function mergeStatus(earlier: Status | undefined, later: Status): Status {
+  if (!earlier) return later;
+  return {
+    ...later,
+    flags: earlier.flags | later.flags,
+    needed: Math.max(earlier.needed, later.needed),
+    staticNeeded: Math.max(earlier.staticNeeded, later.staticNeeded),
+  };
+}
+
+/** Throws for the mistakes that only the GPU could see. `indexAdvice` says which index must be below what. */
+export function checkFlags(label: string, { flags }: Status, indexAdvice = ''): void {
+  if (flags & StatusFlag.INPUTS_OVERWRITTEN) {
+    throw new RangeError(
+      `${label}: more than maxEncodes encodes awaited their submit; submit sooner, or raise maxEncodes.`,
+    );
+  }
+  if (flags & StatusFlag.BAD_COUNT) {
+    throw new RangeError(
+      `${label}: a count written on the GPU is out of range; raise maxObjects, or use larger input buffers.`,
+    );
+  }
+  if (flags & StatusFlag.BAD_INDEX) throw new RangeError(`${label}: an index is out of range; ${indexAdvice}.`);
+}

@@ -1,0 +1,127 @@
+import placeSource from '../../shaders/pairs/place.wgsl';
+import walkSource from '../../shaders/pairs/walk.wgsl';
+import { KINDS, type Kind, kindDefines } from '../core/kinds.js';
+import { INDIRECT } from '../gpu/device.js';
+import type { Workshop } from '../gpu/pass.js';
+import type { Commands } from '../gpu/recorder.js';
+import { createScan, SCAN_DISPATCHES, SCAN_TILE } from '../gpu/scan.js';
+import { BUCKET, bucketsFor, type ObjectSet } from './object-set.js';
+import type { Builder, Tree } from './tree.js';
+
+const TALLY_HEADER = 4;
+// Without a tree, a thread takes at least this many buckets, and the slices add at most this many threads.
+const SLICE_BUCKETS = 16;
+const SLICE_THREADS = 32768;
+const MAX_PLACE_THREADS = 1 << 20;
+
+export const SEARCH_DISPATCHES = /* @__PURE__ */ (() => 2 + SCAN_DISPATCHES)();
+
+export interface PairListOptions {
+  name: string;
+  setting: string;
+  maxPairs: number;
+  maxQueries: number;
+  consumerGroupSize: number;
+}
+
+export interface Search {
+  walk: Walk;
+  queries: ObjectSet;
+  targets: ObjectSet;
+  tree: Tree | null;
+  tagged: boolean;
+  margin: number;
+  /** Set when the targets are the static set. */
+  built?: { staticReport: GPUBuffer; staticSerial: number };
+}
+
+export type Walk = ReturnType<typeof createWalk>;
+
+/** The kernels that search queries of one kind against targets of another, `group` queries to a walk. */
+export function createWalk(shop: Workshop, kind: Kind, targetKind: Kind, group: number, countVisits: boolean) {
+  // WGSL has one test for each two shapes, with the simpler one first.
+  const [a, b] = [KINDS[kind], KINDS[targetKind]];
+  const overlap = a.floats <= b.floats ? `${a.shape}${b.shape}(query, other` : `${b.shape}${a.shape}(other, query`;
+  const defines = { BUCKET, TALLY_HEADER, SCAN_TILE, QUERY_GROUP: group };
+  const kernel = shop.kernel(
+    'pairs walk',
+    walkSource,
+    {
+      ...defines,
+      ...kindDefines(kind),
+      TargetKind: b.name,
+      TARGET_WORDS: b.floats,
+      OVERLAP_TEST: `overlap${overlap}, params.margin)`,
+      BOUNDS_ARE_EXACT: kind === 'aabb' && targetKind === 'aabb',
+      QUEUE: shop.shape.queue,
+      COUNT_VISITS: countVisits,
+    },
+    shop.shape.busyWorkgroup,
+  );
+  return { kernel, place: shop.kernel('pairs place', placeSource, defines), group };
+}
+
+/** The most pairs that one buffer of the device could hold. */
+export function pairLimit(device: GPUDevice): number {
+  return Math.min(Math.floor(device.limits.maxBufferSize / 8), 2 ** 30);
+}
+
+/** One output list of pairs, and the search that fills it. */
+export function createPairList(shop: Workshop, builder: Builder, options: PairListOptions) {
+  const { device, memory } = shop;
+  const { name, maxPairs, consumerGroupSize } = options;
+  const setting = `${options.setting} ${maxPairs}`;
+  const pairs = memory.output(name, 8 * maxPairs, setting);
+  const dispatch = memory.output(`${name} dispatch`, 12, setting, INDIRECT);
+  const found = memory.storage(`unordered ${name}`, 8 * maxPairs, setting);
+  const maxThreads = Math.max(options.maxQueries, Math.min(8 * options.maxQueries, SLICE_THREADS), 1024);
+  const scan = createScan(shop, `${name} tally`, maxThreads, setting, TALLY_HEADER + maxPairs);
+  const tally = scan.args.sums;
+
+  function search(commands: Commands, { walk, queries, targets, tree, tagged, margin, built }: Search): void {
+    const groups = targets.counted.count === 0 ? 0 : Math.ceil(queries.counted.count / walk.group);
+    const buckets = Math.max(bucketsFor(targets.counted.count), 1);
+    const slices = tree ? 1 : Math.min(Math.ceil(buckets / SLICE_BUCKETS), Math.floor(maxThreads / groups));
+    const args = {
+      ...scan.args,
+      ...queries.counted,
+      ...{ maxPairs, slices, margin, tagged, found, tally, pairs, dispatch, consumerGroupSize },
+      ...(built ?? { staticReport: null, staticSerial: 0 }),
+      sliceLength: Math.ceil(buckets / slices),
+      giveUpAfter: pairLimit(device),
+      maxGroups: device.limits.maxComputeWorkgroupsPerDimension,
+      oneSet: queries === targets,
+      queries: queries.leaves,
+      volumes: queries.volumes,
+      queryTags: builder.tagsOf(queries),
+      leaves: targets.leaves,
+      targets: targets.volumes,
+      leafTags: builder.tagsOf(targets),
+      targetCount: targets.counted.count,
+      liveTargetCount: targets.counted.liveCount,
+      withTree: tree !== null,
+      nodes: tree?.nodes ?? null,
+      nodeTags: tree?.nodeTags ?? 0,
+      tags: builder.tags,
+      report: shop.report,
+    };
+    commands.clear(tally, 0, 4 * TALLY_HEADER);
+    commands.run(walk.kernel, groups * slices, args);
+    scan.encode(commands, groups * slices);
+    // Sized for a usual number of pairs, not for the capacity; each thread loops over any more.
+    const placeThreads = Math.min(maxPairs, queries.counted.count + targets.counted.count, MAX_PLACE_THREADS);
+    commands.run(walk.place, Math.max(placeThreads, 1), args);
+  }
+
+  return {
+    search,
+    maxPairs,
+    setting: options.setting,
+    pairs: { buffer: pairs, offset: 0, stride: 8 },
+    dispatch: { buffer: dispatch, offset: 0, stride: 12 },
+    range: { buffer: pairs, size: 8 * maxPairs },
+    tallyRange: { buffer: tally, size: 4 * TALLY_HEADER },
+  };
+}
+
+export type PairList = ReturnType<typeof createPairList>;

@@ -1,0 +1,65 @@
+import type { Kind } from '../core/kinds.js';
+import type { Count } from '../gpu/count.js';
+import type { Pass, PassOptions } from '../gpu/pass.js';
+import type { EncodeOptions } from '../gpu/recorder.js';
+import type { Span } from '../gpu/span.js';
+import type { SetInputs } from './object-set.js';
+
+export interface PairFinderOptions extends PassOptions {
+  kind: Kind;
+  maxObjects: number;
+  maxPairs: number;
+  /** The kind of the second set, `against` or static. The default is `kind`. */
+  againstKind?: Kind;
+  /** The capacity of `against`. The default is `maxObjects`; 0 saves 44 bytes an object. */
+  maxAgainst?: number;
+  /** The capacity of the static set. Such a finder takes `setStatic` in place of `against`. */
+  maxStatic?: number;
+  /** The capacity of `staticPairs`. The default is `maxPairs`. */
+  maxStaticPairs?: number;
+  /** The workgroup size of the kernel that `dispatchArgs` is for. The default is 64. */
+  dispatchSize?: number;
+  /** Makes `read()` report `visits`, at some cost in speed. */
+  countVisits?: boolean;
+}
+
+export interface PairFinderInputs extends EncodeOptions, SetInputs {
+  /** A second set. Pairs then have i in `volumes` and j in this one. */
+  against?: Span;
+  /** Required with `against`. */
+  againstCount?: Count;
+  againstFilters?: Span;
+  againstGroups?: Span;
+  /** No pair within this distance is missed. It is judged axis by axis, so corners add some. */
+  margin?: number;
+}
+
+export interface StaticInputs extends EncodeOptions, SetInputs {}
+
+export interface PairFinderResults {
+  /** Flat i0 j0 i1 j1 ..., in a repeatable order. */
+  pairs: Uint32Array;
+  invalid: number;
+  /** With `maxStatic`: flat pairs of a moving and a static id. */
+  staticPairs?: Uint32Array;
+  /** With `countVisits`: tree nodes visited for `pairs`, by all walks together and by the longest. */
+  visits?: { total: number; longest: number };
+}
+
+export interface PairFinder extends Pass {
+  /** `vec2u` pairs; the status's `written` says how many. Within one set, i < j. */
+  readonly pairs: Required<Span>;
+  /** Arguments for `dispatchWorkgroupsIndirect` with a thread for each pair. Long lists use y as well as x. */
+  readonly dispatchArgs: Required<Span>;
+  /** With `maxStatic`: `vec2u` of a moving and a static id; the status's `staticWritten` says how many. */
+  readonly staticPairs: Required<Span> | undefined;
+  readonly staticDispatchArgs: Required<Span> | undefined;
+  /**
+   * Builds the tree of the static set, which later encodes reuse. Call it again whenever the set changes;
+   * until then its `volumes` must stay as they are.
+   */
+  setStatic(encoder: GPUCommandEncoder, inputs: StaticInputs): void;
+  encode(encoder: GPUCommandEncoder, inputs: PairFinderInputs): void;
+  /** Rejects with a `CapacityError` if the pairs of any encode since the last read did not fit. */
+  read(): Promise<PairFinderResults>;
+}

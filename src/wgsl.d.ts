@@ -1,0 +1,4 @@
+declare module '*.wgsl' {
+  const source: import('./core/compose.js').ShaderSource;
+  export default source;
+}

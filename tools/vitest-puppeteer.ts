@@ -1,0 +1,23 @@
+import { defineBrowserProvider } from '@vitest/browser';
+import type { Browser } from 'puppeteer';
+import { launchChrome } from './browser.js';
+
+/** Lets vitest run test files inside the Chrome that puppeteer launches. */
+export function puppeteerProvider() {
+  return defineBrowserProvider({
+    name: 'puppeteer',
+    providerFactory() {
+      let browser: Browser | undefined;
+      return {
+        name: 'puppeteer',
+        supportsParallelism: false,
+        getCommandsContext: () => ({}),
+        async openPage(_session, url) {
+          browser ??= await launchChrome();
+          await (await browser.newPage()).goto(url);
+        },
+        close: () => browser?.close(),
+      };
+    },
+  });
+}

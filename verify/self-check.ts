@@ -1,0 +1,122 @@
+// Runs every pass on one device against the CPU reference. It touches no DOM, so any runtime can run it.
+
+import type { Kind, Tuning } from 'webgpu-broadphase';
+import * as gpu from 'webgpu-broadphase';
+import { checkClasses, checkMoments, checkPairs, checkVisible, fail, pairKeys } from './agree.js';
+import { checkFit, checkTransform } from './contain.js';
+import { submit, upload } from './device.js';
+import { createRandom } from './random.js';
+import { ALL_KINDS, cloudMesh, sceneCamera, sceneMatrices, sceneVolumes, TUNINGS, worldSide } from './scenes.js';
+
+type Check = (device: GPUDevice, kind: Kind, tuning: Tuning) => Promise<void>;
+
+async function fit(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  const random = createRandom(1);
+  const meshes = [1, 0, 3, 65, 700, 9000].map((vertices) => cloudMesh(random, vertices));
+  for (const method of kind === 'obb' ? (['pca', 'tight'] as const) : [undefined]) {
+    checkFit(await gpu.fitBounds(device, meshes, { kind, method, tuning }), meshes, { kind, method });
+  }
+  if (kind === 'obb') checkMoments(await gpu.computeMoments(device, meshes, { tuning }), meshes);
+}
+
+async function transform(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  const local = sceneVolumes(kind, 'uniform', 200);
+  const matrices = sceneMatrices(createRandom(2), 200, 1000);
+  checkTransform(await gpu.transformBounds(device, local, matrices, { tuning }), local, matrices);
+}
+
+async function pairs(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  for (const count of [300, kind === 'aabb' ? 21000 : 3000]) {
+    const volumes = sceneVolumes(kind, 'mixed', count);
+    checkPairs(await gpu.findPairs(device, volumes, { tuning }), volumes);
+  }
+}
+
+async function staticPairs(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  const [moving, fixed] = [sceneVolumes(kind, 'uniform', 2500, 3), sceneVolumes(kind, 'mixed', 4000, 4)];
+  const groups = Uint32Array.from({ length: 2500 }, (_, id) => id % 3);
+  const spans = [moving.data, fixed.data, groups].map((data) => upload(device, data));
+  const finder = await gpu.createPairFinder(device, {
+    kind,
+    maxObjects: 2500,
+    maxStatic: 4000,
+    maxPairs: 50000,
+    tuning,
+  });
+  submit(device, (encoder) => finder.setStatic(encoder, { volumes: spans[1], count: 4000 }));
+  const frame = () => {
+    submit(device, (encoder) =>
+      finder.encode(encoder, { volumes: spans[0], count: 2500, groups: spans[2], margin: 0.1 }),
+    );
+    return finder.read();
+  };
+  const [first, second] = await Promise.all([frame(), frame()]);
+  finder.destroy();
+  for (const { buffer } of spans) buffer.destroy();
+  checkPairs(first.pairs, moving, { groups, margin: 0.1 });
+  checkPairs(first.staticPairs as Uint32Array, moving, { against: fixed, margin: 0.1 });
+  if (pairKeys(first.pairs).length === 0 || `${first.pairs}` !== `${second.pairs}`)
+    fail('the order of the pairs changed between frames');
+}
+
+async function cull(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  const volumes = sceneVolumes(kind, 'mixed', 1000);
+  const view = gpu.frustumFromMatrix(sceneCamera(worldSide(1000)));
+  checkVisible(await gpu.cull(device, volumes, view, { tuning }), volumes, view);
+  checkClasses(await gpu.classify(device, volumes, view, { tuning }), volumes, view);
+}
+
+async function draws(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  const count = 20000;
+  const volumes = sceneVolumes(kind, 'uniform', count);
+  const views = [0, 2].map((turn) => gpu.frustumFromMatrix(sceneCamera(worldSide(count), turn)));
+  const spans = [volumes.data, Uint32Array.from({ length: count }, (_, id) => id % 300)].map((data) =>
+    upload(device, data),
+  );
+  const table = Array.from({ length: 300 }, () => ({ indexCount: 36, capacity: 67 }));
+  const culler = await gpu.createCuller(device, { kind, maxObjects: count, maxViews: 2, draws: table, tuning });
+  submit(device, (encoder) => culler.encode(encoder, { volumes: spans[0], count, views, drawIndex: spans[1] }));
+  const results = await culler.read();
+  culler.destroy();
+  for (const { buffer } of spans) buffer.destroy();
+  for (const [view, visible] of results.visible.entries()) {
+    checkVisible(visible, volumes, views[view]);
+    for (const draw of table.keys()) {
+      if (`${results.draws?.[view][draw]}` !== `${visible.filter((id) => id % 300 === draw)}`)
+        fail(`draw ${draw} has the wrong ids`);
+    }
+  }
+}
+
+const CHECKS: [Check, Kind[]][] = [
+  [fit, ALL_KINDS],
+  [transform, ALL_KINDS],
+  [pairs, ALL_KINDS],
+  [staticPairs, ['aabb']],
+  [cull, ALL_KINDS],
+  [draws, ['sphere']],
+];
+
+export interface SelfCheck {
+  passed: number;
+  failures: string[];
+}
+
+/** Every pass, kind and tuning. A WebGPU error that nothing caught is a failure too. */
+export async function selfCheck(device: GPUDevice, progress: (line: string) => void = () => {}): Promise<SelfCheck> {
+  const result: SelfCheck = { passed: 0, failures: [] };
+  for (const tuning of TUNINGS) {
+    for (const [check, kinds] of CHECKS) {
+      for (const kind of kinds) {
+        const name = `${check.name} ${kind}, ${tuning} tuning`;
+        progress(name);
+        device.pushErrorScope('validation');
+        const thrown = await check(device, kind, tuning).catch((error: Error) => error);
+        const error = (await device.popErrorScope()) ?? thrown;
+        if (error) result.failures.push(`${name}: ${error.message}`);
+        else result.passed++;
+      }
+    }
+  }
+  return result;
+}

@@ -1,0 +1,47 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig, type UserConfig } from 'vite';
+import { wgsl } from './tools/wgsl-plugin.js';
+
+const at = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+/** What the demo, the tools and the tests share: shaders as modules, and the package by its own name. */
+export const common: UserConfig = {
+  plugins: [wgsl()],
+  resolve: {
+    alias: [
+      { find: /^webgpu-broadphase$/, replacement: at('src/index.ts') },
+      { find: /^webgpu-broadphase\/(\w+)$/, replacement: at('src/$1/index.ts') },
+    ],
+  },
+  // Only CommonJS needs bundling. Discovering more on the fly would reload a page in the middle of its work.
+  optimizeDeps: { noDiscovery: true, include: ['box-intersect'] },
+  define: { global: 'globalThis' },
+};
+
+// One output file for each source file, so that an app's bundler can drop what it does not use.
+const library: UserConfig = {
+  plugins: common.plugins,
+  build: {
+    lib: {
+      entry: ['index', 'cpu/index', 'wgsl/index', 'three/index'].map((name) => at(`src/${name}.ts`)),
+      formats: ['es'],
+    },
+    minify: false,
+    rolldownOptions: {
+      external: [/^three/, 'wgpu-matrix'],
+      output: { preserveModules: true, preserveModulesRoot: 'src', entryFileNames: '[name].js' },
+    },
+  },
+};
+
+// `vite` and `vite build` serve and build the demo; `vite build --mode library` builds the package.
+export default defineConfig(({ mode }) =>
+  mode === 'library'
+    ? library
+    : {
+        ...common,
+        root: at('examples/demo'),
+        base: './',
+        build: { outDir: at('out/demo'), emptyOutDir: true, chunkSizeWarningLimit: 2000 },
+      },
+);

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+import { puppeteerProvider } from './tools/vitest-puppeteer.js';
+import { common } from './vite.config.js';
+
+// Real meshes and scenes are kept beside the project, not in it. Tests that need them skip without them.
+const data = process.env.TEST_DATA ?? fileURLToPath(new URL('../shared/data', import.meta.url));
+const shared = { testTimeout: 240_000, hookTimeout: 240_000, provide: { dataFolder: existsSync(data) ? data : '' } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        ...common,
+        test: {
+          ...shared,
+          name: 'node',
+          include: ['test/**/*.test.ts'],
+          exclude: ['**/*.gpu.test.ts', '**/node_modules/**'],
+        },
+      },
+      {
+        ...common,
+        server: { fs: { allow: ['.', data] } },
+        test: {
+          ...shared,
+          name: 'gpu',
+          include: ['test/**/*.gpu.test.ts'],
+          setupFiles: ['test/helpers/setup.ts'],
+          sequence: { groupOrder: 1 },
+          // One page and one device for all files, so that each kernel compiles once.
+          isolate: false,
+          browser: {
+            enabled: true,
+            headless: true,
+            screenshotFailures: false,
+            api: { host: '127.0.0.1' },
+            provider: puppeteerProvider(),
+            instances: [{ browser: 'chrome' as never }],
+          },
+        },
+      },
+    ],
+  },
+});
