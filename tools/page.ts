@@ -35,7 +35,7 @@ export async function withPage<T>(
 }
 
 /** Calls an export of one of the project's modules in the page. Arguments and the result travel as JSON. */
-export function callInPage<T>(page: Page, module: string, name: string, ...args: unknown[]): Promise<T> {
+export function callInPage<T>(page: Page, module: string, name: string, ...args: unknown[]): Promise<Awaited<T>> {
   // Made from text so that no bundler rewrites the import.
   const call = new Function(
     'module',
@@ -43,5 +43,5 @@ export function callInPage<T>(page: Page, module: string, name: string, ...args:
     'args',
     'return import(module).then((exports) => exports[name](...args))',
   );
-  return page.evaluate(call as (...parts: unknown[]) => T, module, name, args) as Promise<T>;
+  return page.evaluate(call as (...parts: unknown[]) => T, module, name, args) as Promise<Awaited<T>>;
 }

@@ -11,11 +11,13 @@ fn main(mesh: u32) {
   let m = meshes[mesh];
   let room = meshes[mesh + 1u].firstPoint;
   var end = m.firstPoint + fits[mesh].pointCount;
-  for (var probe = 0u; probe < min(m.count, PROBES); probe++) {
-    let picked = atomicExchange(&probes[mesh * PROBES + probe], 0u);
-    let vertex = readVertex(select(picked, m.first + probe, isTiny(mesh)), m.baseVertex);
+  for (var probe = 0u; probe < select(PROBES, m.count, isTiny(mesh)); probe++) {
+    var element = m.first + probe;
+    if !isTiny(mesh) { element = atomicExchange(&probes[mesh * PROBES + probe], 0u); }
+    let vertex = readVertex(element, m.baseVertex);
+    if !vertex.usable { continue; }
     let point = toLocal(vertex.position, fits[mesh].origin, fits[mesh].scale);
-    var fresh = vertex.usable && end < room;
+    var fresh = end < room;
     for (var at = end; fresh && at > m.firstPoint; at--) { fresh = any(points[at - 1u] != point); }
     if fresh {
       points[end] = point;

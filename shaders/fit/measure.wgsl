@@ -12,11 +12,14 @@ fn main(runIndex: u32) {
   let origin = fits[mesh].candidate.centre;
   let scale = fits[mesh].scale;
   let axes = fits[mesh].candidate.axes;
+  let first = firstUsable(run);
+  if !first.usable { return; }
   var box = UNTOUCHED;
-  for (var element = run.start; element < run.end; element += run.step) {
-    let vertex = readVertex(element, run.baseVertex);
-    let p = toLocal(vertex.position, origin, scale);
-    if vertex.usable { box = stretched(box, select(p * axes, vec3f(dot(p, p)), $SPHERE)); }
+  for (var element = run.start; element < run.end; element += $UNROLL * run.step) {
+#repeat k $UNROLL
+    let p$k = toLocal(vertexOr(first.position, run, element + $k * run.step).position, origin, scale);
+    box = stretched(box, select(p$k * axes, vec3f(dot(p$k, p$k)), $SPHERE));
+#end
   }
   mergeSlabs(mesh, MEASURED, box);
 }

@@ -22,7 +22,7 @@ fn runOf(mesh: u32, run: u32) -> Run {
   let m = meshes[mesh];
   let runs = runsOf(mesh);
   let own = run - m.firstRun;
-  if $INTERLEAVE_RUNS { return Run(m.first + own, m.first + m.count, runs, m.baseVertex); }
+  if $COOPERATIVE { return Run(m.first + own, m.first + m.count, runs, m.baseVertex); }
   let length = (m.count + runs - 1u) / runs;
   return Run(m.first + own * length, m.first + min((own + 1u) * length, m.count), 1, m.baseVertex);
 }

@@ -1,6 +1,7 @@
 // Scores one run of vertices for one fan of probes. Each probe keeps its highest score with the run's
 // number in the low bits, so the hot loop tracks no indices and the merge is one atomic maximum.
 #include "../gpu/each-thread.wgsl"
+#include "extremes.wgsl"
 #include "meshes.wgsl"
 #include "vertices.wgsl"
 #include "probes.wgsl"
@@ -25,15 +26,19 @@ fn main(thread: u32) {
   var ahead$row = vec4f(-3);
   var behind$row = vec4f(-3);
 #end
-  for (var element = run.start; element < run.end; element += run.step) {
-    let vertex = readVertex(element, run.baseVertex);
-    let q = seenThrough(lens, vertex.position);
-    let base = select(-1e9, q.w, vertex.usable);
-    let across = q.x + tilts() * q.y;
+  let standIn = firstUsable(run);
+  if !standIn.usable { return; }
+  for (var element = run.start; element < run.end; element += $UNROLL * run.step) {
+#repeat k $UNROLL
+    {
+      let q = seenThrough(lens, vertexOr(standIn.position, run, element + $k * run.step).position);
+      let across = q.x + tilts() * q.y;
 #repeat row 4
-    let along$row = across + params.tilt$row * q.z;
-    ahead$row = max(ahead$row, base + along$row);
-    behind$row = max(behind$row, base - along$row);
+      let along$row = across + params.tilt$row * q.z;
+      ahead$row = greater4(ahead$row, select(along$row, q.w + along$row, $SPHERE));
+      behind$row = greater4(behind$row, q.w - along$row);
+#end
+    }
 #end
   }
   let first = mesh * PROBES + axis * 32u;

@@ -11,6 +11,7 @@
 @bind var<storage, read_write> probes: array<atomic<u32>>;
 
 const PROBES = $PROBESu;
+const TINY_MESH = 48u;
 
 fn tilts() -> vec4f { return vec4f(params.tilt0, params.tilt1, params.tilt2, params.tilt3); }
 
@@ -36,4 +37,4 @@ fn seenThrough(lens: Lens, position: vec3f) -> vec4f {
 }
 
 // A mesh this small needs no probes: all its vertices are collected.
-fn isTiny(mesh: u32) -> bool { return meshes[mesh].count <= PROBES; }
+fn isTiny(mesh: u32) -> bool { return meshes[mesh].count <= TINY_MESH; }

@@ -2,6 +2,7 @@
 // seeds, then improves the best by random turns that grow on success and shrink on failure. A turn is
 // scaled by the box's proportions, so a needle or a sheet converges as fast as a cube.
 #include "../gpu/each-thread.wgsl"
+#include "extremes.wgsl"
 #include "meshes.wgsl"
 #include "state.wgsl"
 #include "searches.wgsl"
@@ -9,21 +10,44 @@
 @param round: u32;
 @bind var<storage> points: array<vec3f>;
 
-const SEEDS = 24u;
-const TURNS = 200u;
+// Each batch tries four rotations in one pass over the points.
+const SEED_BATCHES = 6u;
+const TURN_BATCHES = 50u;
+const FINEST_STEP = 1.5e-3;
 
 var<private> firstPoint: u32;
 var<private> endPoint: u32;
+var<private> best: mat3x3f = WORLD_AXES;
+var<private> extents: vec3f = vec3f(1e3);
 
-fn extentsOfPoints(axes: mat3x3f) -> vec3f {
-  var lo = vec3f(LARGEST_FLOAT);
-  var hi = -lo;
-  for (var at = firstPoint; at < endPoint; at++) {
-    let p = points[at] * axes;
-    lo = min(lo, p);
-    hi = max(hi, p);
+fn volumeOf(size: vec3f) -> f32 { return size.x * size.y * size.z; }
+
+// Returns which of the four became the best, or 4 if none did.
+fn tryBatch(axes0: mat3x3f, axes1: mat3x3f, axes2: mat3x3f, axes3: mat3x3f) -> u32 {
+#repeat k 4
+  var lo$k = vec3f(LARGEST_FLOAT);
+  var hi$k = vec3f(-LARGEST_FLOAT);
+#end
+  for (var at = firstPoint; at < endPoint; at += 2u) {
+    let p = points[at];
+    let q = points[min(at + 1u, endPoint - 1u)];
+#repeat k 4
+    let p$k = p * axes$k;
+    let q$k = q * axes$k;
+    lo$k = lesser3(lo$k, lesser3(p$k, q$k));
+    hi$k = greater3(hi$k, greater3(p$k, q$k));
+#end
   }
-  return max(hi - lo, vec3f(THINNEST));
+  var winner = 4u;
+#repeat k 4
+  let found$k = greater3(hi$k - lo$k, vec3f(THINNEST));
+  if volumeOf(found$k) < volumeOf(extents) {
+    winner = $k;
+    best = axes$k;
+    extents = found$k;
+  }
+#end
+  return winner;
 }
 
 // Turns the axes about themselves by the Gibbs vector g: its direction, through 2 atan |g|.
@@ -42,14 +66,38 @@ fn spreadPoint(index: u32) -> vec3f {
 // Every box is within tan(22.5°) on each axis of some relabelling of any other.
 const ALL_TURNS = 0.41421356;
 
-fn seed(mesh: u32, search: u32, index: u32) -> mat3x3f {
-  if index == 0u && params.round > 0u { return axesOf(searches[mesh * SEARCHES + search]); }
-  if index == 1u && search == 0u { return fits[mesh].best.axes; }
-  if index == 1u && search == 1u { return fits[mesh].candidate.axes; }
-  var g = spreadPoint((params.round * SEEDS + index) * SEARCHES + search + 1u) * ALL_TURNS;
+fn seed(base: mat3x3f, search: u32, index: u32) -> mat3x3f {
+  let g = spreadPoint((params.round * 4u * SEED_BATCHES + index) * SEARCHES + search + 1u) * ALL_TURNS;
   // Three searches keep one axis of the candidate each, which is often right though the others are not.
-  if search >= 2u && search < 5u { g = select(vec3f(0), g, vec3u(2, 3, 4) == vec3u(search)); }
-  return turned(fits[mesh].candidate.axes, g);
+  return turned(base, select(g, select(vec3f(0), g, vec3u(2, 3, 4) == vec3u(search)), search >= 2u && search < 5u));
+}
+
+fn trySeeds(mesh: u32, search: u32) {
+  let base = fits[mesh].candidate.axes;
+  var known = base;
+  if search == 0u { known = fits[mesh].best.axes; }
+  if search > 1u && params.round > 0u { known = axesOf(searches[mesh * SEARCHES + search]); }
+  var first = known;
+  if search > 1u && params.round == 0u { first = seed(base, search, 0); }
+  for (var index = 0u; index < 4u * SEED_BATCHES; index += 4u) {
+    tryBatch(first, seed(base, search, index + 1u), seed(base, search, index + 2u), seed(base, search, index + 3u));
+    first = seed(base, search, index + 4u);
+  }
+}
+
+fn refine(stream: u32) {
+  var step = 0.1;
+  var kept = spreadPoint(stream);
+  for (var batch = 1u; batch <= TURN_BATCHES && step > FINEST_STEP; batch++) {
+    let reach = step * lesser3(extents.yzx, extents.zxy) / greater3(extents.yzx, extents.zxy);
+    let a = kept * reach;
+    let fresh = spreadPoint(stream + 2u * batch);
+    let b = fresh * reach;
+    let winner = tryBatch(turned(best, a), turned(best, -a), turned(best, b), turned(best, -b));
+    // A turn that worked is tried again.
+    kept = select(select(kept, fresh, winner >= 2u), spreadPoint(stream + 2u * batch + 1u), winner == 4u);
+    step = min(step * select(1.3, 0.65, winner == 4u), 1);
+  }
 }
 
 fn main(thread: u32) {
@@ -58,31 +106,7 @@ fn main(thread: u32) {
   let search = thread % SEARCHES;
   firstPoint = meshes[mesh].firstPoint;
   endPoint = firstPoint + fits[mesh].pointCount;
-  var best = WORLD_AXES;
-  var extents = vec3f(1e3);
-  var step = 0.1;
-  var turn = vec3f(0);
-  var failures = 0u;
-  for (var trial = 0u; trial < SEEDS + TURNS && step > 1e-4; trial++) {
-    var axes: mat3x3f;
-    if trial < SEEDS {
-      axes = seed(mesh, search, trial);
-    } else {
-      // A turn that worked is tried again, and one that failed is tried backward once.
-      if failures % 2u == 1u { turn = -turn; }
-      else if failures > 0u || trial == SEEDS { turn = spreadPoint(trial + 997u * (search + SEARCHES * params.round)); }
-      axes = turned(best, turn * step * min(extents.yzx, extents.zxy) / max(extents.yzx, extents.zxy));
-    }
-    let found = extentsOfPoints(axes);
-    let better = found.x * found.y * found.z < extents.x * extents.y * extents.z;
-    if better {
-      best = axes;
-      extents = found;
-    }
-    if trial >= SEEDS {
-      failures = select(failures + 1u, 0u, better);
-      step = min(step * select(0.9, 1.5, better), 1);
-    }
-  }
-  searches[thread] = Search(best[0], extents.x * extents.y * extents.z, best[1]);
+  trySeeds(mesh, search);
+  refine(1u + 997u * (search + SEARCHES * params.round));
+  searches[thread] = Search(best[0], volumeOf(extents), best[1]);
 }

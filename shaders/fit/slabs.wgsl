@@ -1,6 +1,7 @@
 // Each mesh's running minima and maxima, in groups of three slabs. Threads merge theirs by atomic
 // maxima of order keys, which gives the same bits in any order. Zero stands for "no vertex yet".
 #include "../kinds/aabb.wgsl"
+#include "extremes.wgsl"
 
 @bind var<storage, read_write> slabs: array<atomic<u32>>;
 
@@ -40,4 +41,4 @@ fn resetSlabs(mesh: u32, group: u32) {
 }
 
 const UNTOUCHED = Aabb(vec3f(LARGEST_FLOAT), vec3f(-LARGEST_FLOAT));
-fn stretched(box: Aabb, point: vec3f) -> Aabb { return Aabb(min(box.lo, point), max(box.hi, point)); }
+fn stretched(box: Aabb, point: vec3f) -> Aabb { return Aabb(lesser3(box.lo, point), greater3(box.hi, point)); }

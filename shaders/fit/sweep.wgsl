@@ -8,48 +8,63 @@
 #include "slabs.wgsl"
 #include "partial.wgsl"
 
+var<private> range: KeyRange = NO_RANGE;
+var<private> dop: Dop = Dop($DOP, UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED);
+var<private> sums: Partial;
+
+fn take(position: vec3f) {
+  range = including(range, orderKeys(position));
+#if $DOP
+  // In quarters, so that a sum of three cannot overflow.
+  let p = position * 0.25;
+  dop.diagonal = stretched(dop.diagonal, p * DOP_DIAGONAL);
+  dop.corners = stretched(dop.corners, p * DOP_CORNERS);
+  dop.sums = stretched(dop.sums, p.xxy + p.yzz);
+  dop.differences = stretched(dop.differences, p.xxy - p.yzz);
+#end
+#if $MOMENTS
+  let d = position - sums.anchor;
+  sums.mean += d;
+  sums.diagonal += d * d;
+  sums.offDiagonal += d.xxy * d.yzz;
+#end
+}
+
+fn reportFaults(run: Run) {
+  for (var element = run.start; element < run.end; element += run.step) {
+    let vertex = readVertex(element, run.baseVertex);
+    if vertex.bad { reportInvalid(element); }
+    if vertex.outOfRange { reportFlag(STATUS_BAD_INDEX); }
+  }
+}
+
 fn main(runIndex: u32) {
   let mesh = meshOfRun(runIndex);
   let run = runOf(mesh, runIndex);
-  var range = NO_RANGE;
-  var dop = Dop($DOP, UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED);
-  var sums = Partial();
-  for (var element = run.start; element < run.end; element += run.step) {
-    let vertex = readVertex(element, run.baseVertex);
-    if !vertex.usable {
-      if vertex.bad { reportInvalid(element); }
-      if vertex.outOfRange { reportFlag(STATUS_BAD_INDEX); }
-      continue;
-    }
-    range = including(range, orderKeys(vertex.position));
-#if $DOP
-    // In quarters, so that a sum of three cannot overflow.
-    let p = vertex.position * 0.25;
-    dop.diagonal = stretched(dop.diagonal, p * DOP_DIAGONAL);
-    dop.corners = stretched(dop.corners, p * DOP_CORNERS);
-    dop.sums = stretched(dop.sums, p.xxy + p.yzz);
-    dop.differences = stretched(dop.differences, p.xxy - p.yzz);
-#end
-#if $MOMENTS
-    sums.anchor = select(sums.anchor, vertex.position, sums.count == 0);
-    let d = vertex.position - sums.anchor;
-    sums.count += 1;
-    sums.mean += d;
-    sums.diagonal += d * d;
-    sums.offDiagonal += d.xxy * d.yzz;
+  let anchor = firstUsable(run);
+  sums.anchor = anchor.position;
+  var usable = 0u;
+  for (var element = run.start; element < run.end; element += $UNROLL * run.step) {
+#repeat k $UNROLL
+    let vertex$k = vertexOr(anchor.position, run, element + $k * run.step);
+    take(vertex$k.position);
+    usable += u32(vertex$k.usable);
 #end
   }
+  if run.start + usable * run.step < run.end { reportFaults(run); }
+  sums.count = f32(usable);
+#if $MOMENTS
+  let n = f32(max(usable, 1u));
+  let mean = sums.mean / n;
+  let diagonal = max(sums.diagonal / n - mean * mean, vec3f(0));
+  partials[runIndex] = Partial(sums.anchor, sums.count, mean, diagonal, sums.offDiagonal / n - mean.xxy * mean.yzz);
+#end
+  if usable == 0u { return; }
   mergeRange(mesh, 0, range);
 #if $DOP
   mergeSlabs(mesh, 1, dop.diagonal);
   mergeSlabs(mesh, 2, dop.corners);
   mergeSlabs(mesh, 3, dop.sums);
   mergeSlabs(mesh, 4, dop.differences);
-#end
-#if $MOMENTS
-  let n = max(sums.count, 1);
-  let mean = sums.mean / n;
-  let diagonal = max(sums.diagonal / n - mean * mean, vec3f(0));
-  partials[runIndex] = Partial(sums.anchor, sums.count, mean, diagonal, sums.offDiagonal / n - mean.xxy * mean.yzz);
 #end
 }

@@ -14,6 +14,6 @@ fn judged(mesh: u32) -> Fit {
   let cost = costOf(fit.candidate);
   // A gain within rounding is not worth giving up an axis-aligned box for.
   if params.unrivalled != 0u || cost < costOf(fit.best) * (1 - 2e-6) { fit.best = fit.candidate; }
-  fit.done = u32(cost <= fit.promised * select(1.001, 1.0005, $SPHERE));
+  fit.done = u32(cost <= fit.promised * select(1.002, 1.0005, $SPHERE));
   return fit;
 }

@@ -1,5 +1,7 @@
 // Reads a position in any supported format, through the index buffer if there is one.
+// The PLAIN variant takes only float32 without indices, and is faster for it.
 #include "../lib/float.wgsl"
+#include "meshes.wgsl"
 
 @bind var<storage> positions: array<u32>;
 @param positionsOffset: u32;
@@ -41,7 +43,7 @@ fn decodeNarrow(byte: u32) -> vec3u {
 
 fn readVertex(element: u32, baseVertex: i32) -> Vertex {
   var vertex = element;
-  if params.indexBytes != 0u {
+  if !$PLAIN && params.indexBytes != 0u {
     let byte = params.indicesOffset + element * params.indicesStride;
     let restart = 0xffffffffu >> (32u - 8u * params.indexBytes);
     let index = (indices[byte / 4u] >> ((byte % 4u) * 8u)) & restart;
@@ -50,11 +52,32 @@ fn readVertex(element: u32, baseVertex: i32) -> Vertex {
   }
   let byte = params.positionsOffset + vertex * params.positionsStride;
   var bits: vec3u;
-  if params.componentBytes == 4u {
+  if $PLAIN || params.componentBytes == 4u {
     bits = vec3u(positions[byte / 4u], positions[byte / 4u + 1u], positions[byte / 4u + 2u]);
   } else {
     bits = decodeNarrow(byte);
   }
   let finite = all(areFinite(bits));
-  return Vertex(bitcast<vec3f>(select(vec3u(0), bits, finite)), finite, !finite, false);
+  return Vertex(bitcast<vec3f>(bits), finite, !finite, false);
+}
+
+// The run's first usable vertex, if it has one.
+fn firstUsable(run: Run) -> Vertex {
+  var vertex: Vertex;
+  var element = run.start;
+  loop {
+    vertex = vertexOr(vec3f(0), run, element);
+    element += run.step;
+    continuing { break if vertex.usable || element >= run.end; }
+  }
+  return vertex;
+}
+
+// Puts a stand-in for a vertex that is unusable or past the run's end, so that hot loops need no branch:
+// seeing a vertex twice changes no extreme.
+fn vertexOr(standIn: vec3f, run: Run, element: u32) -> Vertex {
+  var vertex = readVertex(min(element, run.end - 1u), run.baseVertex);
+  vertex.usable &= element < run.end;
+  vertex.position = bitcast<vec3f>(select(bitcast<vec3u>(standIn), bitcast<vec3u>(vertex.position), vertex.usable));
+  return vertex;
 }

@@ -14,10 +14,12 @@ struct Report {
 
 @bind var<storage, read_write> report: Report;
 
-fn reportInvalid(index: u32) {
-  atomicAdd(&report.invalid, 1u);
-  atomicMax(&report.firstInvalid, ~index);
+fn reportSeveralInvalid(count: u32, lowestIndex: u32) {
+  atomicAdd(&report.invalid, count);
+  atomicMax(&report.firstInvalid, ~lowestIndex);
 }
+
+fn reportInvalid(index: u32) { reportSeveralInvalid(1u, index); }
 
 fn reportFlag(flag: u32) { atomicOr(&report.flags, flag); }
 

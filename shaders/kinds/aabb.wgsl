@@ -30,5 +30,15 @@ fn slabsState(box: Aabb) -> u32 {
 
 fn stateAabb(w: PackedAabb) -> u32 { return slabsState(loadAabb(w)); }
 
+// The same as a state of VOLUME_SOLID, in fewer steps.
+fn isSolidAabb(w: PackedAabb) -> bool {
+  let box = loadAabb(w);
+  let lo = orderKeys(box.lo);
+  let hi = orderKeys(box.hi);
+  // Each bound has 2 * Infinity values to choose from, and wraps around if it is below them.
+  let ranks = max(vec3u(lo) + INFINITY_BITS, INFINITY_BITS - vec3u(hi));
+  return all(lo <= hi) & (max(ranks.x, max(ranks.y, ranks.z)) < 2 * INFINITY_BITS);
+}
+
 fn isBounded(box: Aabb) -> bool { return allFinite(box.lo) & allFinite(box.hi); }
 fn finitePart(box: Aabb) -> Aabb { return Aabb(clampToFinite(box.lo), clampToFinite(box.hi)); }

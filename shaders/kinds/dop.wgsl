@@ -56,6 +56,7 @@ fn storeDop14(dop: Dop) -> PackedDop14 {
 
 fn emptyDop14() -> PackedDop14 { return storeDop14(invertedDop()); }
 fn stateDop14(w: PackedDop14) -> u32 { return dopState(loadDop14(w)); }
+fn isSolidDop14(w: PackedDop14) -> bool { return stateDop14(w) == VOLUME_SOLID; }
 
 alias PackedDop18 = array<u32, 18>;
 
@@ -82,6 +83,7 @@ fn storeDop18(dop: Dop) -> PackedDop18 {
 
 fn emptyDop18() -> PackedDop18 { return storeDop18(invertedDop()); }
 fn stateDop18(w: PackedDop18) -> u32 { return dopState(loadDop18(w)); }
+fn isSolidDop18(w: PackedDop18) -> bool { return stateDop18(w) == VOLUME_SOLID; }
 
 alias PackedDop26 = array<u32, 26>;
 
@@ -110,3 +112,4 @@ fn storeDop26(dop: Dop) -> PackedDop26 {
 
 fn emptyDop26() -> PackedDop26 { return storeDop26(invertedDop()); }
 fn stateDop26(w: PackedDop26) -> u32 { return dopState(loadDop26(w)); }
+fn isSolidDop26(w: PackedDop26) -> bool { return stateDop26(w) == VOLUME_SOLID; }

@@ -30,6 +30,8 @@ fn stateObb(w: PackedObb) -> u32 {
   return volumeState(worst, w[0] == INFINITY_BITS, !all(areFinite(worst)));
 }
 
+fn isSolidObb(w: PackedObb) -> bool { return stateObb(w) == VOLUME_SOLID; }
+
 // How far a box reaches from its centre along x, y and z.
 fn halfSpan(axes: mat3x3f) -> vec3f { return abs(axes[0]) + abs(axes[1]) + abs(axes[2]); }
 

@@ -18,3 +18,8 @@ fn stateSphere(w: PackedSphere) -> u32 {
   let worst = max(magnitudeBits(vec3u(w[0], w[1], w[2])), vec3u(w[3] & ~SIGN_BIT));
   return volumeState(worst, w[3] > SIGN_BIT, !all(areFinite(worst)));
 }
+
+// The same as a state of VOLUME_SOLID, in fewer steps.
+fn isSolidSphere(w: PackedSphere) -> bool {
+  return all(areFinite(vec3u(w[0], w[1], w[2]))) & ((w[3] < INFINITY_BITS) | (w[3] == SIGN_BIT));
+}

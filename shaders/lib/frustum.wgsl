@@ -79,7 +79,7 @@ fn mixParallelTo(first: vec4f, second: vec4f, direction: vec3f) -> vec2f {
 
 fn liesOffEdgesAabb(box: Aabb, view: u32) -> bool {
   let padded = paddedForPlanes(box);
-  if any(padded.lo > frusta[view].hi * PLANE_SCALE) | any(padded.hi < frusta[view].lo * PLANE_SCALE) {
+  if any(padded.lo - TINY_LENGTH > frusta[view].hi * PLANE_SCALE) | any(padded.hi + TINY_LENGTH < frusta[view].lo * PLANE_SCALE) {
     return true;
   }
   for (var e = 0u; e < frusta[view].edgeCount; e++) {

@@ -80,12 +80,14 @@ fn separates(gap: Gap, axis: vec3f) -> bool {
 // Parallel to cross(unit, v), and still accurate when the two are nearly parallel.
 fn normalTo(unit: vec3f, v: vec3f) -> vec3f { return cross(unit, v - unit * dot(unit, v)); }
 
-fn unitOrZero(v: vec3f) -> vec3f { return v * inverseSqrt(max(dot(v, v), 1e-30)); }
+fn unitOrZero(v: vec3f) -> vec3f { return v * inverseSqrt(dot(v, v) + 1e-36); }
 
 fn firstSeparating(gap: Gap, u: vec3f, v: vec3f, w: vec3f) -> vec3f {
   let third = select(vec3f(0), w, separates(gap, w));
   return select(select(third, v, separates(gap, v)), u, separates(gap, u));
 }
+
+fn orElse(axis: vec3f, fallback: vec3f) -> vec3f { return select(fallback, axis, any(axis != vec3f(0))); }
 
 fn faceAxis(gap: Gap, box: mat3x3f) -> vec3f {
   let u = unitOrZero(box[0]);
@@ -108,24 +110,24 @@ fn isStout(box: mat3x3f) -> bool {
 // The 15 axes of Gottschalk, Lin and Manocha (1996). Flat or collapsed boxes lack some of them,
 // so unless one box is stout, the tiny cube of `separates` lends its edges for 21 more.
 fn findSeparatingAxis(gap: Gap) -> vec3f {
+  var axis = orElse(faceAxis(gap, gap.a), faceAxis(gap, gap.b));
+  axis = orElse(axis, orElse(edgeAxis(gap, gap.a[0], gap.b), edgeAxis(gap, gap.a[1], gap.b)));
   let stout = isStout(gap.a) | isStout(gap.b);
-  var box = gap.a;
-  var other = gap.b;
-  for (var side = 0; side < 2; side++) {
-    let axis = faceAxis(gap, box);
-    if any(axis != vec3f(0)) { return axis; }
-    box = gap.b;
-  }
-  var edges = gap.a;
-  for (var step = 0; step < select(10, 3, stout); step++) {
-    if step == 3 { other = WORLD_AXES; }
-    if step == 6 { edges = gap.b; }
-    if step == 9 { return firstSeparating(gap, other[0], other[1], other[2]); }
-    let axis = edgeAxis(gap, edges[0], other);
-    if any(axis != vec3f(0)) { return axis; }
+  var edges = mat3x3f(gap.a[2], gap.a[0], gap.a[1]);
+  var others = gap.b;
+  var step = 0;
+  loop {
+    let crossed = edgeAxis(gap, edges[0], others);
+    axis = orElse(axis, crossed);
+    step++;
     edges = mat3x3f(edges[1], edges[2], edges[0]);
+    others = WORLD_AXES;
+    if step == 4 { edges = gap.b; }
+    // The world's axes, crossed with one another, are the world's axes.
+    if step == 7 { edges = WORLD_AXES; }
+    continuing { break if stout || step == 9 || any(axis != vec3f(0)); }
   }
-  return vec3f(0);
+  return axis;
 }
 
 fn scaledGap(offset: vec3f, a: mat3x3f, b: mat3x3f, margin: f32) -> Gap {

@@ -16,15 +16,16 @@ fn behindSphere(sphere: Sphere, plane: vec4f) -> bool {
 
 // Slack is per coordinate, so the far reaches of a huge box do not blur its near face.
 fn paddedForPlanes(box: Aabb) -> Aabb {
-  let lo = clampToFinite(box.lo) * PLANE_SCALE;
-  let hi = clampToFinite(box.hi) * PLANE_SCALE;
-  return Aabb(lo - abs(lo) * ROUNDING_SLACK - TINY_LENGTH, hi + abs(hi) * ROUNDING_SLACK + TINY_LENGTH);
+  // Infinities become the largest floats: a minimum can only be -Infinity, and a maximum +Infinity.
+  let lo = bitcast<vec3f>(min(bitcast<vec3u>(box.lo), vec3u(EMPTY_HI - 1u))) * PLANE_SCALE;
+  let hi = bitcast<vec3f>(min(bitcast<vec3i>(box.hi), vec3i(i32(INFINITY_BITS) - 1))) * PLANE_SCALE;
+  return Aabb(lo - abs(lo) * ROUNDING_SLACK, hi + abs(hi) * ROUNDING_SLACK);
 }
 
 fn behindAabb(box: Aabb, plane: vec4f) -> bool {
   let padded = paddedForPlanes(box);
   let foremost = select(padded.lo, padded.hi, plane.xyz > vec3f(0));
-  return dot(plane.xyz, foremost) + plane.w * PLANE_SCALE < 0;
+  return dot(plane.xyz, foremost) < plane.w * -PLANE_SCALE - TINY_LENGTH;
 }
 
 // `weight` bounds the length of plane.xyz and of whatever was summed to make it.

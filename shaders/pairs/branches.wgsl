@@ -10,21 +10,35 @@ fn gatherRange(first: u32, last: u32) {
   var start = first;
   var end = last + 1u;
   var height = 0u;
-  // One loop takes the ragged cells at both ends of a level, and then climbs.
-  while start < end {
-    let top = height == params.levels;
-    if !top && (start | end) % FAN == 0u {
+  // Takes the ragged cells at both ends of a level, and then climbs.
+  loop {
+    if height < params.levels && (start | end) % FAN == 0u {
       start /= FAN;
       end /= FAN;
       level = levelAbove(level);
       height++;
-      continue;
     }
-    let fromStart = top || start % FAN != 0u;
-    gather(level, select(end - 1u, start, fromStart));
-    start += u32(fromStart);
-    end -= u32(!fromStart);
+    let fromStart = height == params.levels || start % FAN != 0u;
+    if fromStart || end % FAN != 0u {
+      gather(level, select(end - 1u, start, fromStart));
+      start += u32(fromStart);
+      end -= u32(!fromStart);
+    }
+    continuing { break if start == end; }
   }
+}
+
+// How many buckets in a row, going one way from the branch's own, differ from it by less than `limit`.
+// `step` is a power of two, and more than half the answer.
+fn countCloserThan(limit: vec2u, branch: u32, key: u32, way: u32, step: u32) -> u32 {
+  var count = 0u;
+  var stride = step;
+  loop {
+    count += select(0u, stride, isLess(difference(branch, key, branch + way * (count + stride)), limit));
+    stride /= 2u;
+    continuing { break if stride == 0u; }
+  }
+  return count;
 }
 
 fn main(branch: u32) {
@@ -33,19 +47,17 @@ fn main(branch: u32) {
   let forward = startsBranch(branch, key);
   // Steps backward by wrapping around.
   let way = select(0xffffffffu, 1u, forward);
-  let outside = distanceFrom(branch, key, branch - way);
-  var reach = 2u;
-  while distanceFrom(branch, key, branch + way * reach) < outside { reach *= 2u; }
-  var span = reach / 2u;
-  for (var step = reach / 4u; step > 0u; step /= 2u) {
-    if distanceFrom(branch, key, branch + way * (span + step)) < outside { span += step; }
+  let outside = difference(branch, key, branch - way);
+  var reach = 1u;
+  loop {
+    reach *= 2u;
+    continuing { break if !isLess(difference(branch, key, branch + way * reach), outside); }
   }
-  let other = branch + way * span;
-  let across = distanceFrom(branch, key, other);
-  var near = 0u;
-  for (var step = reach / 2u; step > 0u; step /= 2u) {
-    if distanceFrom(branch, key, branch + way * (near + step)) < across { near += step; }
-  }
+  let other = branch + way * countCloserThan(outside, branch, key, way, reach / 2u);
+  // The children part at the highest bit in which the two ends differ.
+  let across = difference(branch, key, other);
+  let bit = 1u << firstLeadingBit(select(across.y, across.x, across.x != 0u));
+  let near = countCloserThan(select(vec2u(0, bit), vec2u(bit, 0), across.x != 0u), branch, key, way, reach / 2u);
   let split = select(branch - near - 1u, branch + near, forward);
   let first = min(branch, other);
   let last = max(branch, other);

@@ -1,13 +1,12 @@
 // Gathers one bucket of objects into leaves, in sorted order if there is one, and writes the bucket's
-// node if a tree is wanted. Empty and invalid objects become leaves that meet nothing.
+// node. Empty and invalid objects become leaves that meet nothing.
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/report.wgsl"
 #include "bounds.wgsl"
 #include "radix.wgsl"
 
 @param sorted: u32;
-@param withTree: u32;
-@param tagged: u32;
+@param withNodes: u32;
 @param hasFilters: u32;
 @param hasGroups: u32;
 @param nodeTags: u32;
@@ -32,25 +31,35 @@ fn main(bucket: u32) {
   if bucket >= bucketsFor(count) { return; }
   var united = NOWHERE;
   var unitedTag = Tag();
-  for (var slot = bucket * BUCKET; slot < (bucket + 1u) * BUCKET; slot++) {
+  var invalid = 0u;
+  var lowestInvalid = 0xffffffffu;
+#repeat k $BUCKET
+  {
+    let slot = bucket * BUCKET + $k;
     var id = min(slot, count - 1u);
     if params.sorted != 0u { id = entries[id].y; }
     let words = readVolume(id);
     let state = select(VOLUME_EMPTY, state$Kind(words), slot < count);
-    if state == VOLUME_INVALID { reportInvalid(params.firstIndex + id); }
+    invalid += u32(state == VOLUME_INVALID);
+    lowestInvalid = select(lowestInvalid, min(lowestInvalid, id), state == VOLUME_INVALID);
     let found = boundsOf$Shape(load$Kind(words));
     let solid = state == VOLUME_SOLID;
     let bounds = Bounds(select(NOWHERE.lo, found.lo, solid), select(NOWHERE.hi, found.hi, solid));
     leaves[slot] = Leaf(bounds.lo, id, bounds.hi);
     united = unite(united, bounds);
-    if params.tagged != 0u {
-      let tag = tagOf(id);
-      tags[params.leafTags + slot] = tag;
-      if solid { unitedTag = uniteTags(unitedTag, tag); }
-    }
+#if $TAGGED
+    let tag = tagOf(id);
+    tags[params.leafTags + slot] = tag;
+    if solid { unitedTag = uniteTags(unitedTag, tag); }
+#end
   }
-  if params.withTree != 0u {
-    nodes[bucketLink(bucket)] = Node(united.lo, END, united.hi, linkTo(bucket + 1u));
-    if params.tagged != 0u { tags[params.nodeTags + bucketLink(bucket)] = unitedTag; }
-  }
+#end
+  if invalid > 0u { reportSeveralInvalid(invalid, params.firstIndex + lowestInvalid); }
+  if params.withNodes == 0u { return; }
+  var escape = bucketLink(bucket + 1u);
+  if params.sorted != 0u { escape = linkTo(bucket + 1u); }
+  nodes[bucketLink(bucket)] = Node(united.lo, END, united.hi, escape);
+#if $TAGGED
+  tags[params.nodeTags + bucketLink(bucket)] = unitedTag;
+#end
 }

@@ -43,7 +43,10 @@ fn main(thread: u32) {
   let needed = sums[FOUND];
   let written = min(needed, params.maxPairs);
   if thread == 0u { reportTotals(written, needed); }
-  for (var slot = thread; slot < written; slot += params.threads) {
+  let turns = (written + params.threads - 1u) / params.threads;
+  let step = select(1u, params.threads, $ITEM_RUN == 1);
+  let first = select(thread * turns, thread, $ITEM_RUN == 1);
+  for (var slot = first; slot < min(first + turns * step, written); slot += step) {
     let pair = found[slot];
     var place = slot;
     if needed == written { place = sumBefore(threadOf(pair.x, pair.y)) + sums[RANKS + slot]; }

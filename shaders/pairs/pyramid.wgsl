@@ -2,7 +2,6 @@
 // their bounds from it by range queries, since workgroups cannot safely pass them up a tree.
 #include "tree.wgsl"
 
-@param tagged: u32;
 @param nodeTags: u32;
 @bind var<storage, read_write> nodes: array<Node>;
 @bind var<storage, read_write> tags: array<Tag>;
@@ -24,10 +23,10 @@ var<private> gatheredTag: Tag;
 fn gather(level: Level, cell: u32) {
   let at = level.first + cell * level.step;
   gathered = unite(gathered, Bounds(nodes[at].lo, nodes[at].hi));
-  if params.tagged != 0u { gatheredTag = uniteTags(gatheredTag, tags[params.nodeTags + at]); }
+  if $TAGGED { gatheredTag = uniteTags(gatheredTag, tags[params.nodeTags + at]); }
 }
 
 fn writeGathered(at: u32, first: u32, escape: u32) {
   nodes[at] = Node(gathered.lo, first, gathered.hi, escape);
-  if params.tagged != 0u { tags[params.nodeTags + at] = gatheredTag; }
+  if $TAGGED { tags[params.nodeTags + at] = gatheredTag; }
 }

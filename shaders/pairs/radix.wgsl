@@ -6,16 +6,18 @@
 
 fn bucketKey(bucket: u32) -> u32 { return entries[bucket * BUCKET].x; }
 
-// The highest bit in which two buckets differ. Equal keys are told apart by index.
-fn distanceFrom(bucket: u32, key: u32, other: u32) -> u32 {
-  if other >= bucketsFor(itemCount()) { return 0xffffffffu; }
-  let apart = key ^ bucketKey(other);
-  return firstLeadingBit(select(bucket ^ other, apart, apart != 0u)) + select(0u, 32u, apart != 0u);
+// The bits in which two buckets differ: in their keys and, to break ties, in their indices.
+fn difference(bucket: u32, key: u32, other: u32) -> vec2u {
+  let exists = other < bucketsFor(itemCount());
+  return select(vec2u(0xffffffff), vec2u(key ^ bucketKey(select(0u, other, exists)), bucket ^ other), exists);
 }
+
+// Among sorted keys, this orders differences as counting their common leading bits would.
+fn isLess(a: vec2u, b: vec2u) -> bool { return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y)); }
 
 // Whether the branch with this index starts at this bucket, rather than ending at it.
 fn startsBranch(bucket: u32, key: u32) -> bool {
-  return distanceFrom(bucket, key, bucket + 1u) < distanceFrom(bucket, key, bucket - 1u);
+  return isLess(difference(bucket, key, bucket + 1u), difference(bucket, key, bucket - 1u));
 }
 
 // The highest node that starts at this bucket: where a walk goes once all earlier buckets are done.

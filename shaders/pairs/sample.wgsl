@@ -15,7 +15,7 @@ fn main(slot: u32) {
   var sample = Sample(vec4f(-1), vec3f(0));
   if stretch > 0u {
     let words = readVolume(slot * whole + min(slot, extra) + ((slot * slot * 0x9e3779b1u) >> 8u) % stretch);
-    if state$Kind(words) == VOLUME_SOLID {
+    if isSolid$Kind(words) {
       let placing = placingOf$Shape(load$Kind(words));
       sample = Sample(vec4f(placing.centre, max(largestOf(placing.halfSize), 0)), placing.halfSize);
     }

@@ -1,6 +1,6 @@
-// Finds the pairs of GROUP neighbouring queries in one walk, through the tree or along a slice of the
-// buckets. Hits wait in a short queue, so that the hot loop stores nothing and threads run the costly
-// exact test side by side.
+// Finds the pairs of GROUP neighbouring queries in one walk. It works in rounds of short loops, so that
+// neighbouring threads do the same thing at the same time: queue the buckets that a query meets, test
+// their leaves, run the volumes' own test on the hits, and write out what is left.
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/count.wgsl"
 #include "../lib/overlap.wgsl"
@@ -31,64 +31,92 @@ const QUEUE = $QUEUEu;
 struct Hits { bucket: u32, bits: u32 }
 
 var<private> firstQuery: u32;
-var<private> hull: Bounds = NOWHERE;
-var<private> hullTag: Tag;
+var<private> unitedTag: Tag;
 #repeat q $QUERY_GROUP
 var<private> query$q: Bounds;
 #end
 var<private> next: u32;
-var<private> sliceEnd: u32;
+var<private> stop: u32;
 var<private> visits: u32;
 var<private> queue: array<Hits, QUEUE>;
 
+fn margin() -> f32 { return select(params.margin, 0f, $PLAIN); }
+fn isTagged() -> bool { return !$PLAIN && params.tagged != 0u; }
+
 fn loadQuery(slot: u32) -> Bounds {
-  if slot >= itemCount() { return NOWHERE; }
-  var bounds = Bounds(queries[slot].lo, queries[slot].hi);
-  if bitcast<i32>(params.margin) > 0 && bounds.lo.x != NOWHERE.lo.x {
-    let below = keysAbove(params.margin + clampToFinite(fromOrderKeys(-bounds.lo)));
-    let above = keysAbove(params.margin + clampToFinite(fromOrderKeys(bounds.hi)));
-    bounds = Bounds(-below, above);
+  let present = slot < itemCount();
+  let at = select(0u, slot, present);
+  var bounds = Bounds(select(NOWHERE.lo, queries[at].lo, present), select(NOWHERE.hi, queries[at].hi, present));
+#if !$PLAIN
+  if bounds.lo.x != NOWHERE.lo.x {
+    if isTagged() { unitedTag = uniteTags(unitedTag, tags[params.queryTags + slot]); }
+    if bitcast<i32>(margin()) > 0 {
+      let below = keysAbove(margin() + clampToFinite(fromOrderKeys(-bounds.lo)));
+      bounds = Bounds(-below, keysAbove(margin() + clampToFinite(fromOrderKeys(bounds.hi))));
+    }
   }
-  hull = unite(hull, bounds);
-  if params.tagged != 0u { hullTag = uniteTags(hullTag, tags[params.queryTags + slot]); }
+#end
   return bounds;
 }
 
-// Moves on to the next bucket that may hold a pair, and returns its link.
-fn nextBucket() -> u32 {
-  var link = END;
-  if params.withTree == 0u {
-    link = next;
-    next = select(link + 2u, END, link + 2u >= sliceEnd || link == END);
-    visits++;
-    return link;
-  }
-  while next != END && link == END {
+// A bit for each query that meets the bounds.
+fn queriesMeeting(bounds: Bounds) -> u32 {
+  var bits = 0u;
+#repeat q $QUERY_GROUP
+  bits |= select(0u, 1u << $q, meet(query$q, bounds));
+#end
+  return bits;
+}
+
+fn queueBuckets() -> u32 {
+  var queued = 0u;
+  while (next != stop) & (next != END) & (queued < QUEUE) {
     let node = nodes[next];
-    var hit = meet(hull, Bounds(node.lo, node.hi));
-    if params.tagged != 0u { hit &= mayPair(hullTag, tags[params.nodeTags + next]); }
+    var hit = queriesMeeting(Bounds(node.lo, node.hi)) != 0u;
+#if !$PLAIN
+    if isTagged() { hit &= mayPair(unitedTag, tags[params.nodeTags + next]); }
+#end
     let isBucket = node.first == END;
-    link = select(END, next, hit & isBucket);
+    if hit & isBucket {
+      queue[queued].bucket = next / 2u;
+      queued++;
+    }
     next = select(node.escape, node.first, hit & !isBucket);
     visits++;
   }
-  return link;
+  return queued;
 }
 
 fn testBucket(bucket: u32) -> u32 {
   var bits = 0u;
-  for (var k = 0u; k < BUCKET; k++) {
-    let slot = bucket * BUCKET + k;
-    let leaf = Bounds(leaves[slot].lo, leaves[slot].hi);
-    var met = 0u;
-#repeat q $QUERY_GROUP
-    met |= select(0u, 1u << $q, meet(query$q, leaf));
-#end
+#repeat k $BUCKET
+  {
+    let slot = bucket * BUCKET + $k;
     // Within one set, a query pairs with later leaves only.
-    let earlier = u32(clamp(i32(slot) - i32(firstQuery), 0, i32(GROUP)));
-    bits |= (met & select(0xffffffffu, (1u << earlier) - 1u, params.oneSet != 0u)) << (k * GROUP);
+    let earlier = select(GROUP, min(slot - firstQuery, GROUP), params.oneSet != 0u);
+    let allowed = select((1u << earlier) - 1u, 0u, (params.oneSet != 0u) & (slot < firstQuery));
+    bits |= (queriesMeeting(Bounds(leaves[slot].lo, leaves[slot].hi)) & allowed) << ($k * GROUP);
   }
+#end
   return bits;
+}
+
+// Keeps only the buckets with hits in the queue, and returns the number of hits.
+fn testBuckets(queued: u32) -> u32 {
+  var kept = 0u;
+  var hitCount = 0u;
+  if queued == 0u { return 0u; }
+  var at = 0u;
+  loop {
+    let bucket = queue[at].bucket;
+    let bits = testBucket(bucket);
+    queue[kept] = Hits(bucket, bits);
+    kept += u32(bits != 0u);
+    hitCount += countOneBits(bits);
+    at++;
+    continuing { break if at == queued; }
+  }
+  return hitCount;
 }
 
 fn pairAt(bucket: u32, bits: u32) -> vec2u {
@@ -114,8 +142,8 @@ fn volumesOverlap(pair: vec2u) -> bool {
 
 // Clears the hits that the tags or the volumes' own test reject, and returns how many are left.
 fn dropFalseHits(hitCount: u32) -> u32 {
-  let exact = $BOUNDS_ARE_EXACT && bitcast<i32>(params.margin) == 0;
-  if exact && params.tagged == 0u { return hitCount; }
+  let exact = $BOUNDS_ARE_EXACT && bitcast<i32>(margin()) == 0;
+  if exact && !isTagged() { return hitCount; }
   var left = hitCount;
   var at = 0u;
   var bits = queue[0].bits;
@@ -126,7 +154,7 @@ fn dropFalseHits(hitCount: u32) -> u32 {
     }
     let pair = pairAt(queue[at].bucket, bits);
     let rest = bits & (bits - 1u);
-    var real = params.tagged == 0u || mayPair(tags[params.queryTags + pair.x], tags[params.leafTags + pair.y]);
+    var real = !isTagged() || mayPair(tags[params.queryTags + pair.x], tags[params.leafTags + pair.y]);
     if real && !exact { real = volumesOverlap(pair); }
     if !real {
       queue[at].bits ^= bits ^ rest;
@@ -141,25 +169,29 @@ fn append(firstSlot: u32, count: u32, firstRank: u32) {
   let fitting = min(count, params.maxPairs - min(firstSlot, params.maxPairs));
   var hits = queue[0];
   var at = 0u;
-  for (var k = 0u; k < fitting; k++) {
-    while hits.bits == 0u {
+  var done = 0u;
+  while done < fitting {
+    if hits.bits == 0u {
       at++;
       hits = queue[at];
     }
-    found[firstSlot + k] = pairAt(hits.bucket, hits.bits);
-    atomicStore(&tally[RANKS + firstSlot + k], firstRank + k);
-    hits.bits &= hits.bits - 1u;
+    if hits.bits != 0u {
+      found[firstSlot + done] = pairAt(hits.bucket, hits.bits);
+      atomicStore(&tally[RANKS + firstSlot + done], firstRank + done);
+      hits.bits &= hits.bits - 1u;
+      done++;
+    }
   }
 }
 
+// Without a tree each bucket's escape is the next bucket, and a walk stops at the end of its slice.
 fn startWalk(slice: u32) {
   let buckets = bucketsFor(min(params.targetCount, liveTargetCount));
-  let own = select(0u, firstQuery / BUCKET, params.oneSet != 0u);
-  let start = max(own, slice * params.sliceLength);
+  let start = max(select(0u, firstQuery / BUCKET, params.oneSet != 0u), slice * params.sliceLength);
   let end = min(buckets, (slice + 1u) * params.sliceLength);
-  sliceEnd = bucketLink(end);
-  next = select(END, bucketLink(start), start < end && hull.lo.x != NOWHERE.lo.x);
-  if params.withTree != 0u && params.oneSet == 0u && next != END && buckets > 1u { next = branchLink(0); }
+  let fromRoot = params.withTree != 0u && params.oneSet == 0u && buckets > 1u;
+  stop = bucketLink(end);
+  next = select(END, select(bucketLink(start), branchLink(0), fromRoot), start < end);
 }
 
 fn main(thread: u32) {
@@ -169,22 +201,17 @@ fn main(thread: u32) {
 #end
   startWalk(thread % params.slices);
   var total = 0u;
-  while next != END {
-    var queued = 0u;
-    var hitCount = 0u;
-    while queued < QUEUE {
-      let link = nextBucket();
-      if link == END { break; }
-      let bits = testBucket(link / 2u);
-      queue[queued] = Hits(link / 2u, bits);
-      queued += u32(bits != 0u);
-      hitCount += countOneBits(bits);
+  loop {
+    var count = testBuckets(queueBuckets());
+#if $NEEDS_SECOND_LOOK
+    count = dropFalseHits(count);
+#end
+    if count > 0u {
+      if atomicLoad(&tally[FOUND]) > params.giveUpAfter { break; }
+      append(atomicAdd(&tally[FOUND], count), count, total);
+      total += count;
     }
-    let count = dropFalseHits(hitCount);
-    if count == 0u { continue; }
-    if atomicLoad(&tally[FOUND]) > params.giveUpAfter { break; }
-    append(atomicAdd(&tally[FOUND], count), count, total);
-    total += count;
+    continuing { break if next == stop || next == END; }
   }
   atomicStore(&tally[params.firstSum + thread], total);
 #if $COUNT_VISITS

@@ -18,14 +18,14 @@ export function computeMoments(meshes: readonly Float32Array[]): Float32Array {
 /** One volume for each mesh of packed xyz positions. It holds every vertex, with no tolerance. */
 export function fitBounds(meshes: readonly Float32Array[], options: FitOptions): Volumes {
   const { kind, method } = checkFitOptions(options);
-  const fit = (points: Vector[]) => {
+  const enclose = (points: Vector[]) => {
     if (kind === 'sphere') return fitSphere(points);
     if (kind !== 'obb') return fitSlabs(kind, points);
     const { vectors } = eigenSymmetric(momentsOf(points).slice(3));
     return encloseAlong(method === 'pca' ? vectors : tightFrame(points, vectors), points);
   };
   const volumes = pointsOf(meshes).map((points, mesh) =>
-    points.length === 0 ? emptyVolume(kind) : checked(mesh, fit(points)),
+    points.length === 0 ? emptyVolume(kind) : checked(mesh, enclose(points)),
   );
   return packVolumes(kind, volumes);
 }

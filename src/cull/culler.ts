@@ -3,7 +3,7 @@ import markSource from '../../shaders/cull/mark.wgsl';
 import type { CullOptions } from '../core/arguments.js';
 import { checkInteger, checkKind, checkList, checkWithin } from '../core/check.js';
 import type { Frustum } from '../core/frustum.js';
-import { KINDS, type Kind, kindDefines } from '../core/kinds.js';
+import { isDop, KINDS, type Kind, kindDefines } from '../core/kinds.js';
 import { FRUSTUM_WORDS, packFrusta } from '../core/pack-frusta.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import { BINDING_ALIGNMENT, roundUp } from '../gpu/device.js';
@@ -70,7 +70,11 @@ export async function createCuller(device: GPUDevice, options: CullerOptions): P
     const scan = createScan(shop, 'mark counts', maxViews * wordsFor(maxObjects) + 1, setting);
     const drawLists = createDrawLists(shop, kind, maxObjects, maxViews, options);
     const variant = { EXACT: exact, CLASSIFY: classify, REFINE: exact || classify, CULL_RUN: shape.cullRun };
-    const mark = shop.kernel('cull mark', markSource, { ...kindDefines(kind), ...variant });
+    const mark = shop.kernel('cull mark', markSource, {
+      ...kindDefines(kind),
+      ...variant,
+      UNROLL: isDop(kind) ? 1 : 4,
+    });
     const expand = shop.kernel('cull expand', expandSource, { SCAN_TILE, DRAWS: options.draws !== undefined });
     const takeCount = createCounter(shop, 'maxObjects', maxObjects);
     const record = shop.recorder({

@@ -10,10 +10,10 @@ import searchSphereSource from '../../shaders/fit/search-sphere.wgsl';
 import type { Workshop } from '../gpu/pass.js';
 import type { Arguments, Commands } from '../gpu/recorder.js';
 import type { Sweep, SweepArguments } from './sweep.js';
-import type { MeshCapacity } from './vertex-source.js';
+import { type MeshCapacity, vertexKernel } from './vertex-source.js';
 
 const PROBES = 96;
-const SEARCHES = 16;
+const SEARCHES = 8;
 const FIT_BYTES = 224;
 
 /** The most points that one mesh's search collects. */
@@ -29,11 +29,11 @@ const ROUNDS = [
 
 /** Fits boxes or spheres by proposing and measuring candidates; see `state.wgsl`. Without `search`, only the first. */
 export function createRounds(shop: Workshop, sweep: Sweep, capacity: MeshCapacity, sphere: boolean, search: boolean) {
-  const defines = { ...sweep.defines, SPHERE: sphere, PROBES, SEARCHES };
+  const defines = { ...sweep.defines, SPHERE: sphere, PROBES, SEARCHES, PICK_RUN: Math.min(shop.shape.itemRun, 32) };
   const { busyWorkgroup } = shop.shape;
   const fits = shop.memory.storage('fits', FIT_BYTES * Math.max(capacity.maxMeshes, 1), sweep.setting);
   const begin = shop.kernel('fit begin', beginSource, defines);
-  const measure = shop.kernel('fit measure', measureSource, defines, busyWorkgroup);
+  const measure = vertexKernel(shop, 'fit measure', measureSource, defines);
   const improve = search && createImprovement();
 
   function createImprovement() {
@@ -49,9 +49,9 @@ export function createRounds(shop: Workshop, sweep: Sweep, capacity: MeshCapacit
       ),
     };
     const judge = shop.kernel('fit judge', judgeSource, defines);
-    const probe = shop.kernel('fit probe', probeSource, defines, busyWorkgroup);
-    const pick = shop.kernel('fit pick', pickSource, defines, busyWorkgroup);
-    const collect = shop.kernel('fit collect', collectSource, defines, busyWorkgroup);
+    const probe = vertexKernel(shop, 'fit probe', probeSource, defines);
+    const pick = vertexKernel(shop, 'fit pick', pickSource, defines);
+    const collect = shop.kernel('fit collect', collectSource, { ...defines, PLAIN: false }, busyWorkgroup);
     const seek = shop.kernel('fit search', sphere ? searchSphereSource : searchBoxSource, defines, busyWorkgroup);
     const choose = !sphere && shop.kernel('fit choose', chooseBoxSource, defines);
 
@@ -71,8 +71,8 @@ export function createRounds(shop: Workshop, sweep: Sweep, capacity: MeshCapacit
         unrivalled: sphere && round === 0,
       };
       commands.run(judge, meshCount, args);
-      commands.run(probe, 3 * runs, args);
-      commands.run(pick, PROBES * meshCount, args);
+      commands.run(probe(args), 3 * runs, args);
+      commands.run(pick(args), (PROBES / defines.PICK_RUN) * meshCount, args);
       commands.run(collect, meshCount, args);
       commands.run(seek, sphere ? meshCount : SEARCHES * meshCount, args);
       if (choose) commands.run(choose, meshCount, args);
@@ -83,10 +83,10 @@ export function createRounds(shop: Workshop, sweep: Sweep, capacity: MeshCapacit
   function encode(commands: Commands, swept: SweepArguments): Arguments {
     const args = { ...swept, fits, zero: 0 };
     commands.run(begin, swept.meshCount, args);
-    commands.run(measure, swept.runs, args);
+    commands.run(measure(args), swept.runs, args);
     for (let round = 0; improve && round < ROUNDS.length; round++) {
       improve(commands, args, round);
-      commands.run(measure, swept.runs, args);
+      commands.run(measure(args), swept.runs, args);
     }
     return { fits, zero: 0, unrivalled: !search };
   }

@@ -1,4 +1,6 @@
 import { checkChoice, checkInteger, checkList, checkWithin } from '../core/check.js';
+import type { Defines, ShaderSource } from '../core/compose.js';
+import type { Workshop } from '../gpu/pass.js';
 import type { Commands } from '../gpu/recorder.js';
 import { bindSpan, checkSpan, roomIn, type Span } from '../gpu/span.js';
 
@@ -110,4 +112,13 @@ function packMeshes({ meshes, indices }: VertexInputs, capacity: MeshCapacity, {
   table.set([0, 0, 0, runs, points], meshes.length * MESH_WORDS);
   checkWithin("The sum of the meshes' counts", total, 'maxVertices', capacity.maxVertices);
   return { table, runs, end };
+}
+
+/** Compiles both variants of a kernel that reads vertices, and returns the function that picks one. */
+export function vertexKernel(shop: Workshop, name: string, source: ShaderSource, defines: Defines) {
+  const [general, plain] = [false, true].map((PLAIN) =>
+    shop.kernel(name, source, { ...defines, PLAIN, UNROLL: PLAIN ? 4 : 1 }, shop.shape.busyWorkgroup),
+  );
+  return (format: { componentBytes: number; indexBytes: number }) =>
+    format.componentBytes === 4 && format.indexBytes === 0 ? plain : general;
 }

@@ -16,6 +16,10 @@ export interface Shape {
   workgroup: number;
   /** Threads in a workgroup, for kernels with much work a thread. */
   busyWorkgroup: number;
+  /** Objects or pairs that a thread takes in a row, where each is little work: a power of two. */
+  itemRun: number;
+  /** Cells of the pyramid under each cell above: 4, 8 or 16. */
+  pyramidFan: number;
   /** Entries in a tile of the sort, at least. */
   sortTile: number;
   /** Tiles in the sort, at most. */
@@ -26,7 +30,7 @@ export interface Shape {
   queue: number;
   /** Up to this many objects, all pairs are tested without a tree. */
   directLimit: number;
-  /** Objects that a thread culls: a power of two, at most 32. */
+  /** Objects that a thread culls: 4, 8, 16 or 32. */
   cullRun: number;
   /** Vertices that a thread reads, until a mesh has very many. */
   vertexRun: number;
@@ -37,10 +41,12 @@ export const SHAPES: Record<Tuning, Shape> = {
     cooperative: true,
     workgroup: 128,
     busyWorkgroup: 64,
+    itemRun: 1,
+    pyramidFan: 16,
     sortTile: 1024,
     maxSortTiles: 4095,
     queryGroup: 1,
-    queue: 4,
+    queue: 8,
     directLimit: 2048,
     cullRun: 4,
     vertexRun: 32,
@@ -49,13 +55,15 @@ export const SHAPES: Record<Tuning, Shape> = {
     cooperative: false,
     workgroup: 64,
     busyWorkgroup: 4,
+    itemRun: 64,
+    pyramidFan: 4,
     sortTile: 1024,
     maxSortTiles: 32,
     queryGroup: 8,
-    queue: 16,
+    queue: 32,
     directLimit: 1024,
     cullRun: 32,
-    vertexRun: 256,
+    vertexRun: 512,
   },
 };
 

@@ -43,14 +43,15 @@ function assemble(shop: Workshop, settings: ReturnType<typeof checkOptions>) {
   const { kind, againstKind, maxObjects, maxSecond, keepsStatic, secondSetting, countVisits } = settings;
   const { directLimit, queryGroup } = shop.shape;
   const isDirect = (queries: number, targets: number) => queries * targets <= directLimit ** 2;
-  const needsTrees = keepsStatic || !isDirect(maxObjects, Math.max(maxObjects, maxSecond));
+  const sorts = keepsStatic || !isDirect(maxObjects, Math.max(maxObjects, maxSecond));
 
   const readFirst = createSetReader(shop, kind, 'maxObjects', maxObjects, false);
   const readSecond = createSetReader(shop, againstKind, secondSetting, maxSecond, true);
   const builder = createBuilder(shop, {
     kinds: [kind, againstKind],
     sets: [maxObjects, maxSecond],
-    trees: keepsStatic ? [maxObjects, maxSecond] : needsTrees ? [Math.max(maxObjects, maxSecond)] : [],
+    trees: keepsStatic ? [maxObjects, maxSecond] : [Math.max(maxObjects, maxSecond)],
+    sorts,
     setting: `maxObjects ${maxObjects} with ${secondSetting} ${maxSecond}`,
   });
   const [tree, staticTree] = builder.trees;
@@ -61,7 +62,7 @@ function assemble(shop: Workshop, settings: ReturnType<typeof checkOptions>) {
   const withinSet = createWalk(shop, kind, kind, queryGroup, countVisits);
   // Neighbours in one set may be far apart among the other's objects, so they do not share a walk.
   const betweenSets = maxSecond > 0 ? createWalk(shop, kind, againstKind, 1, countVisits) : withinSet;
-  const record = shop.recorder({ dispatches: 2 * (1 + (needsTrees ? BUILD_DISPATCHES : 1) + SEARCH_DISPATCHES) });
+  const record = shop.recorder({ dispatches: 2 * (1 + (sorts ? BUILD_DISPATCHES : 1) + SEARCH_DISPATCHES) });
   const staticReport = keepsStatic
     ? shop.memory.storage('static report', STATUS_BYTES, secondSetting, UNIFORM)
     : undefined;
@@ -73,7 +74,7 @@ function assemble(shop: Workshop, settings: ReturnType<typeof checkOptions>) {
     let set!: ObjectSet;
     const build = (commands: Commands) => {
       set = readSecond(commands, inputs, undefined, staticReport);
-      builder.prepare(commands, set, staticTree, true);
+      builder.prepare(commands, set, { sorted: true, tree: staticTree, tagged: true });
     };
     const staticSerial = record(encoder, inputs, build, staticReport);
     statics = { set, built: { staticReport, staticSerial } };
@@ -82,20 +83,29 @@ function assemble(shop: Workshop, settings: ReturnType<typeof checkOptions>) {
   function searchOneSet(commands: Commands, set: ObjectSet, margin: number): void {
     const direct = isDirect(set.counted.count, set.counted.count);
     const tagged = hasTags(set) || hasTags(statics?.set);
-    builder.prepare(commands, set, direct ? 'unsorted' : tree, tagged);
-    list.search(commands, { walk: withinSet, queries: set, targets: set, tree: direct ? null : tree, tagged, margin });
+    builder.prepare(commands, set, { sorted: !direct, tree, tagged });
+    list.search(commands, { walk: withinSet, queries: set, targets: set, tree, direct, tagged, margin });
     if (!staticList) return;
     if (!statics) throw new Error('A finder with maxStatic needs its static set; call setStatic() before encode().');
     const { set: targets, built } = statics;
-    staticList.search(commands, { walk: betweenSets, queries: set, targets, tree: staticTree, tagged, margin, built });
+    staticList.search(commands, {
+      walk: betweenSets,
+      queries: set,
+      targets,
+      tree: staticTree,
+      direct: false,
+      tagged,
+      margin,
+      built,
+    });
   }
 
   function searchTwoSets(commands: Commands, queries: ObjectSet, targets: ObjectSet, margin: number): void {
     const direct = isDirect(queries.counted.count, targets.counted.count);
     const tagged = hasTags(queries) || hasTags(targets);
-    builder.prepare(commands, queries, direct || queries.counted.count <= directLimit ? 'unsorted' : 'sorted', tagged);
-    builder.prepare(commands, targets, direct ? 'unsorted' : tree, tagged);
-    list.search(commands, { walk: betweenSets, queries, targets, tree: direct ? null : tree, tagged, margin });
+    builder.prepare(commands, queries, { sorted: !direct && queries.counted.count > directLimit, tree: null, tagged });
+    builder.prepare(commands, targets, { sorted: !direct, tree, tagged });
+    list.search(commands, { walk: betweenSets, queries, targets, tree, direct, tagged, margin });
   }
 
   function encode(encoder: GPUCommandEncoder, inputs: PairFinderInputs): void {

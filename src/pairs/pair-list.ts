@@ -28,7 +28,9 @@ export interface Search {
   walk: Walk;
   queries: ObjectSet;
   targets: ObjectSet;
-  tree: Tree | null;
+  tree: Tree;
+  /** Whether the tree has only buckets, to be tried one after another. */
+  direct: boolean;
   tagged: boolean;
   margin: number;
   /** Set when the targets are the static set. */
@@ -42,23 +44,22 @@ export function createWalk(shop: Workshop, kind: Kind, targetKind: Kind, group: 
   // WGSL has one test for each two shapes, with the simpler one first.
   const [a, b] = [KINDS[kind], KINDS[targetKind]];
   const overlap = a.floats <= b.floats ? `${a.shape}${b.shape}(query, other` : `${b.shape}${a.shape}(other, query`;
-  const defines = { BUCKET, TALLY_HEADER, SCAN_TILE, QUERY_GROUP: group };
-  const kernel = shop.kernel(
-    'pairs walk',
-    walkSource,
-    {
-      ...defines,
-      ...kindDefines(kind),
+  const defines = { BUCKET, TALLY_HEADER, SCAN_TILE, QUERY_GROUP: group, ITEM_RUN: shop.shape.itemRun };
+  const BOUNDS_ARE_EXACT = kind === 'aabb' && targetKind === 'aabb';
+  // The plain variant leaves out filters, groups and the margin.
+  const [general, plain] = [false, true].map((PLAIN) => {
+    const variant = {
+      ...{ ...defines, ...kindDefines(kind), PLAIN, BOUNDS_ARE_EXACT },
       TargetKind: b.name,
       TARGET_WORDS: b.floats,
-      OVERLAP_TEST: `overlap${overlap}, params.margin)`,
-      BOUNDS_ARE_EXACT: kind === 'aabb' && targetKind === 'aabb',
+      OVERLAP_TEST: `overlap${overlap}, margin())`,
+      NEEDS_SECOND_LOOK: !(PLAIN && BOUNDS_ARE_EXACT),
       QUEUE: shop.shape.queue,
       COUNT_VISITS: countVisits,
-    },
-    shop.shape.busyWorkgroup,
-  );
-  return { kernel, place: shop.kernel('pairs place', placeSource, defines), group };
+    };
+    return shop.kernel('pairs walk', walkSource, variant, shop.shape.busyWorkgroup);
+  });
+  return { general, plain, place: shop.kernel('pairs place', placeSource, defines), group };
 }
 
 /** The most pairs that one buffer of the device could hold. */
@@ -78,12 +79,13 @@ export function createPairList(shop: Workshop, builder: Builder, options: PairLi
   const scan = createScan(shop, `${name} tally`, maxThreads, setting, TALLY_HEADER + maxPairs);
   const tally = scan.args.sums;
 
-  function search(commands: Commands, { walk, queries, targets, tree, tagged, margin, built }: Search): void {
+  function search(commands: Commands, { walk, queries, targets, tree, direct, tagged, margin, built }: Search): void {
     const groups = targets.counted.count === 0 ? 0 : Math.ceil(queries.counted.count / walk.group);
     const buckets = Math.max(bucketsFor(targets.counted.count), 1);
-    const slices = tree ? 1 : Math.min(Math.ceil(buckets / SLICE_BUCKETS), Math.floor(maxThreads / groups));
+    const slices = !direct ? 1 : Math.min(Math.ceil(buckets / SLICE_BUCKETS), Math.floor(maxThreads / groups));
     const args = {
       ...scan.args,
+      ...tree,
       ...queries.counted,
       ...{ maxPairs, slices, margin, tagged, found, tally, pairs, dispatch, consumerGroupSize },
       ...(built ?? { staticReport: null, staticSerial: 0 }),
@@ -99,18 +101,16 @@ export function createPairList(shop: Workshop, builder: Builder, options: PairLi
       leafTags: builder.tagsOf(targets),
       targetCount: targets.counted.count,
       liveTargetCount: targets.counted.liveCount,
-      withTree: tree !== null,
-      nodes: tree?.nodes ?? null,
-      nodeTags: tree?.nodeTags ?? 0,
+      withTree: !direct,
       tags: builder.tags,
       report: shop.report,
     };
     commands.clear(tally, 0, 4 * TALLY_HEADER);
-    commands.run(walk.kernel, groups * slices, args);
+    commands.run(tagged || margin > 0 ? walk.general : walk.plain, groups * slices, args);
     scan.encode(commands, groups * slices);
     // Sized for a usual number of pairs, not for the capacity; each thread loops over any more.
     const placeThreads = Math.min(maxPairs, queries.counted.count + targets.counted.count, MAX_PLACE_THREADS);
-    commands.run(walk.place, Math.max(placeThreads, 1), args);
+    commands.run(walk.place, Math.ceil((placeThreads + 1) / (2 * shop.shape.itemRun)), args);
   }
 
   return {

@@ -8,13 +8,13 @@ import type { Commands } from '../gpu/recorder.js';
 import { BUCKET, bucketsFor, type ObjectSet } from './object-set.js';
 import { createOrdering, ORDERING_DISPATCHES } from './ordering.js';
 
-const PYRAMID_FAN = 16;
-// A range query reads a top level of this many cells without help.
-const PYRAMID_TOP = 64;
+// A range query reads a top level of this many times the pyramid's fan without help.
+const PYRAMID_TOP = 4;
+const MAX_PYRAMID_LEVELS = 12;
 const NODE_BYTES = 32;
 const TAG_BYTES = 12;
 
-export const BUILD_DISPATCHES = /* @__PURE__ */ (() => ORDERING_DISPATCHES + 8)();
+export const BUILD_DISPATCHES = /* @__PURE__ */ (() => ORDERING_DISPATCHES + 2 + MAX_PYRAMID_LEVELS)();
 
 /** Room for one tree. */
 export interface Tree {
@@ -24,19 +24,27 @@ export interface Tree {
   nodeTags: number;
 }
 
-/** How far a set is prepared: leaves in the caller's order, leaves along the curve, or those with a tree. */
-export type Preparation = 'unsorted' | 'sorted' | Tree;
+export interface Preparation {
+  /** Whether the leaves follow the curve, or stay in the caller's order. */
+  sorted: boolean;
+  /** Where the buckets' nodes go; null for a set that only asks. Sorted buckets get branches too. */
+  tree: Tree | null;
+  tagged: boolean;
+}
 
 export interface BuilderOptions {
   kinds: Kind[];
-  /** The capacities of the two sets, and of each tree. There is no tree if no set can outgrow the direct search. */
+  /** The capacities of the two sets, and of each tree. */
   sets: [number, number];
   trees: number[];
+  /** False if no set can outgrow the direct search. */
+  sorts: boolean;
   setting: string;
 }
 
 /** Turns sets of volumes into leaves and trees. */
-export function createBuilder(shop: Workshop, { kinds, sets, trees: capacities, setting }: BuilderOptions) {
+export function createBuilder(shop: Workshop, { kinds, sets, trees: capacities, sorts, setting }: BuilderOptions) {
+  const fan = shop.shape.pyramidFan;
   let tagCount = 0;
   const reserveTags = (count: number) => {
     tagCount += count;
@@ -45,7 +53,7 @@ export function createBuilder(shop: Workshop, { kinds, sets, trees: capacities, 
   const leafTags = sets.map((capacity) => reserveTags(BUCKET * bucketsFor(capacity)));
   const trees = capacities.map((capacity): Tree => {
     const bucketRoom = bucketsFor(capacity);
-    const cells = 2 * bucketRoom + Math.ceil(bucketRoom / (PYRAMID_FAN - 1)) + 16;
+    const cells = 2 * bucketRoom + Math.ceil(bucketRoom / (fan - 1)) + 2 * MAX_PYRAMID_LEVELS;
     return {
       nodes: shop.memory.storage('nodes', NODE_BYTES * cells, setting),
       bucketRoom,
@@ -53,50 +61,40 @@ export function createBuilder(shop: Workshop, { kinds, sets, trees: capacities, 
     };
   });
   const tags = shop.memory.storage('tags', TAG_BYTES * tagCount, setting);
-  const defines = { BUCKET, PYRAMID_FAN };
-  const leavesByKind = kinds.map((kind) =>
-    shop.kernel('pairs leaves', leavesSource, { ...defines, ...kindDefines(kind) }),
-  );
-  const forTrees = trees.length > 0 && {
-    ordering: createOrdering(shop, kinds, Math.max(...sets), setting),
-    level: shop.kernel('pairs pyramid', levelSource, defines),
-    branches: shop.kernel('pairs branches', branchesSource, defines),
-  };
+  const ordering = sorts ? createOrdering(shop, kinds, Math.max(...sets), setting) : null;
+  const variants = [false, true].map((TAGGED) => {
+    const defines = { BUCKET, PYRAMID_FAN: fan, TAGGED };
+    return {
+      leaves: kinds.map((kind) => shop.kernel('pairs leaves', leavesSource, { ...defines, ...kindDefines(kind) })),
+      level: sorts && shop.kernel('pairs pyramid', levelSource, defines),
+      branches: sorts && shop.kernel('pairs branches', branchesSource, defines),
+    };
+  });
   const tagsOf = (set: ObjectSet) => leafTags[Number(set.second)];
 
-  function prepare(commands: Commands, set: ObjectSet, preparation: Preparation, tagged: boolean): void {
-    if (set.counted.count === 0) return;
-    const sorting = preparation !== 'unsorted' && forTrees;
-    const tree = typeof preparation === 'object' ? preparation : null;
-    const buckets = bucketsFor(set.counted.count);
+  function prepare(commands: Commands, set: ObjectSet, { sorted, tree, tagged }: Preparation): void {
     const { counted, volumes, filters, groups, leaves, report } = set;
-    const args = {
-      ...counted,
-      nodes: null,
-      nodeTags: 0,
-      ...tree,
-      tags,
-      tagged,
-      entries: sorting ? sorting.ordering.entries : null,
-    };
-    if (sorting) sorting.ordering.encode(commands, set);
-    commands.run(leavesByKind[kinds.indexOf(set.kind)], buckets, {
+    if (counted.count === 0) return;
+    const kernels = variants[Number(tagged)];
+    const buckets = bucketsFor(counted.count);
+    const args = { ...counted, nodes: null, nodeTags: 0, ...tree, tags, entries: ordering?.entries ?? null };
+    if (sorted) ordering?.encode(commands, set);
+    commands.run(kernels.leaves[kinds.indexOf(set.kind)], buckets, {
       ...args,
-      ...{ volumes, filters, groups, leaves, report },
-      sorted: Boolean(sorting),
-      withTree: tree !== null,
+      ...{ volumes, filters, groups, leaves, report, sorted },
+      withNodes: tree !== null,
       hasFilters: filters !== null,
       hasGroups: groups !== null,
       leafTags: tagsOf(set),
       firstIndex: set.second ? SECOND_SET : 0,
     });
-    if (!sorting || !tree) return;
+    if (!(sorted && tree && kernels.level && kernels.branches)) return;
     let levels = 0;
-    for (let cells = buckets; cells > PYRAMID_TOP; levels++) {
-      cells = Math.floor(cells / PYRAMID_FAN);
-      commands.run(sorting.level, cells, { ...args, level: levels });
+    for (let cells = buckets; cells > PYRAMID_TOP * fan; levels++) {
+      cells = Math.floor(cells / fan);
+      commands.run(kernels.level, cells, { ...args, level: levels });
     }
-    commands.run(sorting.branches, buckets - 1, { ...args, levels });
+    commands.run(kernels.branches, buckets - 1, { ...args, levels });
   }
 
   return { trees, tags, tagsOf, prepare };
