@@ -15,7 +15,6 @@ export const common: UserConfig = {
   },
   // Only CommonJS needs bundling. Discovering more on the fly would reload a page in the middle of its work.
   optimizeDeps: { noDiscovery: true, include: ['box-intersect'] },
-  define: { global: 'globalThis' },
 };
 
 // One output file for each source file, so that an app's bundler can drop what it does not use.

@@ -8,7 +8,7 @@ const text = (value: string) => ({ type: 'string', default: value }) as const;
 const { values } = parseArgs({ options: { seed: text('1000'), trials: text('1000'), size: text('5000') } });
 const [first, trials, size] = [values.seed, values.trials, values.size].map(Number);
 
-await withPage('/tools/blank.html', async (page) => {
+await withPage(async (page) => {
   let [decisions, failures] = [0, 0];
   for (let done = 0; done < trials; ) {
     const count = Math.min(BATCH, trials - done);

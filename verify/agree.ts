@@ -7,7 +7,7 @@ import type { FrustumData } from '../src/core/frustum.js';
 import { boundsOfEdges, edgesOf } from '../src/core/frustum-edges.js';
 import { isDop } from '../src/core/kinds.js';
 import { combine, dot, lengthOf } from '../src/core/vector.js';
-import { frameOf, reachAlong } from '../src/cpu/parallelepiped.js';
+import { distanceToBox, frameOf, reachAlong } from '../src/cpu/parallelepiped.js';
 import { halfAxesOf, xyz } from '../src/cpu/volume.js';
 
 // Half of what is promised, because the reference judges a margin axis by axis, which adds up to √3 at corners.
@@ -48,14 +48,34 @@ export function checkPairs(
 ) {
   const [found, wanted] = [pairKeys(pairs), pairKeys(expected)];
   const idsOf = (key: number) => [Math.floor(key / 2 ** 26), key % 2 ** 26];
-  let next = 0;
+  const [foundSet, wantedSet] = [found, wanted].map((keys) => sortedLookup(keys));
   for (const [k, key] of found.entries()) {
     if (key === found[k - 1]) fail(`the pair ${idsOf(key)} is repeated`);
-    if (key > wanted[next]) break;
-    if (key === wanted[next]) next++;
-    else if (!isExcusable(idsOf(key), volumes, options)) fail(`the pair ${idsOf(key)} is false`);
+    if (!wantedSet(key) && !isExcusable(idsOf(key), volumes, options)) fail(`the pair ${idsOf(key)} is false`);
   }
-  if (next < wanted.length) fail(`the pair ${idsOf(wanted[next])} is missing`);
+  for (const key of wanted) {
+    if (!foundSet(key) && !isBeyondMargin(idsOf(key), volumes, options)) fail(`the pair ${idsOf(key)} is missing`);
+  }
+}
+
+/** Tells whether ascending keys hold each of some ascending queries. */
+function sortedLookup(keys: Float64Array): (key: number) => boolean {
+  let at = 0;
+  return (key) => {
+    while (keys[at] < key) at++;
+    return keys[at] === key;
+  };
+}
+
+/** Judging axis by axis adds pairs at the corners, and for collapsed boxes the GPU may choose better axes. */
+function isBeyondMargin(
+  [i, j]: number[],
+  first: Volumes,
+  { against: second = first, margin = 0 }: PairOptions,
+): boolean {
+  if (margin === 0 || first.kind !== 'obb' || second.kind !== 'obb') return false;
+  const [a, b] = [cpu.volumeAt(first, i), cpu.volumeAt(second, j)];
+  return distanceToBox(combine(xyz(b), 1, a, -1), [...halfAxesOf(a), ...halfAxesOf(b)]) > margin;
 }
 
 function isExcusable([i, j]: number[], first: Volumes, options: PairOptions): boolean {

@@ -7,6 +7,7 @@
 #include "../lib/transform.wgsl"
 
 @param indexed: u32;
+@param ignoreLastRow: u32;
 @param volumeCount: u32;
 @span var<storage> matrices;
 @span var<storage> boundsIndex;
@@ -34,7 +35,7 @@ fn transformObject(object: u32) -> bool {
       & areFinite(vec3u(x.w, y.w, z.w)) & areFinite(w.www);
     if !all(finite) { return false; }
     let lastRow = bitcast<vec4f>(vec4u(x.w, y.w, z.w, w.w));
-    if any(abs(lastRow - vec4f(0, 0, 0, 1)) > vec4f($AFFINE_TOLERANCE)) { return false; }
+    if params.ignoreLastRow == 0u && any(abs(lastRow - vec4f(0, 0, 0, 1)) > vec4f($AFFINE_TOLERANCE)) { return false; }
 
     let words = readVolume(source);
     let state = state$Kind(words);

@@ -59,17 +59,20 @@ export function frustumFromMatrix(viewProjection: ArrayLike<number>, options: Fr
     throw new RangeError(`clipPlanes has ${clipPlanes.length} planes; pass at most ${MAX_CLIP_PLANES}.`);
   }
   const all = [...sides, ...clipPlanes.map((plane, k) => checkNumbers(`clipPlanes[${k}]`, plane, 4))];
-  const units = all.map(unitPlane);
-  // A plane with no normal, such as an infinite far plane, keeps everything or nothing.
-  const keepsNothing = all.some((plane, k) => !units[k] && plane[3] < 0);
   const frustum: FrustumData = {
     type: 'frustum',
-    sides: units.slice(0, 6),
-    planes: keepsNothing ? NOWHERE : units.filter((plane) => plane !== null),
+    sides: sides.map(unitPlane),
+    planes: unitPlanes(all),
     eye,
     sizeScale: eye ? lengthOf(cross(y, w)) / dot(w, w) : lengthOf(y) / Math.abs(w[3]),
   };
   return frustum;
+}
+
+/** The planes with unit normals. One with no normal, such as an infinite far plane, keeps everything or nothing. */
+export function unitPlanes(planes: readonly number[][]): number[][] {
+  const keepsNothing = planes.some((plane) => lengthOf(plane) === 0 && plane[3] < 0);
+  return keepsNothing ? NOWHERE : planes.map(unitPlane).filter((plane) => plane !== null);
 }
 
 export function checkFrustum(name: string, view: Frustum): FrustumData {

@@ -83,5 +83,7 @@ function transformSlabs(volume: Volume, { columns, shift }: Affine, kind: Kind):
     return bound === Infinity ? Number.NaN : bound;
   };
   const directions = slabDirections(kind);
-  return [...directions.map((direction) => 0 - highest(combine(direction, -1))), ...directions.map(highest)];
+  const minima = directions.map((direction) => 0 - highest(combine(direction, -1)));
+  // Slabs that share no point bound nothing, but the volume must not turn empty: it still pairs slab by slab.
+  return [...minima, ...directions.map((direction, k) => Math.max(highest(direction), minima[k]))];
 }

@@ -24,6 +24,8 @@ export interface TransformerInputs extends EncodeOptions {
   boundsIndex?: Span;
   /** How many local volumes there are. Required with `boundsIndex`. */
   volumeCount?: number;
+  /** Takes any finite last row as 0 0 0 1, for matrices that carry other data there. By default it is invalid. */
+  ignoreLastRow?: boolean;
   /** Where this encode writes, in place of `transformer.volumes`. */
   output?: Span;
 }
@@ -65,6 +67,7 @@ export async function createTransformer(device: GPUDevice, options: TransformerO
         commands.run(transform, count, {
           ...counted,
           indexed,
+          ignoreLastRow: Boolean(inputs.ignoreLastRow),
           volumeCount,
           matrices: bindings[0],
           boundsIndex: bindings[1],

@@ -1,0 +1,97 @@
+// The part of `npm start` that runs in the browser.
+import { Matrix4 } from 'three/webgpu';
+import { cull, type Frustum, frustumFromMatrix, type Kind } from 'webgpu-broadphase';
+import { volumeAt } from 'webgpu-broadphase/cpu';
+import { findOverlappingMeshes, type Overlaps, type Part } from 'webgpu-broadphase/three';
+import { checkPairs, checkVisible } from '../verify/agree.js';
+import { checkFit, checkTransform, volumeOf } from '../verify/contain.js';
+import { describeAdapter, requestDevice } from '../verify/device.js';
+import { fetchModel, type Model } from '../verify/model.js';
+import { ALL_KINDS } from '../verify/scenes.js';
+import { generatedScene } from './generated-scene.js';
+import { cameraFor, drawPicture } from './picture.js';
+import type { KindReport, Report } from './report.js';
+
+/** The camera that culls is zoomed in on the middle of the picture, so that it has something to drop. */
+const ZOOM = 3;
+
+export async function run(file: { address: string; name: string } | null): Promise<{ report: Report; png: string }> {
+  const model = file ? await fetchModel(file.address, file.name) : generatedScene();
+  const device = await requestDevice();
+  const camera = Object.assign(cameraFor(model.root), { zoom: ZOOM });
+  camera.updateProjectionMatrix();
+  const view = frustumFromMatrix(
+    new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).elements,
+  );
+
+  const runs = [];
+  for (const kind of ALL_KINDS) {
+    // The first run compiles the kernels, and the second is timed.
+    await runKind(device, model, kind, view);
+    runs.push(await runKind(device, model, kind, view));
+  }
+  const { found } = runs[ALL_KINDS.indexOf('obb')];
+  const names = found.parts.map(nameOf);
+  const report: Report = {
+    adapter: describeAdapter(device),
+    objects: found.parts.length,
+    vertices: found.boundsIndex.reduce((sum, mesh) => sum + found.meshes[mesh].length / 3, 0),
+    kinds: Object.fromEntries(
+      runs.map((each) => [each.found.volumes.kind, summarise(each, names, view)]),
+    ) as Report['kinds'],
+  };
+  return { report, png: await drawPicture(model.root, found) };
+}
+
+async function runKind(device: GPUDevice, { root, partOf }: Model, kind: Kind, view: Frustum) {
+  const times: Record<string, number> = {};
+  let stepStart = performance.now();
+  const onStep = (step: string) => {
+    times[step] = performance.now() - stepStart;
+    stepStart = performance.now();
+  };
+  const found = await findOverlappingMeshes(device, root, { kind, partOf, onStep });
+  const visible = await cull(device, found.volumes, view);
+  onStep('cull');
+  return { found, visible, times };
+}
+
+function summarise(
+  { found, visible, times }: Awaited<ReturnType<typeof runKind>>,
+  names: string[],
+  view: Frustum,
+): KindReport {
+  const { volumes, pairs } = found;
+  const each = names.map((name, id) => ({ name, data: [...volumeAt(volumes, id)] }));
+  return {
+    totalVolume: each.reduce((sum, { data }) => sum + volumeOf(volumes.kind, data), 0),
+    milliseconds: { fit: times.fit, transform: times.transform, pairs: times.pairs, cull: times.cull },
+    disagreement: disagreementIn(found, visible, view),
+    volumes: each,
+    overlapping: found.overlapping.map((_, k) => [names[pairs[2 * k]], names[pairs[2 * k + 1]]]),
+    pairs: found.overlapping.map((_, k) => [pairs[2 * k], pairs[2 * k + 1]]),
+    visible: [...visible],
+  };
+}
+
+function disagreementIn(
+  { meshes, localVolumes, volumes, matrices, boundsIndex, pairs }: Overlaps,
+  visible: Uint32Array,
+  view: Frustum,
+) {
+  try {
+    checkFit(localVolumes, meshes, { kind: volumes.kind });
+    checkTransform(volumes, localVolumes, matrices, boundsIndex);
+    checkPairs(pairs, volumes);
+    checkVisible(visible, volumes, view);
+    return null;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+function nameOf({ object, instance }: Part, id: number): string {
+  // The glTF loader tidies names, and keeps the file's own in userData.
+  const name: string = object.userData.name || object.name || `object ${id}`;
+  return instance === undefined ? name : `${name}[${instance}]`;
+}

@@ -1,0 +1,135 @@
+// One frame of the engine: fit, transform, pairs and cull, all in the caller's encoder.
+import {
+  createCuller,
+  createFitter,
+  createPairFinder,
+  createTransformer,
+  type FitOptions,
+  type Frustum,
+  type Span,
+} from 'webgpu-broadphase';
+import { outputsWgsl } from 'webgpu-broadphase/wgsl';
+import { createTimer } from '../../bench/instrument.js';
+import { compose } from '../../src/core/compose.js';
+import { upload } from '../../verify/device.js';
+import type { Content } from './content.js';
+import highlightSource from './highlight.wgsl';
+import moveSource from './move.wgsl';
+
+const STAGES = ['fit', 'transform', 'pairs', 'cull'];
+
+/** Joins meshes into one array, and says where each lies. */
+export function joinMeshes(meshes: Float32Array[]) {
+  let total = 0;
+  const ranges = meshes.map(({ length }) => {
+    total += length / 3;
+    return { first: total - length / 3, count: length / 3 };
+  });
+  const data = new Float32Array(3 * total);
+  for (const [k, mesh] of meshes.entries()) data.set(mesh, 3 * ranges[k].first);
+  return { data, ranges, total };
+}
+
+export type Simulation = Awaited<ReturnType<typeof createSimulation>>;
+
+export async function createSimulation(device: GPUDevice, content: Content, { kind, method }: FitOptions) {
+  const count = content.meshOfObject.length;
+  const [points, triangles] = [joinMeshes(content.meshes), joinMeshes(content.triangles)];
+  const draws = triangles.ranges.map((range) => ({ firstVertex: range.first, vertexCount: range.count, capacity: 0 }));
+  for (const mesh of content.meshOfObject) draws[mesh].capacity++;
+  const maxPairs = Math.min(count * count, Math.max(3 * count, 500_000));
+
+  const [fitter, transformer, finder, culler] = await Promise.all([
+    createFitter(device, { kind, method, maxMeshes: draws.length, maxVertices: points.total }),
+    createTransformer(device, { kind, maxObjects: count }),
+    createPairFinder(device, { kind, maxObjects: count, maxAgainst: 0, maxPairs }),
+    createCuller(device, { kind, maxObjects: count, draws }),
+  ]);
+  const buffers = {
+    positions: upload(device, points.data),
+    triangles: upload(device, triangles.data, GPUBufferUsage.VERTEX),
+    meshOfObject: upload(device, content.meshOfObject),
+    matrices: upload(device, content.matrices ?? new Float32Array(16 * count)),
+    overlapping: upload(device, new Uint32Array(count)),
+    clock: upload(device, new Float32Array(2), GPUBufferUsage.UNIFORM),
+  };
+  const { positions, meshOfObject, matrices, overlapping, clock } = buffers;
+  const move = await kernel(device, compose(moveSource, {}), [clock, matrices]);
+  const highlight = await kernel(device, outputsWgsl + compose(highlightSource, {}), [
+    finder.status,
+    finder.pairs,
+    overlapping,
+  ]);
+  const timer = createTimer(device, STAGES.length);
+  let fitted = false;
+
+  function encode(encoder: GPUCommandEncoder, time: number, view: Frustum): void {
+    const [fit, transform, pairs, cull] = STAGES.map((_, stage) => ({ timestampWrites: timer.writes(stage) }));
+    device.queue.writeBuffer(clock.buffer, 0, Float32Array.of(time, content.radius));
+    if (!content.matrices) move(encoder, (pass) => pass.dispatchWorkgroups(Math.ceil(count / 64)));
+    if (!fitted) fitter.encode(encoder, { positions, meshes: points.ranges, ...fit });
+    fitted = true;
+    transformer.encode(encoder, {
+      volumes: fitter.volumes,
+      volumeCount: draws.length,
+      boundsIndex: meshOfObject,
+      matrices,
+      count,
+      ...transform,
+    });
+    finder.encode(encoder, { volumes: transformer.volumes, count, ...pairs });
+    culler.encode(encoder, { volumes: transformer.volumes, count, views: [view], drawIndex: meshOfObject, ...cull });
+    encoder.clearBuffer(overlapping.buffer);
+    highlight(encoder, (pass) =>
+      pass.dispatchWorkgroupsIndirect(finder.dispatchArgs.buffer, finder.dispatchArgs.offset),
+    );
+  }
+
+  async function readFigures() {
+    const [pairs, visible, times] = await Promise.all([finder.readStatus(), culler.readStatus(), timer.read()]);
+    const stages = STAGES.map((stage, k) => [
+      k === 0 ? 'fit (once)' : stage,
+      times[k] === undefined ? 'no timestamps' : `${times[k].toFixed(2)} ms`,
+    ]);
+    const unlisted = pairs.needed > pairs.written ? { 'not highlighted': pairs.needed - pairs.written } : {};
+    return {
+      objects: count,
+      pairs: pairs.needed,
+      ...unlisted,
+      visible: visible.written,
+      ...Object.fromEntries(stages),
+    };
+  }
+
+  function destroy(): void {
+    for (const owned of [
+      fitter,
+      transformer,
+      finder,
+      culler,
+      timer,
+      ...Object.values(buffers).map((span) => span.buffer),
+    ])
+      owned.destroy();
+  }
+
+  return { kind, content, ...buffers, volumes: transformer.volumes, culler, encode, readFigures, destroy };
+}
+
+async function kernel(device: GPUDevice, code: string, spans: Span[]) {
+  const pipeline = await device.createComputePipelineAsync({
+    layout: 'auto',
+    compute: { module: device.createShaderModule({ code }) },
+  });
+  const bindGroup = device.createBindGroup({
+    layout: pipeline.getBindGroupLayout(0),
+    entries: spans.map((resource, binding) => ({ binding, resource })),
+  });
+  return (encoder: GPUCommandEncoder, dispatch: (pass: GPUComputePassEncoder) => void) => {
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, bindGroup);
+    dispatch(pass);
+    pass.end();
+  };
+}

@@ -1,0 +1,54 @@
+// The checkers that judge the GPU must themselves be able to fail.
+import { expect, test } from 'vitest';
+import * as cpu from 'webgpu-broadphase/cpu';
+import { checkClasses, checkMoments, checkPairs, checkVisible } from '../../verify/agree.js';
+import { checkFit, checkTransform } from '../../verify/contain.js';
+import { createRandom } from '../../verify/random.js';
+import { ALL_KINDS, cloudMesh, sceneCamera, sceneMatrices, sceneVolumes, worldSide } from '../../verify/scenes.js';
+
+/** The volumes, grown or shrunk by a share of their size. */
+function resized({ kind, data }, share) {
+  const floats = cpu.floatsPerVolume(kind);
+  const slabs = (value, at) => value + (at % floats < floats / 2 ? -share : share);
+  return {
+    kind,
+    data: data.map(
+      kind === 'sphere' || kind === 'obb' ? (value, at) => (at % floats < 3 ? value : value * (1 + share)) : slabs,
+    ),
+  };
+}
+
+test.each(ALL_KINDS)('wrong pairs and ids of %s volumes are caught', (kind) => {
+  const [volumes, view] = [sceneVolumes(kind, 'uniform', 1000), cpu.frustumFromMatrix(sceneCamera(worldSide(1000)))];
+  const pairs = cpu.findPairs(volumes);
+  expect(() => checkPairs(pairs.slice(2), volumes)).toThrow(/missing/);
+  expect(() => checkPairs(pairs.slice(0, -2), volumes)).toThrow(/missing/);
+  expect(() => checkPairs(Uint32Array.of(...pairs, pairs[0], pairs[1]), volumes)).toThrow(/repeated/);
+  expect(() => checkPairs(cpu.findPairs(resized(volumes, 0.01)), volumes)).toThrow(/false/);
+  expect(() => checkPairs(pairs, volumes, { groups: new Uint32Array(1000).fill(1) })).toThrow(/false/);
+  expect(() => checkVisible(cpu.cull(volumes, view).slice(1), volumes, view)).toThrow(/dropped/);
+  expect(() => checkVisible(cpu.cull(resized(volumes, 1), view), volumes, view)).toThrow(/kept/);
+  expect(() =>
+    checkClasses(
+      cpu.classify(volumes, view).map((verdict) => Math.min(verdict, 1)),
+      volumes,
+      view,
+    ),
+  ).toThrow(/class 1, not 2/);
+});
+
+test.each(ALL_KINDS)('a fitted or transformed %s of the wrong size is caught', (kind) => {
+  const [meshes, matrices] = [[cloudMesh(createRandom(1), 50)], sceneMatrices(createRandom(2), 1, 1)];
+  const local = cpu.fitBounds(meshes, { kind });
+  const world = cpu.transformBounds(local, matrices);
+  expect(() => checkFit(resized(local, -1e-5), meshes, { kind })).toThrow(/outside/);
+  expect(() => checkFit(resized(local, 0.05), meshes, { kind })).toThrow(/would do/);
+  expect(() => checkTransform(resized(world, -1e-5), local, matrices)).toThrow(/does not hold/);
+  expect(() => checkTransform(resized(world, 2), local, matrices)).toThrow(/would do/);
+  expect(() =>
+    checkMoments(
+      cpu.computeMoments(meshes).map((value) => 1.01 * value),
+      meshes,
+    ),
+  ).toThrow(/moment/);
+});

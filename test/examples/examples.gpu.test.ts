@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { findPairs } from 'webgpu-broadphase/cpu';
+import { createField } from '../../examples/draw-culled.js';
+import { createParticles } from '../../examples/particles.js';
+import { download } from '../../verify/device.js';
+import { sceneVolumes } from '../../verify/scenes.js';
+import { device, submit, upload } from '../helpers/gpu.js';
+
+test('draw-culled draws every triangle in view, and follows the camera', async () => {
+  const draw = await createField(device, 'r8unorm');
+  const texture = device.createTexture({
+    size: [256, 256],
+    format: 'r8unorm',
+    usage: GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC,
+  });
+  // The view is 8 by 8 cells of 32 pixels, with a triangle in the middle of each that the field covers.
+  for (const [place, expected] of [
+    [50.5, 64],
+    [-0.5, 16],
+    [-9.5, 0],
+  ]) {
+    const pixels = upload(new Uint8Array(256 * 256));
+    draw(texture, place, place);
+    submit((encoder) => encoder.copyTextureToBuffer({ texture }, { ...pixels, bytesPerRow: 256 }, [256, 256]));
+    const lit = new Uint8Array(await download(device, pixels)).filter(
+      (red, at) => red > 0 && at % 32 === 16 && (at >> 8) % 32 === 16,
+    );
+    expect(lit).toHaveLength(expected);
+  }
+});
+
+test('particles are pushed apart until none overlaps deeply', async () => {
+  const initial = sceneVolumes('sphere', 'uniform', 3000).data;
+  const deepPairs = (data) =>
+    findPairs({ kind: 'sphere', data: data.map((value, at) => (at % 4 === 3 ? 0.99 * value : value)) }).length / 2;
+  const { spheres, finder, step } = await createParticles(device, initial);
+  for (let k = 0; k < 30; k++) step();
+  expect((await finder.readStatus()).flags).toBe(0);
+  expect(deepPairs(initial)).toBeGreaterThan(500);
+  expect(deepPairs(new Float32Array(await download(device, spheres)))).toBe(0);
+});

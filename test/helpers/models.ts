@@ -1,0 +1,17 @@
+const FACES = [
+  [1, 3, 4, 2],
+  [5, 6, 8, 7],
+  [1, 2, 6, 5],
+  [3, 7, 8, 4],
+  [1, 5, 7, 3],
+  [2, 4, 8, 6],
+];
+
+/** An OBJ file of three unit cubes, of which `left` and `right` overlap. */
+export const TWO_CUBES_AND_ONE_APART = Object.entries({ left: 0, right: 0.5, apart: 3 })
+  .flatMap(([name, x], cube) => [
+    `o ${name}`,
+    ...[0, 1, 2, 3, 4, 5, 6, 7].map((corner) => `v ${x + (corner & 1)} ${(corner >> 1) & 1} ${corner >> 2}`),
+    ...FACES.map((face) => `f ${face.map((vertex) => vertex + 8 * cube).join(' ')}`),
+  ])
+  .join('\n');

@@ -1,0 +1,349 @@
+// Each test draws twin scenes, one culled and one not, and compares their pixels.
+import * as TSL from 'three/tsl';
+import * as THREE from 'three/webgpu';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { cullInstances } from 'webgpu-broadphase/three';
+import { buffersLeftBy } from '../../bench/instrument.js';
+
+const SIZE = 128;
+const SIDE = 20;
+const renderer = await new THREE.WebGPURenderer().init();
+renderer.shadowMap.enabled = true;
+const target = new THREE.RenderTarget(SIZE, SIZE);
+const { device } = renderer.backend;
+afterAll(() => renderer.dispose());
+
+const at = (x, y, z) => new THREE.Matrix4().makeTranslation(x, y, z);
+
+/** A field of cubes, of which the camera sees a few. */
+function field(customise) {
+  const mesh = new THREE.InstancedMesh(new THREE.BoxGeometry(), new THREE.MeshNormalNodeMaterial(), SIDE * SIDE);
+  for (let id = 0; id < mesh.count; id++)
+    mesh.setMatrixAt(id, at(2 * (id % SIDE) - SIDE, 2 * Math.floor(id / SIDE) - SIDE, 0));
+  mesh.frustumCulled = false;
+  const parent = new THREE.Group().add(mesh);
+  const camera = new THREE.PerspectiveCamera(50, 1, 0.1, 100);
+  camera.position.z = 10;
+  const world = {
+    mesh,
+    parent,
+    camera,
+    scene: new THREE.Scene().add(parent),
+    draw: () => renderer.render(world.scene, world.camera),
+  };
+  customise?.(world);
+  return world;
+}
+
+async function pixelsOf(world) {
+  device.pushErrorScope('validation');
+  renderer.setRenderTarget(target);
+  world.draw();
+  expect((await device.popErrorScope())?.message).toBeUndefined();
+  return new Uint32Array((await renderer.readRenderTargetPixelsAsync(target, 0, 0, SIZE, SIZE)).buffer);
+}
+
+const differing = (a, b) => a.filter((pixel, k) => pixel !== b[k]).length;
+
+async function twins(customise, options) {
+  const [plain, culled] = [field(customise), field(customise)];
+  const culling = await cullInstances(renderer, culled.mesh, options);
+  onTestFinished(culling.dispose);
+  let previous = new Uint32Array(SIZE * SIZE);
+  /** Applies a change to both, and expects the very next frames to be alike, and unlike the last. */
+  async function step(change) {
+    for (const world of [plain, culled]) change?.(world);
+    // three.js draws shadows once a frame.
+    await new Promise(requestAnimationFrame);
+    const [expected, actual] = [await pixelsOf(plain), await pixelsOf(culled)];
+    expect(differing(expected, previous), 'the change must show').toBeGreaterThan(0);
+    expect(differing(actual, expected), `after ${change}`).toBe(0);
+    previous = expected;
+    return (await culling.read()).visible;
+  }
+  /** The same, and expects that most instances were dropped. */
+  async function culledStep(change) {
+    const visible = await step(change);
+    expect(culling.bypassed).toBeNull();
+    expect(visible.length).toBeLessThan(SIDE * SIDE * 0.5);
+    return visible;
+  }
+  return { step, culledStep, culling, culled };
+}
+
+const shades = (length) => Float32Array.from({ length }, (_, k) => ((k * 37) % 101) / 100);
+
+test('the picture stays the same in the very frame of each change', async () => {
+  const { culledStep } = await twins();
+  const visible = await culledStep();
+  expect([...visible]).toEqual(
+    [8, 9, 10, 11, 12].flatMap((row) => [8, 9, 10, 11, 12].map((column) => SIDE * row + column)),
+  );
+  const moved = await culledStep(({ mesh }) => {
+    mesh.setMatrixAt(0, at(1, 1, 3));
+    mesh.instanceMatrix.needsUpdate = true;
+  });
+  expect(moved[0], 'C6').toBe(0);
+  await culledStep(({ camera }) => camera.position.set(9, -5, 8));
+  await culledStep(({ camera }) => Object.assign(camera, { fov: 80 }).updateProjectionMatrix());
+  await culledStep(({ parent }) =>
+    parent.applyMatrix4(
+      at(7, 3, -1)
+        .multiply(new THREE.Matrix4().makeRotationZ(1))
+        .scale(new THREE.Vector3(-1, 2, 1)),
+    ),
+  );
+  await culledStep(({ mesh }) => Object.assign(mesh, { count: 190 }));
+  expect(await culledStep(({ mesh }) => Object.assign(mesh, { count: 0 }))).toHaveLength(0);
+  await culledStep(({ mesh }) => Object.assign(mesh, { count: 400 }));
+  await culledStep(({ mesh }) => Object.assign(mesh, { geometry: new THREE.ConeGeometry(0.4, 9).toNonIndexed() }));
+  await culledStep(({ mesh }) => mesh.geometry.translate(12, 0, 0));
+  await culledStep(({ mesh }) => mesh.geometry.setDrawRange(6, 30));
+  await culledStep(({ mesh }) => Object.assign(mesh.material, { wireframe: true, needsUpdate: true }));
+  await culledStep((world) => Object.assign(world, { camera: new THREE.OrthographicCamera(-5, 9, 4, -6, -5, 5) }));
+});
+
+test("C6: three.js's stale bounding sphere does not hide an instance that moves into view", async () => {
+  const world = field(({ mesh, camera }) => {
+    mesh.frustumCulled = true;
+    camera.position.x = 500;
+  });
+  const culling = await cullInstances(renderer, world.mesh);
+  onTestFinished(culling.dispose);
+  const empty = await pixelsOf(world);
+  world.mesh.setMatrixAt(7, at(500, 0, 0));
+  world.mesh.instanceMatrix.needsUpdate = true;
+  expect(differing(await pixelsOf(world), empty)).toBeGreaterThan(100);
+  expect([...(await culling.read()).visible]).toEqual([7]);
+});
+
+describe('the picture stays the same with', () => {
+  const look = ({ camera }) => camera.position.set(-7, 6, 9);
+  test.each([
+    [
+      'instance colours',
+      ({ mesh }) =>
+        Object.assign(mesh, {
+          material: new THREE.MeshBasicMaterial(),
+          instanceColor: new THREE.InstancedBufferAttribute(shades(1200), 3),
+        }),
+    ],
+    [
+      'custom attributes: plain, byte-sized, interleaved and from a node',
+      ({ mesh }) => {
+        mesh.geometry.setAttribute('red', new THREE.InstancedBufferAttribute(shades(400), 1));
+        mesh.geometry.setAttribute(
+          'bytes',
+          new THREE.InstancedBufferAttribute(
+            Uint8Array.from(shades(1200), (shade) => 255 * shade),
+            3,
+            true,
+          ),
+        );
+        mesh.geometry.setAttribute(
+          'blue',
+          new THREE.InterleavedBufferAttribute(new THREE.InstancedInterleavedBuffer(shades(2000), 5), 1, 3),
+        );
+        const dim = TSL.instancedBufferAttribute(new THREE.InstancedBufferAttribute(shades(800), 2)).y;
+        mesh.material = new THREE.MeshBasicNodeMaterial({
+          colorNode: TSL.vec3(TSL.attribute('red'), TSL.attribute('bytes').y, TSL.attribute('blue')).mul(dim),
+        });
+      },
+    ],
+    [
+      'storage matrices and colours',
+      ({ mesh }) => {
+        mesh.instanceMatrix = new THREE.StorageInstancedBufferAttribute(mesh.instanceMatrix.array, 16);
+        mesh.instanceColor = new THREE.StorageInstancedBufferAttribute(shades(1200), 3);
+        mesh.material = new THREE.MeshBasicNodeMaterial();
+      },
+    ],
+    [
+      'several materials',
+      ({ mesh }) =>
+        Object.assign(mesh, {
+          material: ['red', 'green', 'blue', 'white', 'orange', 'cyan'].map(
+            (color) => new THREE.MeshBasicMaterial({ color }),
+          ),
+        }),
+    ],
+    [
+      'overlapping, two-sided transparency',
+      ({ mesh }) => {
+        mesh.geometry.scale(3, 3, 1);
+        mesh.instanceColor = new THREE.InstancedBufferAttribute(shades(1200), 3);
+        mesh.material = new THREE.MeshBasicMaterial({
+          transparent: true,
+          opacity: 0.5,
+          side: THREE.DoubleSide,
+          depthWrite: false,
+        });
+      },
+    ],
+    [
+      'data in the last row of the matrices',
+      ({ mesh }) => mesh.instanceMatrix.set(mesh.instanceMatrix.array.map((value, k) => (k % 4 === 3 ? 7 : value))),
+    ],
+    [
+      'geometry that other meshes share',
+      ({ mesh, scene }) => {
+        const other = new THREE.InstancedMesh(mesh.geometry, mesh.material, 2);
+        for (const id of [0, 1]) other.setMatrixAt(id, at(1 - 8 * id, 1 + 4 * id, 2));
+        scene.add(other, new THREE.Mesh(mesh.geometry, mesh.material).translateZ(4));
+      },
+    ],
+    [
+      'several cameras in a frame',
+      (world) => {
+        const second = new THREE.PerspectiveCamera(30, 1, 1, 50).translateX(12).translateY(-11).translateZ(15);
+        world.draw = () => {
+          renderer.render(world.scene, second);
+          renderer.autoClear = false;
+          renderer.render(world.scene, world.camera);
+          renderer.autoClear = true;
+        };
+      },
+    ],
+    [
+      'a mirror, which renders inside the main pass',
+      ({ scene }) => {
+        const mirror = TSL.reflector();
+        const glass = new THREE.Mesh(
+          new THREE.PlaneGeometry(40, 40),
+          new THREE.MeshBasicNodeMaterial({ colorNode: mirror }),
+        );
+        scene.add(glass.translateZ(-4).rotateY(0.4).add(mirror.target));
+      },
+    ],
+  ])('%s', async (_, customise) => {
+    const { culledStep } = await twins(customise);
+    await culledStep();
+    await culledStep(look);
+  });
+
+  test('matrices that change without needsUpdate: dynamic ones, and those that a compute shader writes', async () => {
+    const dynamic = await twins(({ mesh }) => mesh.instanceMatrix.setUsage(THREE.DynamicDrawUsage));
+    await dynamic.culledStep();
+    await dynamic.culledStep(({ mesh }) => mesh.setMatrixAt(0, at(1, 1, 3)));
+    const computed = await twins(({ mesh }) =>
+      Object.assign(mesh, { instanceMatrix: new THREE.StorageInstancedBufferAttribute(mesh.instanceMatrix.array, 16) }),
+    );
+    await computed.culledStep();
+    await computed.culledStep(({ mesh }) => {
+      const matrix = TSL.storage(mesh.instanceMatrix, 'mat4').element(TSL.instanceIndex);
+      renderer.compute(TSL.Fn(() => void matrix.assign(TSL.uniform(at(11, 7, 0)).mul(matrix)))().compute(400));
+    });
+  });
+
+  test('the shadows of instances that are off screen', async () => {
+    const { culledStep } = await twins(({ mesh, scene, camera }) => {
+      const sun = Object.assign(new THREE.DirectionalLight('white', 3), { castShadow: true });
+      sun.position.set(0, 0, 20);
+      const wall = Object.assign(new THREE.Mesh(new THREE.PlaneGeometry(60, 60), new THREE.MeshLambertMaterial()), {
+        receiveShadow: true,
+      });
+      Object.assign(mesh, { castShadow: true, material: new THREE.MeshLambertMaterial() });
+      scene.add(sun, wall.translateZ(-12));
+      camera.position.z = -3;
+    });
+    expect(await culledStep()).toHaveLength(0);
+    await culledStep(({ parent }) => parent.position.set(0.7, 0.4, 0));
+    expect((await culledStep(({ camera }) => camera.position.set(4, 4, 4))).length).toBeGreaterThan(0);
+  });
+
+  test('an instanceMatrix that grows, which is culled again once there is room', async () => {
+    const { step, culledStep, culled, culling } = await twins();
+    await culledStep();
+    await step(({ mesh }) =>
+      Object.assign(mesh, {
+        count: 401,
+        instanceMatrix: new THREE.InstancedBufferAttribute(
+          Float32Array.of(...mesh.instanceMatrix.array, ...at(1, 1, 3).elements),
+          16,
+        ),
+      }),
+    );
+    await expect.poll(() => pixelsOf(culled).then(() => culling.bypassed), { timeout: 20_000 }).toBeNull();
+    expect(await culledStep(({ camera }) => camera.translateX(1))).toContain(400);
+  });
+});
+
+describe('a draw that culling could change is left whole, with the reason and the remedy', () => {
+  const sway = ({ mesh }) => Object.assign(mesh.material, { positionNode: TSL.positionLocal.add(TSL.vec3(5, 0, 0)) });
+  const morph = ({ mesh }) => {
+    mesh.geometry.morphAttributes.position = [mesh.geometry.clone().translate(5, 0, 0).getAttribute('position')];
+    for (let id = 0; id < mesh.count; id++) mesh.setMorphAt(id, { morphTargetInfluences: [id % 2] });
+    mesh.morphTexture.needsUpdate = true;
+  };
+  test.each([
+    [sway, /positionNode.*maxDisplacement/],
+    [morph, /morph targets.*maxDisplacement/],
+    [
+      ({ mesh }) =>
+        Object.assign(mesh, {
+          material: new THREE.MeshBasicNodeMaterial({ colorNode: TSL.vec3(TSL.hash(TSL.instanceIndex)) }),
+        }),
+      /instance index.*InstancedBufferAttribute/,
+    ],
+    [({ scene, parent }) => scene.add(new THREE.BundleGroup().add(parent)), /BundleGroup/],
+  ])('case %#', async (customise, reason) => {
+    const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    const { step, culling } = await twins(customise);
+    await step();
+    expect(await step(({ camera }) => camera.translateX(3))).toHaveLength(400);
+    expect(culling.bypassed).toMatch(reason);
+    expect(warn.mock.calls.filter(([text]) => reason.test(text))).toHaveLength(1);
+  });
+
+  test('unless maxDisplacement says how far the vertices move', async () => {
+    const { culledStep } = await twins(sway, { maxDisplacement: 5 });
+    expect(await culledStep()).toContain(SIDE * 10 + 6);
+  });
+});
+
+test('an unchanged frame reads nothing back, uploads nothing per instance, and never looks at the matrices', async () => {
+  const { culledStep, culled } = await twins();
+  await culledStep();
+  const { instanceMatrix } = culled.mesh;
+  const touched = vi.fn();
+  instanceMatrix.array = new Proxy(instanceMatrix.array, {
+    get: (array, key) => (key === 'BYTES_PER_ELEMENT' ? array[key] : touched(key)),
+  });
+  const spies = [
+    vi.spyOn(GPUBuffer.prototype, 'mapAsync'),
+    vi.spyOn(device, 'createBuffer'),
+    vi.spyOn(culled.mesh.geometry.attributes.position, 'getX'),
+    touched,
+  ];
+  onTestFinished(() => vi.restoreAllMocks());
+  const draws = vi.spyOn(GPURenderPassEncoder.prototype, 'drawIndexedIndirect');
+  culled.draw();
+  expect([...spies, draws].map((spy) => spy.mock.calls.length)).toEqual([0, 0, 0, 0, 1]);
+});
+
+test('dispose() leaves the mesh as it was, and frees every buffer', async () => {
+  const world = field(({ mesh }) => Object.assign(mesh, { frustumCulled: true }));
+  const before = await pixelsOf(world);
+  const properties = { ...world.mesh };
+  const { buffers, result: culling } = await buffersLeftBy(device, async () => {
+    const made = await cullInstances(renderer, world.mesh);
+    await expect(made.read()).rejects.toThrow(/render a frame/);
+    await expect(cullInstances(renderer, world.mesh)).rejects.toThrow(/already being culled/);
+    world.draw();
+    await made.read();
+    made.dispose();
+    return made;
+  });
+  expect(buffers.map((buffer) => buffer.label)).toEqual([]);
+  expect(Object.keys(world.mesh).filter((key) => world.mesh[key] !== properties[key])).toEqual([]);
+  expect(differing(await pixelsOf(world), before)).toBe(0);
+  await expect(culling.read()).rejects.toThrow(/after dispose/);
+});
+
+test('a WebGL back end and a plain mesh are refused', async () => {
+  const webgl = new THREE.WebGPURenderer({ forceWebGL: true });
+  await expect(cullInstances(webgl, field().mesh)).rejects.toThrow(/WebGL back end/);
+  await expect(cullInstances(renderer, new THREE.Mesh())).rejects.toThrow(/not an InstancedMesh/);
+  webgl.dispose();
+});

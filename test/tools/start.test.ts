@@ -1,0 +1,63 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { disagreements, formatReport } from '../../cli/report.js';
+import { parseModel } from '../../verify/model.js';
+import { TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'start-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+/** Runs `npm start` as if from the folder. */
+function start(...args) {
+  return new Promise((resolve) => {
+    execFile(
+      'npm',
+      ['start', '--silent', '--prefix', process.cwd(), '--', ...args],
+      { cwd: folder },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+}
+
+test('a file gives its volumes and overlapping parts by name, and a picture', async () => {
+  const name = 'my #1 $(model) 100%.OBJ';
+  writeFileSync(join(folder, name), TWO_CUBES_AND_ONE_APART);
+  const { code, stdout, stderr } = await start(name, '--json', '--picture', 'boxes.png');
+  expect([code, stderr]).toEqual([0, '']);
+  const report = JSON.parse(stdout);
+  expect(report).toMatchObject({ scene: name, agrees: true, objects: 3, vertices: 108 });
+  expect(report.kinds.aabb.volumes[2]).toEqual({ name: 'apart', data: [3, 0, 0, 4, 1, 1] });
+  expect(report.kinds.obb.totalVolume).toBeCloseTo(3, 3);
+  for (const { overlapping } of Object.values(report.kinds)) expect(overlapping).toEqual([['left', 'right']]);
+  expect(readFileSync(join(folder, 'boxes.png')).length).toBeGreaterThan(15_000);
+
+  expect(formatReport(report, name, 'boxes.png')).toMatch(
+    /Adapter: .*3 objects, 108 vertices.*\| dop26 .*All answers agree/s,
+  );
+  report.kinds.obb.disagreement = 'a pair is missing';
+  expect(disagreements(report)).toEqual(['obb: a pair is missing']);
+  expect(formatReport(report, name, 'boxes.png')).not.toMatch(/All answers agree/);
+});
+
+test.each([
+  ['missing.glb', null, 'there is no such file'],
+  ['empty.stl', '', 'the file is empty'],
+])('%s gets one line', async (name, contents, cause) => {
+  if (contents !== null) writeFileSync(join(folder, name), contents);
+  expect(await start(name)).toEqual({ code: 1, stdout: '', stderr: `${name}: ${cause}\n` });
+});
+
+test.each([
+  ['a.txt', 'hello', /not a .glb/],
+  ['a.glb', 'glTF\x02\0\0\0\x7f\0\0\0\x10\0', /cut off/],
+  ['a.gltf', '{"asset": {"vers', /cut off/],
+  ['a.stl', `${' '.repeat(80)}\x09\0\0\0 a few bytes`, /cut off/],
+  ['a.stl', `solid cut off${' '.repeat(80)}\nfacet normal 0 0 1\nouter loop\nvertex 0 0`, /cut off/],
+  ['a.obj', '# nothing here', /no vertices/],
+  ['a.obj', 'v 0 0 0\nv 1 0 0\nf 1 2 3', /not a finite number/],
+])('a bad %s is refused with the cause', async (name, contents, cause) => {
+  await expect(parseModel(name, new TextEncoder().encode(contents).buffer, String)).rejects.toThrow(cause);
+});

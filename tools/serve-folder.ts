@@ -1,0 +1,23 @@
+import { readFile } from 'node:fs/promises';
+import { basename, dirname, join, normalize } from 'node:path';
+import type { Plugin } from 'vite';
+
+/** Lets a page fetch a file, and the others in and below its folder, untouched by the bundler. */
+export function serveBeside(file: string): { address: string; plugin: Plugin } {
+  return {
+    address: `/files/${encodeURIComponent(basename(file))}`,
+    plugin: {
+      name: 'serve-beside',
+      configureServer(server) {
+        server.middlewares.use('/files', async ({ url = '/' }, response) => {
+          try {
+            // Normalising an absolute path leaves it no way up.
+            response.end(await readFile(join(dirname(file), normalize(decodeURIComponent(url)))));
+          } catch {
+            response.writeHead(404).end();
+          }
+        });
+      },
+    },
+  };
+}
