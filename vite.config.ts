@@ -33,14 +33,24 @@ const library: UserConfig = {
   },
 };
 
-// `vite` and `vite build` serve and build the demo; `vite build --mode library` builds the package.
-export default defineConfig(({ mode }) =>
-  mode === 'library'
-    ? library
-    : {
-        ...common,
-        root: at('examples/demo'),
-        base: './',
-        build: { outDir: at('out/demo'), emptyOutDir: true, chunkSizeWarningLimit: 2000 },
-      },
-);
+const benchmark: UserConfig = {
+  ...common,
+  ssr: { noExternal: true },
+  build: {
+    ssr: at('bench/standalone.ts'),
+    outDir: at('out'),
+    emptyOutDir: false,
+    target: 'esnext',
+    rolldownOptions: { output: { entryFileNames: 'bench.mjs', codeSplitting: false } },
+  },
+};
+
+const demo: UserConfig = {
+  ...common,
+  root: at('examples/demo'),
+  base: './',
+  build: { outDir: at('out/demo'), emptyOutDir: true, chunkSizeWarningLimit: 2000 },
+};
+
+// `vite` serves the demo, and `vite build` makes it a static site. `--mode` picks one of the other builds.
+export default defineConfig(({ mode }) => ({ library, benchmark })[mode] ?? demo);

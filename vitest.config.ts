@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { DATA_FOLDER } from './tools/data-folder.js';
 import { puppeteerProvider } from './tools/vitest-puppeteer.js';
 import { common } from './vite.config.js';
 
-// Real meshes and scenes are kept beside the project, not in it. Tests that need them skip without them.
-const data = process.env.TEST_DATA ?? fileURLToPath(new URL('../shared/data', import.meta.url));
-const shared = { testTimeout: 240_000, hookTimeout: 240_000, provide: { dataFolder: existsSync(data) ? data : '' } };
+const shared = {
+  testTimeout: 240_000,
+  hookTimeout: 240_000,
+  provide: { dataFolder: existsSync(DATA_FOLDER) ? DATA_FOLDER : '' },
+};
 
 export default defineConfig({
   test: {
@@ -22,7 +24,7 @@ export default defineConfig({
       },
       {
         ...common,
-        server: { fs: { allow: ['.', data] } },
+        server: { fs: { allow: ['.', DATA_FOLDER] } },
         test: {
           ...shared,
           name: 'gpu',

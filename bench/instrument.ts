@@ -6,7 +6,7 @@ const QUERY_RESOLVE = 512;
 
 export interface Dispatch {
   kernel: string;
-  workgroups: number;
+  threads: number;
   /** GPU time, if the adapter has timestamps. */
   ms?: number;
 }
@@ -53,7 +53,8 @@ export async function profile(device: GPUDevice, encode: (encoder: GPUCommandEnc
       dispatchWorkgroups(x: number, y = 1) {
         pass.dispatchWorkgroups(x, y);
         pass.end();
-        dispatches.push({ kernel, workgroups: x * y });
+        const [, name, width] = /(.*) \((\d+) wide\)/.exec(kernel) as string[];
+        dispatches.push({ kernel: name, threads: x * y * Number(width) });
       },
       end() {},
     };

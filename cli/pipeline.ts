@@ -13,7 +13,7 @@ import { cameraFor, drawPicture } from './picture.js';
 import type { KindReport, Report } from './report.js';
 
 /** The camera that culls is zoomed in on the middle of the picture, so that it has something to drop. */
-const ZOOM = 3;
+const ZOOM = 5;
 
 export async function run(file: { address: string; name: string } | null): Promise<{ report: Report; png: string }> {
   const model = file ? await fetchModel(file.address, file.name) : generatedScene();

@@ -41,7 +41,7 @@ export function formatReport(report: Report, scene: string, picture: string): st
     '',
     formatTable(['kind', 'total volume', 'pairs', 'visible', 'fit ms', 'transform ms', 'pairs ms', 'cull ms'], rows),
     '',
-    'Times include upload and readback. Visible is for the middle third of the picture.',
+    'Times include upload and readback. Visible is for the middle fifth of the picture.',
     ...(faults.length > 0 ? faults : ['All answers agree with the CPU reference.']),
     `Picture: ${picture}`,
   ].join('\n');

@@ -9,6 +9,7 @@ import { distanceToBox } from '../src/cpu/parallelepiped.js';
 import { support } from '../src/cpu/support.js';
 import { halfAxesOf, xyz } from '../src/cpu/volume.js';
 import { countOf, fail, sizeOf } from './agree.js';
+import { dopVolume } from './dop-volume.js';
 
 /** Returns a test of whether a volume holds a point, in float64. */
 export function holder(kind: Kind, volume: Volume): (point: Vector) => boolean {
@@ -30,10 +31,11 @@ export function holder(kind: Kind, volume: Volume): (point: Vector) => boolean {
   };
 }
 
-/** The volume enclosed; for a k-DOP, by its AABB. Lengths under `thinnest` count as that. */
+/** The volume enclosed. For spheres and boxes, lengths under `thinnest` count as that. */
 export function volumeOf(kind: Kind, volume: Volume, thinnest = 0): number {
   if (cpu.stateOf(kind, volume) !== 'solid') return 0;
   if (kind === 'sphere') return (4 / 3) * Math.PI * Math.max(volume[3], thinnest) ** 3;
+  if (isDop(kind)) return dopVolume(kind, volume);
   const box = cpu.boundsOf(kind, volume);
   const [u, v, w] = halfAxesOf(volume);
   if (kind === 'obb' && thinnest === 0) return 8 * Math.abs(dot(u, cross(v, w)));

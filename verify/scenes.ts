@@ -101,6 +101,13 @@ export function cloudMesh(random: Random, vertices: number): Float32Array {
   return mesh;
 }
 
+export function rotated(positions: Float32Array, quaternion: Float64Array): Float32Array {
+  const result = new Float32Array(positions.length);
+  for (let at = 0; at < result.length; at += 3)
+    result.set(vec3d.transformQuat(positions.slice(at, at + 3), quaternion), at);
+  return result;
+}
+
 /** Rotations with uneven, sometimes mirroring scales, spread over a cube. */
 export function sceneMatrices(random: Random, count: number, side: number): Float32Array {
   const matrices = new Float32Array(16 * count);

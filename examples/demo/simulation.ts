@@ -88,7 +88,7 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
   async function readFigures() {
     const [pairs, visible, times] = await Promise.all([finder.readStatus(), culler.readStatus(), timer.read()]);
     const stages = STAGES.map((stage, k) => [
-      k === 0 ? 'fit (once)' : stage,
+      k === 0 ? 'fit time (once)' : `${stage} time`,
       times[k] === undefined ? 'no timestamps' : `${times[k].toFixed(2)} ms`,
     ]);
     const unlisted = pairs.needed > pairs.written ? { 'not highlighted': pairs.needed - pairs.written } : {};

@@ -28,7 +28,7 @@ export function kernelFor(device: GPUDevice, label: string, source: ShaderSource
   // Only the defines that the source mentions make a variant.
   const text = textOf(source);
   const key = JSON.stringify(Object.entries(defines).filter(([name]) => text.includes(`$${name}`)));
-  const kernel = variants.get(key) ?? createKernel(device, label, source, defines);
+  const kernel = variants.get(key) ?? createKernel(device, `${label} (${defines.WORKGROUP} wide)`, source, defines);
   variants.set(key, kernel);
   return kernel;
 }

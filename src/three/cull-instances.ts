@@ -53,7 +53,7 @@ export async function cullInstances(
   const padding = checkDistance('maxDisplacement', options.maxDisplacement);
   const device = await deviceOf(renderer);
   let passes = await createInstancePasses(device, mesh.instanceMatrix.count);
-  let growth: Promise<void> | undefined;
+  let growing = false;
   let disposed = false;
   /** For each render pass that is being recorded, its batch and what the batch's view was made from. */
   const batches = new Map<object, { batch: Batch; viewKey: string }>();
@@ -78,15 +78,17 @@ export async function cullInstances(
 
   // Passes are made asynchronously, so a frame or two is drawn whole.
   function grow(): string {
-    growth ??= createInstancePasses(device, mesh.instanceMatrix.count).then(
-      (larger) => {
-        (disposed ? larger : passes).destroy();
-        passes = larger;
-        growth = undefined;
-        if (last) last = { count: last.count, bypassed: last.bypassed };
-      },
-      (error: Error) => warn(`there is no room for them: ${error.message}`),
-    );
+    if (!growing)
+      createInstancePasses(device, mesh.instanceMatrix.count).then(
+        (larger) => {
+          (disposed ? larger : passes).destroy();
+          passes = larger;
+          growing = false;
+          if (last) last = { count: last.count, bypassed: last.bypassed };
+        },
+        (error: Error) => warn(`there is no room for them: ${error.message}`),
+      );
+    growing = true;
     return 'its instanceMatrix has grown, and the buffers for it are not ready.';
   }
 

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { checkClasses, checkMoments, checkPairs, checkVisible } from '../../verify/agree.js';
-import { checkFit, checkTransform } from '../../verify/contain.js';
+import { checkFit, checkTransform, volumeOf } from '../../verify/contain.js';
 import { createRandom } from '../../verify/random.js';
 import { ALL_KINDS, cloudMesh, sceneCamera, sceneMatrices, sceneVolumes, worldSide } from '../../verify/scenes.js';
 
@@ -51,4 +51,14 @@ test.each(ALL_KINDS)('a fitted or transformed %s of the wrong size is caught', (
       meshes,
     ),
   ).toThrow(/moment/);
+});
+
+test("a k-DOP's volume is that of its polytope", () => {
+  const octahedron = [
+    Float32Array.of(1, 0, 0, -1, 0, 0, 0, 1, 0, 0, -1, 0, 0, 0, 1, 0, 0, -1).map((value) => value + 5),
+  ];
+  const volumes = ['aabb', 'dop14', 'dop18', 'dop26'].map((kind) =>
+    volumeOf(kind, cpu.fitBounds(octahedron, { kind }).data),
+  );
+  expect(volumes).toEqual([8, 4 / 3, 2, 4 / 3].map((volume) => expect.closeTo(volume, 9)));
 });

@@ -10,7 +10,7 @@ import { TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
 let browser;
 let server;
 let page;
-const PATIENCE = { timeout: 120_000, interval: 200 };
+const PATIENCE = { timeout: 60_000, interval: 200 };
 
 beforeAll(async () => {
   mkdirSync('out/screenshots', { recursive: true });
@@ -28,8 +28,10 @@ afterAll(async () => {
 
 const message = () => page.$eval('#message', (element) => element.textContent);
 const figures = () =>
-  page.$$eval('dt', (terms) =>
-    Object.fromEntries(terms.map((term) => [term.textContent, term.nextSibling.textContent])),
+  page.$eval('dl', (list) =>
+    Object.fromEntries(
+      [...list.querySelectorAll('dt')].map((term) => [term.textContent, term.nextSibling.textContent]),
+    ),
   );
 const figure = async (name) => Number((await figures())[name]?.replaceAll(',', ''));
 const control = async (name) => (await page.$(`::-p-xpath(//*[text()="${name}"]/..)`)).$('select, input');
@@ -78,7 +80,7 @@ test('shows progress, then both views with their figures', async () => {
   await (await control('paused')).click();
   expect(await message()).toBe('');
   expect(await figure('visible')).toBeLessThan(await figure('objects'));
-  expect((await figures()).transform).toMatch(/\d ms|no timestamps/);
+  expect((await figures())['transform time']).toMatch(/\d ms|no timestamps/);
   const [camera, outside] = await screenshot('demo');
   expect(Math.min(camera.orange, camera.blue, camera.green, outside.orange, outside.blue)).toBeGreaterThan(200);
   await (await control('wireframes')).click();

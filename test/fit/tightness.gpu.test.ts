@@ -5,10 +5,10 @@ import * as cpu from 'webgpu-broadphase/cpu';
 import { checkHoldsVertices, volumeOf } from '../../verify/contain.js';
 import { createRandom } from '../../verify/random.js';
 import { loadReferenceMeshes } from '../../verify/reference-meshes.js';
-import { TUNINGS } from '../../verify/scenes.js';
+import { rotated, TUNINGS } from '../../verify/scenes.js';
 import { dataFolder, needsData } from '../helpers/data.js';
 import { device } from '../helpers/gpu.js';
-import { boxCorners, rotated } from '../helpers/shapes.js';
+import { boxCorners } from '../helpers/shapes.js';
 
 const volumesOf = (fitted, meshes) => meshes.map((_, index) => volumeOf(fitted.kind, cpu.volumeAt(fitted, index)));
 

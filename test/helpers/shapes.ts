@@ -1,6 +1,5 @@
 import { expect } from 'vitest';
 import { obbCorners, packVolumes } from 'webgpu-broadphase/cpu';
-import { vec3d } from 'wgpu-matrix';
 
 export const cube = (lo, hi) => [lo, lo, lo, hi, hi, hi];
 export const aabbs = (...boxes) => packVolumes('aabb', boxes);
@@ -15,13 +14,6 @@ export const cornersOf = (...obb) => Float32Array.from(obbCorners(obb.flat()));
 export const boxCorners = ([x, y, z], centre = [0, 0, 0]) => cornersOf(centre, [x, 0, 0], [0, y, 0], [0, 0, z]);
 export const affine = (x, y, z, shift = [0, 0, 0]) => Float32Array.of(...x, 0, ...y, 0, ...z, 0, ...shift, 1);
 export const IDENTITY = affine([1, 0, 0], [0, 1, 0], [0, 0, 1]);
-
-export function rotated(positions, quaternion) {
-  const result = new Float32Array(positions.length);
-  for (let at = 0; at < result.length; at += 3)
-    result.set(vec3d.transformQuat(positions.slice(at, at + 3), quaternion), at);
-  return result;
-}
 
 export function expectClose(actual, expected, tolerance) {
   expect(actual.length).toBe(expected.length);

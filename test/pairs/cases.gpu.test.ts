@@ -100,10 +100,10 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
       const ground = [-far, -far, -far, far, 0, far];
       expect(await pairsOf(aabbs(ground, cube(0, 1), cube(5, 6), cube(-9, -8)))).toEqual([0, 1, 0, 3]);
       const diamonds = obbs(
-        ...[1.41, 1.42].map((y) => [
+        ...[1.39, 1.41].map((y) => [
           [1e6, y, 0],
-          [0.707, 0.707, 0],
-          [-0.707, 0.707, 0],
+          [0.7, 0.7, 0],
+          [-0.7, 0.7, 0],
           [0, 0, 1],
         ]),
       );

@@ -71,16 +71,16 @@ describe.each(ENGINES)('transforming on $name', (engine) => {
 
   test('an invalid matrix, volume or result is named, as are bad arguments', async () => {
     const two = aabbs(cube(0, 1), cube(0, 1e30));
-    const after = (matrix) => Float32Array.of(...IDENTITY, ...matrix);
+    const second = (matrix) => Float32Array.of(...IDENTITY, ...matrix);
     for (const matrix of [
       IDENTITY.with(13, NaN),
       IDENTITY.with(0, Infinity),
       IDENTITY.with(3, 5),
       mat4.uniformScaling(1e10),
     ]) {
-      await expect(engine.transformBounds(two, after(matrix))).rejects.toThrow(/index 1 is invalid/);
+      await expect(engine.transformBounds(two, second(matrix))).rejects.toThrow(/index 1 is invalid/);
     }
-    await expect(engine.transformBounds(aabbs(cube(0, 1), cube(0, NaN)), after(IDENTITY))).rejects.toThrow(/index 1/);
+    await expect(engine.transformBounds(aabbs(cube(0, 1), cube(0, NaN)), second(IDENTITY))).rejects.toThrow(/index 1/);
     await expect(engine.transformBounds(two, IDENTITY)).rejects.toThrow(/1 matrices, but local has 2/);
     await expect(engine.transformBounds(two, IDENTITY, { boundsIndex: Uint32Array.of(2) })).rejects.toThrow(
       /boundsIndex\[0\] is 2/,

@@ -1,0 +1,47 @@
+import { describeRun, isTimed, othersIn, rounded } from './report.js';
+import type { Results } from './suite.js';
+
+const [WIDTH, LABELS, ROW, TOP] = [860, 400, 15, 64];
+const [LOWEST, HIGHEST] = [0.01, 100];
+const COLOURS = { win: '#2f7fd1', loss: '#d9622b' };
+
+const asText = (text: string) => text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+/** A bar for each peer in each benchmark: how many times faster we are, on a log scale about 1. */
+export function drawChart(results: Results): string {
+  const bars = results.rows
+    .filter(isTimed)
+    .flatMap((row) => othersIn(row).map(([peer, ms]) => ({ label: `${row.name} · ${peer}`, ratio: ms / row.ms.ours })))
+    .filter(({ label }) => !/kernel|octant/.test(label));
+  const highest = 10 ** Math.ceil(Math.log10(Math.max(HIGHEST, ...bars.map(({ ratio }) => ratio))));
+  const xOf = (ratio: number) =>
+    Math.round(
+      LABELS + 40 + ((WIDTH - LABELS - 90) * Math.log(Math.max(ratio, LOWEST) / LOWEST)) / Math.log(highest / LOWEST),
+    );
+  const height = TOP + ROW * bars.length + 12;
+  const text = (x: number, y: number, anchor: string, words: string) =>
+    `<text x="${x}" y="${y}" text-anchor="${anchor}">${asText(words)}</text>`;
+  const parts = [
+    text(WIDTH / 2, 18, 'middle', 'How many times faster than each peer; orange bars are where we lose'),
+    text(WIDTH / 2, 34, 'middle', describeRun(results)),
+  ];
+  for (let tick = LOWEST; tick <= highest; tick *= 10) {
+    parts.push(
+      `<path d="M${xOf(tick)} ${TOP - 4}V${height - 8}" stroke="#ddd"/>`,
+      text(xOf(tick), TOP - 8, 'middle', `${rounded(tick)}×`),
+    );
+  }
+  for (const [index, { label, ratio }] of bars.entries()) {
+    const [y, wins] = [TOP + ROW * index, ratio >= 1];
+    parts.push(
+      text(LABELS, y + 10, 'end', label),
+      `<path d="M${xOf(1)} ${y + 6}H${xOf(ratio)}" stroke-width="10" stroke="${wins ? COLOURS.win : COLOURS.loss}"/>`,
+      text(xOf(ratio) + (wins ? 4 : -4), y + 10, wins ? 'start' : 'end', `${rounded(ratio)}×`),
+    );
+  }
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="11">
+<rect width="100%" height="100%" fill="white"/>
+${parts.join('\n')}
+</svg>
+`;
+}

@@ -1,0 +1,60 @@
+import { makeOrientedBoundingBoxFromPoints } from '@math.gl/culling';
+import { createFitter, type FitOptions } from 'webgpu-broadphase';
+import { checkHoldsVertices, volumeOf } from '../verify/contain.js';
+import { createRandom } from '../verify/random.js';
+import { cloudMesh } from '../verify/scenes.js';
+import { readingKernel } from './kernels.js';
+import { type Benchmark, COUNTS, inTurns, prepare } from './measure.js';
+
+const METHODS = {
+  covariance: { kind: 'obb', method: 'pca' },
+  tight: { kind: 'obb', method: 'tight' },
+  sphere: { kind: 'sphere' },
+} satisfies Record<string, FitOptions>;
+
+// Past this, the peer's arrays of points would not fit in memory.
+const MOST_FOR_PEER = 1e6;
+
+function fitting(method: keyof typeof METHODS, size: string, meshCount: number, vertices: number): Benchmark {
+  return {
+    name: `fit ${method} ${size}`,
+    async run(bench) {
+      const random = createRandom(1);
+      const data = new Float32Array(3 * meshCount * vertices);
+      const ranges = Array.from({ length: meshCount }, (_, k) => ({ first: k * vertices, count: vertices }));
+      for (const { first } of ranges) data.set(cloudMesh(random, vertices), 3 * first);
+      const meshes = ranges.map(({ first }) => data.subarray(3 * first, 3 * (first + vertices)));
+      const positions = bench.upload(data);
+      const options = { ...METHODS[method], maxMeshes: meshCount, maxVertices: meshCount * vertices };
+      const ours = await prepare(bench, () => createFitter(bench.device, options), { positions, meshes: ranges });
+      const withPeer = method !== 'sphere' && options.maxVertices <= MOST_FOR_PEER;
+      const points = withPeer
+        ? meshes.map((mesh) =>
+            Array.from({ length: vertices }, (_, k) => [mesh[3 * k], mesh[3 * k + 1], mesh[3 * k + 2]]),
+          )
+        : [];
+      const { ms, answers } = await inTurns({
+        ours: ours.frame,
+        'math.gl': () => points.map((list) => makeOrientedBoundingBoxFromPoints(list)),
+        'reading kernel': await readingKernel(bench, positions, data),
+      });
+      checkHoldsVertices(answers.ours.volumes, meshes);
+      if (!withPeer)
+        return { ms: { ours: ms.ours, 'reading kernel': ms['reading kernel'] }, ...(await ours.explain()) };
+
+      const total = (boxes: ArrayLike<number>[]) => boxes.reduce((sum, box) => sum + volumeOf('obb', box), 0);
+      const own = total(meshes.map((_, k) => answers.ours.volumes.data.subarray(12 * k, 12 * k + 12)));
+      const ratio = own / total(answers['math.gl'].map(({ center, halfAxes }) => [...center, ...halfAxes]));
+      if (ratio > 1.01 || (method === 'covariance' && ratio < 0.99))
+        throw new Error(`Our boxes are ${ratio} times the size of math.gl's.`);
+      return { ms, ...(await ours.explain()) };
+    },
+  };
+}
+
+export const FIT_BENCHMARKS: Benchmark[] = [
+  ...Object.entries({ ...COUNTS, '10M': 1e7 }).map(([size, vertices]) => fitting('covariance', size, 1, vertices)),
+  fitting('tight', '1M', 1, 1e6),
+  fitting('sphere', '1M', 1, 1e6),
+  ...(['covariance', 'tight', 'sphere'] as const).map((method) => fitting(method, '10k meshes of 100', 1e4, 100)),
+];

@@ -1,0 +1,114 @@
+import { createPairFinder, type Kind, type Tuning } from 'webgpu-broadphase';
+import { checkPairs, pairKeys } from '../verify/agree.js';
+import { submit } from '../verify/device.js';
+import { SCENES, type SceneName, sceneBoxes, sceneVolumes } from '../verify/scenes.js';
+import { buffersLeftBy, profile } from './instrument.js';
+import { type Benchmark, COUNTS, expectSame, inTurns, prepare } from './measure.js';
+import { boxIntersectPairs } from './peers/box-intersect.js';
+import { gridPairs } from './peers/grid.js';
+
+const capacityFor = (scene: SceneName, count: number) => Math.ceil((scene === 'clustered' ? 3.5 : 1.2) * count + 4000);
+
+function allPairs(kind: Kind, scene: SceneName, size: keyof typeof COUNTS): Benchmark {
+  return {
+    name: `pairs ${kind} ${scene} ${size}`,
+    async run(bench) {
+      const count = COUNTS[size];
+      const volumes = sceneVolumes(kind, scene, count);
+      const options = { kind, maxObjects: count, maxPairs: capacityFor(scene, count) };
+      const ours = await prepare(bench, () => createPairFinder(bench.device, options), {
+        volumes: bench.upload(volumes.data),
+        count,
+      });
+      const peers =
+        kind === 'aabb' ? { 'box-intersect': boxIntersectPairs(volumes) } : ({} as Record<string, () => Uint32Array>);
+      const { ms, answers } = await inTurns({ ours: ours.frame, 'JS grid': () => gridPairs(volumes), ...peers });
+      checkPairs(answers.ours.pairs, volumes, {}, answers['JS grid']);
+      if (kind === 'aabb')
+        expectSame('box-intersect', pairKeys(Reflect.get(answers, 'box-intersect')), pairKeys(answers.ours.pairs));
+      return { ms, ...(await ours.explain()) };
+    },
+  };
+}
+
+// The kernels that go over every object, as opposed to a sample, the buckets' pyramid or partial sums.
+const OVER_ALL_OBJECTS = /keys|sort|leaves|branches|walk|place/;
+
+/** What a tuning does, counted and not timed, so that it can be judged on any adapter. */
+function work(tuning: Tuning, scene: SceneName, size: keyof typeof COUNTS): Benchmark {
+  return {
+    name: `work ${tuning} ${scene} ${size}`,
+    async run({ device, upload, keep }) {
+      const count = COUNTS[size];
+      const boxes = sceneBoxes(scene, count);
+      const inputs = { volumes: upload(boxes.data), count };
+      const maxPairs = capacityFor(scene, count);
+      const { result, bytes } = await buffersLeftBy(device, async () => {
+        const finder = keep(
+          await createPairFinder(device, { kind: 'aabb', maxObjects: count, maxPairs, tuning, countVisits: true }),
+        );
+        return {
+          dispatches: await profile(device, (encoder) => finder.encode(encoder, inputs)),
+          ...(await finder.read()),
+        };
+      });
+      const { dispatches, pairs, visits = { total: 0, longest: 0 } } = result;
+      expectSame(`The ${tuning} tuning`, pairKeys(pairs), pairKeys(gridPairs(boxes)));
+      const facts = {
+        dispatches: dispatches.length,
+        fewestThreads: Math.min(
+          ...dispatches.filter(({ kernel }) => OVER_ALL_OBJECTS.test(kernel)).map(({ threads }) => threads),
+        ),
+        nodesPerObject: visits.total / count,
+        longestWalk: visits.longest,
+        bytes,
+        bytesPerObject: (bytes - 32 * maxPairs) / count,
+      };
+      return { ms: { ours: Number.NaN }, facts };
+    },
+  };
+}
+
+const mostlyStatic: Benchmark = {
+  name: 'pairs 10k moving among 990k static',
+  async run(bench) {
+    const { device, upload } = bench;
+    const [count, moving] = [1e6, 1e4];
+    const volumes = upload(sceneBoxes('uniform', count).data);
+    const rebuild = await prepare(
+      bench,
+      () => createPairFinder(device, { kind: 'aabb', maxObjects: count, maxPairs: count }),
+      { volumes, count },
+    );
+    const create = async () => {
+      const finder = await createPairFinder(device, {
+        kind: 'aabb',
+        maxObjects: moving,
+        maxStatic: count - moving,
+        maxPairs: 2 * moving,
+      });
+      submit(device, (encoder) =>
+        finder.setStatic(encoder, { volumes: { ...volumes, offset: 24 * moving }, count: count - moving }),
+      );
+      return finder;
+    };
+    const ours = await prepare(bench, create, { volumes, count: moving });
+    const { ms, answers } = await inTurns({ ours: ours.frame, 'our full rebuild': rebuild.frame });
+    const found = [...answers.ours.pairs, ...(answers.ours.staticPairs ?? []).map((id, at) => id + (at % 2) * moving)];
+    const expected = pairKeys(answers['our full rebuild'].pairs).filter((key) => key < moving * 2 ** 26);
+    expectSame('The static tree', pairKeys(Uint32Array.from(found)), expected);
+    return { ms, ...(await ours.explain()) };
+  },
+};
+
+const SIZES = Object.keys(COUNTS) as (keyof typeof COUNTS)[];
+
+export const PAIR_BENCHMARKS: Benchmark[] = [
+  ...SCENES.flatMap((scene) => SIZES.map((size) => allPairs('aabb', scene, size))),
+  ...SIZES.map((size) => allPairs('obb', 'uniform', size)),
+  mostlyStatic,
+  ...(['hardware', 'software'] as const).flatMap((tuning) => [
+    work(tuning, 'uniform', '1k'),
+    ...SCENES.map((scene) => work(tuning, scene, '1M')),
+  ]),
+];

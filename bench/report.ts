@@ -1,0 +1,68 @@
+import { formatTable } from '../tools/table.js';
+import type { Row } from './measure.js';
+import type { Results } from './suite.js';
+import { TARGETS } from './targets.js';
+
+export function rounded(value: number | undefined): string {
+  if (value === undefined || !Number.isFinite(value)) return '';
+  return (value >= 100 ? Math.round(value) : Number(value.toPrecision(3))).toLocaleString('en', {
+    maximumFractionDigits: 3,
+  });
+}
+
+export function isTimed({ ms }: Row): boolean {
+  return Number.isFinite(ms.ours);
+}
+
+export function othersIn({ ms }: Row): [string, number][] {
+  return Object.entries(ms).filter(([name]) => name !== 'ours');
+}
+
+export function describeRun({ adapter }: Results): string {
+  return `${adapter.name}, ${adapter.software ? "a software adapter: these are not a GPU's times" : 'a hardware adapter'}`;
+}
+
+/** The results as Markdown. */
+export function formatResults(results: Results): string {
+  const { rows, adapter } = results;
+  const timed = rows.filter(isTimed);
+  const times = timed.map((row) => [
+    row.name,
+    rounded(row.ms.ours),
+    rounded(row.gpuMs),
+    othersIn(row)
+      .map(([name, ms]) => `${name} ${rounded(ms)} (${rounded(ms / row.ms.ours)}×)`)
+      .join(', '),
+  ]);
+  const kernels = timed
+    .filter(({ name, gpuMs }) => gpuMs && /M\b|meshes|static/.test(name))
+    .map(({ name, kernels = {}, gpuMs = 0 }) => [
+      name,
+      Object.entries(kernels)
+        .filter(([, ms]) => ms > gpuMs / 50)
+        .map(([kernel, ms]) => `${kernel.replace(/^(pairs|fit|cull) /, '')} ${rounded(ms)}`)
+        .join(', '),
+    ]);
+  const counted = rows.filter((row) => !isTimed(row));
+  const factNames = Object.keys(counted[0]?.facts ?? {});
+  const facts = counted.map(({ name, facts = {} }) => [name, ...Object.values(facts).map(rounded)]);
+  const targets = TARGETS.filter(({ only }) => !only || (only === 'software') === adapter.software).flatMap(
+    ({ what, value, atLeast = 0, atMost }) => {
+      const found = value((name) => rows.find((row) => row.name === name));
+      const met = found >= atLeast && found <= (atMost ?? Infinity);
+      return Number.isNaN(found)
+        ? []
+        : [[what, rounded(found), atMost ? `≤ ${rounded(atMost)}` : `≥ ${rounded(atLeast)}`, met ? 'met' : 'MISSED']];
+    },
+  );
+  const tables: [string[], string[][]][] = [
+    [['work', 'our ms', 'GPU ms', "others' ms (times ours; under 1× we lose)"], times],
+    [['work', 'GPU ms by stage'], kernels],
+    [['work', ...factNames], facts],
+    [['target', 'measured', 'wanted', ''], targets],
+  ];
+  return [
+    `Adapter: ${describeRun(results)}.`,
+    ...tables.filter(([, body]) => body.length > 0).map(([header, body]) => formatTable(header, body)),
+  ].join('\n\n');
+}

@@ -1,0 +1,30 @@
+import { describeAdapter } from '../verify/device.js';
+import { CULL_BENCHMARKS } from './cull.js';
+import { FIT_BENCHMARKS } from './fit.js';
+import { type Benchmark, type Row, runBenchmark } from './measure.js';
+import { MOVING_BENCHMARK } from './moving.js';
+import { PAIR_BENCHMARKS } from './pairs.js';
+
+export interface Results {
+  adapter: { name: string; software: boolean };
+  rows: Row[];
+}
+
+export const BENCHMARKS = [...PAIR_BENCHMARKS, MOVING_BENCHMARK, ...CULL_BENCHMARKS, ...FIT_BENCHMARKS];
+
+/** Runs the benchmarks whose names hold every one of `words`. A wrong answer ends the run. */
+export async function runSuite(
+  device: GPUDevice,
+  benchmarks: Benchmark[],
+  words: string[],
+  progress: (line: string) => void,
+): Promise<Results> {
+  const chosen = benchmarks.filter(({ name }) => words.every((word) => name.includes(word)));
+  if (chosen.length === 0) throw new Error(`No benchmark's name has all of: ${words.join(', ')}.`);
+  const rows: Row[] = [];
+  for (const benchmark of chosen) {
+    progress(`[${rows.length + 1}/${chosen.length}] ${benchmark.name}`);
+    rows.push(await runBenchmark(device, benchmark));
+  }
+  return { adapter: describeAdapter(device), rows };
+}

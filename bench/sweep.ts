@@ -1,0 +1,114 @@
+// Tries other values for each tuning constant in turn, and keeps those that are clearly faster.
+import { createCuller, createFitter, createPairFinder, frustumFromMatrix } from 'webgpu-broadphase';
+import { SHAPES, type Shape } from '../src/gpu/tuning.js';
+import { formatTable } from '../tools/table.js';
+import { pairKeys } from '../verify/agree.js';
+import { describeAdapter } from '../verify/device.js';
+import { createRandom } from '../verify/random.js';
+import { cloudMesh, sceneBoxes, sceneCamera, worldSide } from '../verify/scenes.js';
+import { type Bench, expectSame, inTurns, prepare, runBenchmark } from './measure.js';
+import { rounded } from './report.js';
+
+type Constant = Exclude<keyof Shape, 'cooperative'>;
+type Workload = keyof ReturnType<typeof workloads>;
+
+const CHOICES: Record<Constant, [Workload, number[]]> = {
+  queryGroup: ['pairs', [1, 2, 4, 8]],
+  queue: ['pairs', [4, 8, 16, 32]],
+  busyWorkgroup: ['pairs', [4, 32, 64, 128]],
+  workgroup: ['pairs', [32, 64, 128]],
+  itemRun: ['pairs', [1, 4, 64]],
+  pyramidFan: ['pairs', [4, 8, 16]],
+  sortTile: ['pairs', [512, 1024, 2048, 4096]],
+  maxSortTiles: ['pairs', [32, 256, 4095]],
+  directLimit: ['fewPairs', [1024, 2048]],
+  cullRun: ['cull', [4, 8, 16, 32]],
+  vertexRun: ['fit', [16, 32, 128, 512]],
+};
+
+/** Less of a gain than this is put down to noise. */
+const WORTHWHILE = 0.95;
+
+function workloads(count: number) {
+  const [boxes, few, mesh] = [
+    sceneBoxes('mixed', count),
+    sceneBoxes('mixed', 2000),
+    cloudMesh(createRandom(1), 4 * count),
+  ];
+  const views = [frustumFromMatrix(sceneCamera(worldSide(count)))];
+  const pairsOf = (data: Float32Array) => async (bench: Bench) => {
+    const options = { kind: 'aabb', maxObjects: data.length / 6, maxPairs: data.length / 2 } as const;
+    const pass = await prepare(bench, () => createPairFinder(bench.device, options), {
+      volumes: bench.upload(data),
+      count: options.maxObjects,
+    });
+    return { ...pass, answer: pairKeys((await pass.frame()).pairs) };
+  };
+  return {
+    pairs: pairsOf(boxes.data),
+    fewPairs: pairsOf(few.data),
+    async cull(bench: Bench) {
+      const pass = await prepare(bench, () => createCuller(bench.device, { kind: 'aabb', maxObjects: count }), {
+        volumes: bench.upload(boxes.data),
+        count,
+        views,
+      });
+      return { ...pass, answer: (await pass.frame()).visible[0] };
+    },
+    async fit(bench: Bench) {
+      const inputs = { positions: bench.upload(mesh), meshes: [{ first: 0, count: 4 * count }] };
+      const pass = await prepare(
+        bench,
+        () => createFitter(bench.device, { kind: 'obb', method: 'pca', maxMeshes: 1, maxVertices: 4 * count }),
+        inputs,
+      );
+      // The order of the sums changes the last digits.
+      return { ...pass, answer: (await pass.frame()).volumes.data.map((value) => Math.round(Math.abs(value) * 20)) };
+    },
+  };
+}
+
+/** Returns the measurements and the best table, as text. The table in use is left as it was. */
+export async function sweep(device: GPUDevice, progress: (line: string) => void): Promise<string> {
+  const tuning = describeAdapter(device).software ? 'software' : 'hardware';
+  const [shape, original] = [SHAPES[tuning], { ...SHAPES[tuning] }];
+  const work = workloads(tuning === 'software' ? 100_000 : 1_000_000);
+  const answers: Partial<Record<Workload, ArrayLike<number>>> = {};
+  const lines: string[][] = [];
+
+  async function timeOf(workload: Workload): Promise<number> {
+    const { gpuMs, ms } = await runBenchmark(device, {
+      name: workload,
+      async run(bench) {
+        const { answer, frame, explain } = await work[workload](bench);
+        answers[workload] ??= answer;
+        expectSame(JSON.stringify(shape), answer, answers[workload]);
+        return { ms: (await inTurns({ ours: frame })).ms, ...(await explain()) };
+      },
+    });
+    return gpuMs || ms.ours;
+  }
+
+  try {
+    for (const [constant, [workload, values]] of Object.entries(CHOICES) as [Constant, [Workload, number[]]][]) {
+      progress(`sweep ${constant}`);
+      const current = shape[constant];
+      const times = new Map<number, number>();
+      for (const value of new Set([current, ...values])) {
+        shape[constant] = value;
+        times.set(value, await timeOf(workload));
+      }
+      const [best, least] = [...times].reduce((a, b) => (b[1] < a[1] ? b : a));
+      shape[constant] = least < WORTHWHILE * (times.get(current) as number) ? best : current;
+      lines.push([
+        constant,
+        `${shape[constant]}`,
+        [...times].map(([value, ms]) => `${value}: ${rounded(ms)}`).join(', '),
+      ]);
+    }
+    const table = formatTable(['constant', 'best', 'ms for each value, the current one first'], lines);
+    return `${table}\n\nThe best table, for src/gpu/tuning.ts:\n${tuning}: ${JSON.stringify(shape, null, 2)}`;
+  } finally {
+    Object.assign(shape, original);
+  }
+}

@@ -1,0 +1,3 @@
+import { check } from './page.js';
+
+postMessage(await check().catch((error) => error.message));
