@@ -1,4 +1,4 @@
-import { createCuller, frustumFromMatrix } from 'webgpu-broadphase';
+import { createCuller, createDrawCuller, frustumFromMatrix } from 'webgpu-broadphase';
 import { symmetricFrustum } from 'webgpu-broadphase/cpu';
 import type { FrustumData } from '../src/core/frustum.js';
 import { checkVisible } from '../verify/agree.js';
@@ -46,7 +46,7 @@ const intoDraws: Benchmark = {
     const inputs = { volumes: bench.upload(scene.data), count, views, drawIndex: bench.upload(drawOf) };
     const ours = await prepare(
       bench,
-      () => createCuller(bench.device, { kind: 'sphere', maxObjects: count, maxViews: 5, draws }),
+      () => createDrawCuller(bench.device, { kind: 'sphere', maxObjects: count, maxViews: 5, draws }),
       inputs,
     );
     const { ms, answers } = await inTurns({
@@ -56,7 +56,7 @@ const intoDraws: Benchmark = {
     for (const [view, visible] of answers.ours.visible.entries()) {
       checkVisible(visible, scene, views[view], false, Uint32Array.from(answers['three.js'][view].flat()).sort());
       for (const [draw, ids] of group(visible).entries())
-        expectSame(`Draw ${draw}`, answers.ours.draws?.[view][draw] ?? [], ids);
+        expectSame(`Draw ${draw}`, answers.ours.draws[view][draw], ids);
     }
     return { ms, ...(await ours.explain()) };
   },

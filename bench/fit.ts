@@ -45,8 +45,7 @@ function fitting(method: keyof typeof METHODS, size: string, meshCount: number, 
       const total = (boxes: ArrayLike<number>[]) => boxes.reduce((sum, box) => sum + volumeOf('obb', box), 0);
       const own = total(meshes.map((_, k) => answers.ours.volumes.data.subarray(12 * k, 12 * k + 12)));
       const ratio = own / total(answers['math.gl'].map(({ center, halfAxes }) => [...center, ...halfAxes]));
-      if (ratio > 1.01 || (method === 'covariance' && ratio < 0.99))
-        throw new Error(`Our boxes are ${ratio} times the size of math.gl's.`);
+      if (ratio > 1.01) throw new Error(`Our boxes are ${ratio} times the size of math.gl's.`);
       return { ms, ...(await ours.explain()) };
     },
   };

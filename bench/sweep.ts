@@ -22,6 +22,7 @@ const CHOICES: Record<Constant, [Workload, number[]]> = {
   sortTile: ['pairs', [512, 1024, 2048, 4096]],
   maxSortTiles: ['pairs', [32, 256, 4095]],
   directLimit: ['fewPairs', [1024, 2048]],
+  sliceThreads: ['fewPairs', [256, 8192, 65536]],
   cullRun: ['cull', [4, 8, 16, 32]],
   vertexRun: ['fit', [16, 32, 128, 512]],
 };

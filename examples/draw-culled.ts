@@ -1,5 +1,5 @@
 // Raw WebGPU: a field of triangles, of which only those in view are drawn. Nothing is read back.
-import { createCuller, frustumFromMatrix } from 'webgpu-broadphase';
+import { createDrawCuller, frustumFromMatrix } from 'webgpu-broadphase';
 import { mat4 } from 'wgpu-matrix';
 
 const SIDE = 100;
@@ -29,7 +29,7 @@ export async function createField(device: GPUDevice, format: GPUTextureFormat) {
   const drawIndex = { buffer: device.createBuffer({ size: 4 * count, usage: STORAGE }) };
   const camera = device.createBuffer({ size: 64, usage: UNIFORM | COPY_DST });
 
-  const culler = await createCuller(device, {
+  const culler = await createDrawCuller(device, {
     kind: 'sphere',
     maxObjects: count,
     draws: [{ vertexCount: 3, capacity: count }],

@@ -26,6 +26,13 @@ export type {
   StaticInputs,
 } from './pairs/types.js';
 export { type Culler, type CullerInputs, type CullerOptions, type CullerResults, createCuller } from './cull/culler.js';
+export {
+  createDrawCuller,
+  type DrawCuller,
+  type DrawCullerInputs,
+  type DrawCullerOptions,
+  type DrawCullerResults,
+} from './cull/draw-culler.js';
 export type { Draw } from './cull/draw-table.js';
 
 // What the passes share.

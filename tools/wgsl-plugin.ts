@@ -21,12 +21,18 @@ export function wgsl(): Plugin {
   };
 }
 
+/** Drops comments and spare white space. Directives and the engine's declarations keep a line each. */
 function compact(source: string): string {
-  return source
+  const lines = source
     .replace(/\/\/.*/g, '')
     .split('\n')
-    .map((line) => line.trim())
-    .filter((line) => line !== '')
-    .map((line) => `${line}\n`)
-    .join('');
+    .map((line) => line.trim());
+  const squeezed = lines.map((line) =>
+    /^(#|@(param|bind|span))/.test(line)
+      ? `\n${line}\n`
+      : line.replace(/ ?([{}(),;:*+]|->|(?<![<>])=(?=[^=])) ?/g, '$1'),
+  );
+  return `${squeezed.map((line) => (/\w$/.test(line) ? `${line} ` : line)).join('')}\n`
+    .replace(/\n+/g, '\n')
+    .replace(/^\n/, '');
 }

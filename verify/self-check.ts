@@ -74,7 +74,7 @@ async function draws(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<voi
     upload(device, data),
   );
   const table = Array.from({ length: 300 }, () => ({ indexCount: 36, capacity: 67 }));
-  const culler = await gpu.createCuller(device, { kind, maxObjects: count, maxViews: 2, draws: table, tuning });
+  const culler = await gpu.createDrawCuller(device, { kind, maxObjects: count, maxViews: 2, draws: table, tuning });
   submit(device, (encoder) => culler.encode(encoder, { volumes: spans[0], count, views, drawIndex: spans[1] }));
   const results = await culler.read();
   culler.destroy();
@@ -82,7 +82,7 @@ async function draws(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<voi
   for (const [view, visible] of results.visible.entries()) {
     checkVisible(visible, volumes, views[view]);
     for (const draw of table.keys()) {
-      if (`${results.draws?.[view][draw]}` !== `${visible.filter((id) => id % 300 === draw)}`)
+      if (`${results.draws[view][draw]}` !== `${visible.filter((id) => id % 300 === draw)}`)
         fail(`draw ${draw} has the wrong ids`);
     }
   }

@@ -1,6 +1,6 @@
 // One frame of the engine: fit, transform, pairs and cull, all in the caller's encoder.
 import {
-  createCuller,
+  createDrawCuller,
   createFitter,
   createPairFinder,
   createTransformer,
@@ -43,7 +43,7 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
     createFitter(device, { kind, method, maxMeshes: draws.length, maxVertices: points.total }),
     createTransformer(device, { kind, maxObjects: count }),
     createPairFinder(device, { kind, maxObjects: count, maxAgainst: 0, maxPairs }),
-    createCuller(device, { kind, maxObjects: count, draws }),
+    createDrawCuller(device, { kind, maxObjects: count, draws }),
   ]);
   const buffers = {
     positions: upload(device, points.data),

@@ -15,7 +15,7 @@ fn main(word: u32) {
   if first == 0u { counts[view + 1u] = visibleBeforeView(view + 1u) - visibleBeforeView(view); }
   if word == 0u {
     counts[0] = itemCount();
-    if !$DRAWS { reportWritten(sumBefore(params.threads)); }
+    if $REPORTS { reportWritten(sumBefore(params.threads)); }
   }
   var bits = marks[word];
   if bits == 0u { return; }

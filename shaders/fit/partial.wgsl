@@ -1,5 +1,7 @@
 // The moments of some vertices. They are taken about one of those vertices, because float32 sums about
 // the origin lose everything far from it.
+#include "settled.wgsl"
+
 struct Partial {
   anchor: vec3f,
   count: f32,
@@ -18,7 +20,7 @@ fn mergePartials(a: Partial, b: Partial) -> Partial {
   if a.count == 0 { return b; }
   let count = a.count + b.count;
   let share = b.count / count;
-  let apart = (b.anchor - a.anchor) + (b.mean - a.mean);
+  let apart = settled(b.anchor - a.anchor) + (b.mean - a.mean);
   let spread = apart * (share * (a.count / count));
   return Partial(
     a.anchor,

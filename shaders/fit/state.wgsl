@@ -2,6 +2,7 @@
 // the best so far, collect the vertices that stick out, and search for a better one on those few points.
 // Lengths are local: from the centre of the mesh's AABB, scaled by a power of two to about 1.
 #include "../lib/frame.wgsl"
+#include "settled.wgsl"
 
 // A box is its axes and its bounds along them. A sphere is its world centre and its radius in `hi`.
 struct Trial { axes: mat3x3f, lo: vec3f, hi: vec3f, centre: vec3f }
@@ -18,13 +19,8 @@ struct Fit {
 }
 
 @bind var<storage, read_write> fits: array<Fit>;
-// Always 0, but the compiler cannot know.
-@param zero: u32;
 
 const MEASURED = 1u;
-
-// Stops the compiler from merging the arithmetic before this point with the arithmetic after it.
-fn settled(v: vec3f) -> vec3f { return bitcast<vec3f>(bitcast<vec3u>(v) ^ vec3u(params.zero)); }
 
 fn toLocal(position: vec3f, origin: vec3f, scale: f32) -> vec3f { return settled(position - origin) * scale; }
 

@@ -23,7 +23,7 @@ fn take(position: vec3f) {
   dop.differences = stretched(dop.differences, p.xxy - p.yzz);
 #end
 #if $MOMENTS
-  let d = position - sums.anchor;
+  let d = settled(position - sums.anchor);
   sums.mean += d;
   sums.diagonal += d * d;
   sums.offDiagonal += d.xxy * d.yzz;

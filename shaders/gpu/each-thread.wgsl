@@ -1,5 +1,5 @@
 // The entry point of a kernel whose threads work alone. It calls `main(thread)`.
-@param threads: u32;
+#include "fresh.wgsl"
 
 @compute @workgroup_size($WORKGROUP)
 fn entry(
@@ -8,5 +8,5 @@ fn entry(
   @builtin(local_invocation_index) lane: u32,
 ) {
   let thread = (group.y * groups.x + group.x) * $WORKGROUP + lane;
-  if thread < params.threads { main(thread); }
+  if thread < params.threads && inputsAreFresh() { main(thread); }
 }

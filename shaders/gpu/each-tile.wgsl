@@ -1,5 +1,5 @@
 // The entry point of a kernel whose workgroups share memory. It calls `main(tile, lane)`.
-@param threads: u32;
+#include "fresh.wgsl"
 
 const LANES = $WORKGROUPu;
 
@@ -10,5 +10,5 @@ fn entry(
   @builtin(local_invocation_index) lane: u32,
 ) {
   let tile = group.y * groups.x + group.x;
-  if tile * LANES < params.threads { main(tile, lane); }
+  if tile * LANES < params.threads && inputsAreFresh() { main(tile, lane); }
 }

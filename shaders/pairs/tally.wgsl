@@ -11,7 +11,7 @@ const RANKS = $TALLY_HEADERu;
 @param maxPairs: u32;
 // Past this many pairs no buffer could hold them, and the search stops.
 @param giveUpAfter: u32;
-// Without a tree, each query's work is cut into slices of buckets. With one, there is a single slice.
+// When there are few queries, each one's work is cut into slices of buckets, with a thread for each.
 @param slices: u32;
 @param sliceLength: u32;
 

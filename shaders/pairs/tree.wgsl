@@ -17,6 +17,8 @@ struct Node { lo: vec3i, first: u32, hi: vec3i, escape: u32 }
 const END = 0u;
 fn bucketLink(bucket: u32) -> u32 { return 2u * bucket + 1u; }
 fn branchLink(branch: u32) -> u32 { return 2u * branch + 2u; }
+// The first bucket under a node that an escape leads to; past any bucket for END.
+fn startOf(escape: u32) -> u32 { return (escape - 1u) / 2u; }
 fn bucketsFor(leaves: u32) -> u32 { return (leaves + BUCKET - 1u) / BUCKET; }
 
 // An object's filter and group, or those of many objects merged, so that a walk can skip a subtree

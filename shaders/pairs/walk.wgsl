@@ -36,7 +36,7 @@ var<private> unitedTag: Tag;
 var<private> query$q: Bounds;
 #end
 var<private> next: u32;
-var<private> stop: u32;
+var<private> endBucket: u32;
 var<private> visits: u32;
 var<private> queue: array<Hits, QUEUE>;
 
@@ -70,7 +70,7 @@ fn queriesMeeting(bounds: Bounds) -> u32 {
 
 fn queueBuckets() -> u32 {
   var queued = 0u;
-  while (next != stop) & (next != END) & (queued < QUEUE) {
+  while (next != END) & (queued < QUEUE) {
     let node = nodes[next];
     var hit = queriesMeeting(Bounds(node.lo, node.hi)) != 0u;
 #if !$PLAIN
@@ -81,7 +81,7 @@ fn queueBuckets() -> u32 {
       queue[queued].bucket = next / 2u;
       queued++;
     }
-    next = select(node.escape, node.first, hit & !isBucket);
+    next = select(select(END, node.escape, startOf(node.escape) < endBucket), node.first, hit & !isBucket);
     visits++;
   }
   return queued;
@@ -184,13 +184,13 @@ fn append(firstSlot: u32, count: u32, firstRank: u32) {
   }
 }
 
-// Without a tree each bucket's escape is the next bucket, and a walk stops at the end of its slice.
+// A walk stops at the end of its slice. Without a tree, each bucket's escape is the next bucket.
 fn startWalk(slice: u32) {
   let buckets = bucketsFor(min(params.targetCount, liveTargetCount));
   let start = max(select(0u, firstQuery / BUCKET, params.oneSet != 0u), slice * params.sliceLength);
   let end = min(buckets, (slice + 1u) * params.sliceLength);
-  let fromRoot = params.withTree != 0u && params.oneSet == 0u && buckets > 1u;
-  stop = bucketLink(end);
+  let fromRoot = params.withTree != 0u && params.oneSet == 0u && start == 0u && buckets > 1u;
+  endBucket = end;
   next = select(END, select(bucketLink(start), branchLink(0), fromRoot), start < end);
 }
 
@@ -211,7 +211,7 @@ fn main(thread: u32) {
       append(atomicAdd(&tally[FOUND], count), count, total);
       total += count;
     }
-    continuing { break if next == stop || next == END; }
+    continuing { break if next == END; }
   }
   atomicStore(&tally[params.firstSum + thread], total);
 #if $COUNT_VISITS

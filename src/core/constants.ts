@@ -10,7 +10,7 @@ export const StatusFlag = {
   BAD_INDEX: 4,
   /** There are more pairs than any buffer could hold, so `needed` is a lower bound. */
   STOPPED_EARLY: 8,
-  /** More than `maxEncodes` encodes awaited their submit, and one ran with another's inputs. */
+  /** An encode did not run, because `maxEncodes` later ones were recorded before its submit. */
   INPUTS_OVERWRITTEN: 16,
   /** `staticPairs` was too small; `staticNeeded` says for how much. */
   STATIC_OVERFLOW: 32,

@@ -35,7 +35,8 @@ function realRoots(coefficients: number[]): number[] {
       if (Math.sign(valueAt(middle)) !== above) lo = middle;
       if (Math.sign(valueAt(middle)) !== below) hi = middle;
     }
-    roots.push(lo * scale);
+    // Rounding blurs a root over a few last places; a short number that solves it exactly is the better pick.
+    roots.push((valueAt(Math.fround(lo)) === 0 ? Math.fround(lo) : lo) * scale);
   }
   return roots;
 }

@@ -1,8 +1,8 @@
 import { checkDistance, checkInteger, checkList } from '../core/check.js';
 import { checkFrustum, type Frustum } from '../core/frustum.js';
 import { BINDING_ALIGNMENT, roundUp } from '../gpu/device.js';
+import { MAX_VIEWS } from './culler.js';
 
-export const MAX_VIEWS = 32;
 export const MAX_DRAWS = 0xffff;
 
 /** One mesh and material, drawn with indices or without. */

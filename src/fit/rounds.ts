@@ -81,14 +81,14 @@ export function createRounds(shop: Workshop, sweep: Sweep, capacity: MeshCapacit
 
   /** Returns the arguments that the finishing kernel needs besides the sweep's. */
   function encode(commands: Commands, swept: SweepArguments): Arguments {
-    const args = { ...swept, fits, zero: 0 };
+    const args = { ...swept, fits };
     commands.run(begin, swept.meshCount, args);
     commands.run(measure(args), swept.runs, args);
     for (let round = 0; improve && round < ROUNDS.length; round++) {
       improve(commands, args, round);
       commands.run(measure(args), swept.runs, args);
     }
-    return { fits, zero: 0, unrivalled: !search };
+    return { fits, unrivalled: !search };
   }
 
   return { encode, dispatches: 2 + (search ? 7 * ROUNDS.length : 0) };

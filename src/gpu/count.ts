@@ -11,8 +11,8 @@ export type Count = number | Span;
 /** The arguments of `count.wgsl`: at most `count` items, and no more than `liveCount` holds. */
 export type Counted = { count: number; liveCount: GPUBuffer };
 
-/** An input with one item for each object; left out if its span is undefined. */
-export type PerObject = [name: string, span: Span | undefined, itemBytes: number];
+/** An input with one item for each object; null if it is optional and was left out. */
+export type PerObject = [name: string, span: Span | null, itemBytes: number];
 
 /**
  * Returns a function that checks a count and binds the inputs that it applies to. A count on the GPU is
@@ -35,9 +35,8 @@ export function createCounter(shop: Workshop, setting: string, capacity: number)
     } else {
       counted = { count: checkWithin(name, count, setting, capacity), liveCount: unlimited };
     }
-    // The first input is never optional.
-    const bindings = inputs.map(([input, span, bytes], k) =>
-      span || k === 0 ? bindSpan(shop.device, input, span as Span, bytes, counted.count) : null,
+    const bindings = inputs.map(([input, span, bytes]) =>
+      span === null ? null : bindSpan(shop.device, input, span, bytes, counted.count),
     );
     return { counted, bindings };
   };

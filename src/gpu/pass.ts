@@ -1,6 +1,7 @@
 import publishSource from '../../shaders/gpu/publish.wgsl';
 import { checkInteger } from '../core/check.js';
 import type { Defines, ShaderSource } from '../core/compose.js';
+import { StatusFlag } from '../core/constants.js';
 import { checkDevice, UNIFORM, unlessLost, watchingErrors } from './device.js';
 import { type Kernel, kernelFor } from './kernel.js';
 import { createMemory } from './memory.js';
@@ -61,8 +62,8 @@ function openWorkshop(device: GPUDevice, label: string, options: PassOptions) {
   const readBack = createReadback(device, staging, label);
   const compiling: Promise<void>[] = [];
   const report = memory.storage('report', STATUS_BYTES);
-  // The status, a word that says whether it has been read, and the last serial of each slot.
-  const published = memory.output('status', STATUS_BYTES + 4 + 4 * maxEncodes, 'maxEncodes', UNIFORM);
+  // The status, and a word that says whether it has been read.
+  const published = memory.output('status', STATUS_BYTES + 4, label, UNIFORM);
   const publish = kernel('publish', publishSource, {}, 1);
   let serial = 0;
   let lastSerial = 0;
@@ -83,31 +84,26 @@ function openWorkshop(device: GPUDevice, label: string, options: PassOptions) {
   /** Sets aside room for the inputs of `maxEncodes` encodes, and returns the function that records one. */
   function recorder(room: RecorderRoom) {
     const record = createRecorder(device, memory, label, maxEncodes, { ...room, dispatches: room.dispatches + 1 });
-    /** With `aside`, the report goes to that buffer and is no result to read. Returns the encode's serial. */
-    return (
+    /** Returns what `plan` does. With `aside`, the report goes to that buffer and is no result to read. */
+    return <T>(
       encoder: GPUCommandEncoder,
       inputs: EncodeOptions,
-      plan: (commands: Commands) => void,
+      plan: (commands: Commands, serial: number) => T,
       aside?: GPUBuffer,
-    ): number => {
+    ): T => {
       checkAlive();
       if (typeof inputs !== 'object' || !inputs)
         throw new TypeError(`${label} needs its inputs as the second argument.`);
       const next = (serial % 0xffffffff) + 1;
-      record(encoder, inputs, (commands) => {
+      const planned = record(encoder, inputs, (commands) => {
         commands.clear(aside ?? report);
-        plan(commands);
-        commands.run(publish, 1, {
-          report: aside ?? report,
-          published,
-          aside: aside !== undefined,
-          serial: next,
-          slot: commands.slot,
-        });
+        const result = plan(commands, next);
+        commands.run(publish, 1, { report: aside ?? report, published, aside: Boolean(aside), serial: next });
+        return result;
       });
       serial = next;
       if (!aside) lastSerial = next;
-      return next;
+      return planned;
     };
   }
 
@@ -127,6 +123,7 @@ function openWorkshop(device: GPUDevice, label: string, options: PassOptions) {
         const found = parseStatus(await take(statusRange));
         const status = mergeStatus(unreported, found.status);
         unreported = found.serial === expected ? undefined : status;
+        if (status.flags & StatusFlag.INPUTS_OVERWRITTEN) unreported = undefined;
         if (!unreported) return use(status, take);
         throw new Error(
           `${label}: the last encode has not run; submit its encoder before reading. ` +

@@ -1,4 +1,5 @@
 import { describe } from '../core/check.js';
+import { bindGroupCache } from './bind-groups.js';
 import { BINDING_ALIGNMENT, COPY_DST, roundUp, STORAGE, UNIFORM } from './device.js';
 import { type Kernel, PARAMS_BYTES } from './kernel.js';
 import type { Memory } from './memory.js';
@@ -9,8 +10,6 @@ export type Arguments = Record<string, number | boolean | GPUBuffer | Binding | 
 
 /** The commands of one encode. They are collected and checked before any of them is recorded. */
 export interface Commands {
-  /** Which of the `maxEncodes` slots holds this encode's inputs. */
-  slot: number;
   /** Zeroes part of a buffer, before any kernel runs. */
   clear(buffer: GPUBuffer, offset?: number, size?: number): void;
   /** Hands the kernels data that belongs to this encode alone. */
@@ -29,7 +28,11 @@ export interface EncodeOptions {
   timestampWrites?: GPUComputePassTimestampWrites;
 }
 
-export type Recorder = (encoder: GPUCommandEncoder, options: EncodeOptions, plan: (commands: Commands) => void) => void;
+/** Laps of the ring that a kernel can tell apart. */
+const LAPS = 1024;
+
+/** Records what `plan` asks for, and returns what it returns. */
+export type Recorder = <T>(encoder: GPUCommandEncoder, options: EncodeOptions, plan: (commands: Commands) => T) => T;
 
 /**
  * Every `writeBuffer` lands before the next submit, so each encode that may be waiting for it has its own
@@ -54,7 +57,12 @@ export function createRecorder(
   const floats = new Float32Array(words.buffer);
   const bindGroupFor = bindGroupCache(device, memory, ring);
   const encodesOn = new WeakMap<GPUCommandEncoder, number>();
-  let slot = 0;
+  const laps = memory.filled(
+    'laps',
+    Uint32Array.from({ length: LAPS }, (_, lap) => lap + 1),
+  );
+  const recordedLap = memory.storage('lap', 4, label, UNIFORM);
+  let encodes = 0;
 
   return (encoder, { timestampWrites }, plan) => {
     if (typeof encoder?.beginComputePass !== 'function') {
@@ -64,12 +72,12 @@ export function createRecorder(
     if (earlier >= maxEncodes) {
       throw new RangeError(`${label} already has ${earlier} encodes on this encoder; submit it, or raise maxEncodes.`);
     }
-    const slotStart = slot * slotBytes;
+    const slotStart = (encodes % maxEncodes) * slotBytes;
+    const lap = Math.floor(encodes / maxEncodes) % LAPS;
     const clears: Parameters<Commands['clear']>[] = [];
-    const dispatches: { kernel: Kernel; groups: number; bindGroup: GPUBindGroup }[] = [];
+    const dispatches: { kernel: Kernel; threads: number; args: Arguments }[] = [];
     let uploadEnd = paramsBytes;
-    plan({
-      slot,
+    const planned = plan({
       clear: (...range) => clears.push(range),
       upload(data) {
         words.set(data, uploadEnd / 4);
@@ -77,41 +85,40 @@ export function createRecorder(
         uploadEnd += roundUp(data.byteLength, BINDING_ALIGNMENT);
         return { buffer: ring, offset, size: data.byteLength, skip: 0, stride: 4 };
       },
-      run(kernel, threads, args) {
-        if (threads === 0) return;
-        if (dispatches.length === room.dispatches) throw new Error(`${label} has no room for ${kernel.label}.`);
-        const values = paramValues(kernel, threads, args);
-        for (const [k, { float }] of kernel.params.entries()) {
-          (float ? floats : words)[(dispatches.length * PARAMS_BYTES) / 4 + k] = values[k];
-        }
-        const bindGroup = bindGroupFor(dispatches.length, kernel, args);
-        dispatches.push({ kernel, groups: Math.ceil(threads / kernel.workgroup), bindGroup });
-      },
+      run: (kernel, threads, args) => threads > 0 && dispatches.push({ kernel, threads, args }),
     });
 
-    device.queue.writeBuffer(
-      ring,
-      slotStart,
-      words,
-      0,
-      (uploadEnd > paramsBytes ? uploadEnd : dispatches.length * PARAMS_BYTES) / 4,
-    );
+    if (dispatches.length > room.dispatches) throw new Error(`${label} has no room for its dispatches.`);
+    // Unused blocks are zeroed, so that none of an overwritten encode's kernels can run.
+    words.fill(0, 0, paramsBytes / 4);
+    const steps = dispatches.map(({ kernel, threads, args }, index) => {
+      // The last kernel reports whether the others ran, so its block is always the first.
+      const at = ((index + 1) % dispatches.length) * PARAMS_BYTES;
+      const all = { ...args, threads, recordedLap, lap: lap + 1 };
+      for (const [k, value] of paramValues(kernel, all).entries())
+        (kernel.params[k].float ? floats : words)[at / 4 + k] = value;
+      return { kernel, at, groups: Math.ceil(threads / kernel.workgroup), bindGroup: bindGroupFor(index, kernel, all) };
+    });
+
+    device.queue.writeBuffer(ring, slotStart, words, 0, uploadEnd / 4);
+    encoder.copyBufferToBuffer(laps, 4 * lap, recordedLap, 0, 4);
     for (const range of clears) encoder.clearBuffer(...range);
     const pass = encoder.beginComputePass({ label, timestampWrites });
-    for (const [index, { kernel, groups, bindGroup }] of dispatches.entries()) {
+    for (const { kernel, at, groups, bindGroup } of steps) {
       const rows = Math.ceil(groups / device.limits.maxComputeWorkgroupsPerDimension);
       pass.setPipeline(kernel.pipeline as GPUComputePipeline);
-      pass.setBindGroup(0, bindGroup, [slotStart + index * PARAMS_BYTES]);
+      pass.setBindGroup(0, bindGroup, [slotStart + at]);
       pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
     }
     pass.end();
     encodesOn.set(encoder, earlier + 1);
-    slot = (slot + 1) % maxEncodes;
+    encodes++;
+    return planned;
   };
 }
 
-function paramValues(kernel: Kernel, threads: number, args: Arguments): number[] {
-  const implied: Record<string, number> = { threads };
+function paramValues(kernel: Kernel, args: Arguments): number[] {
+  const implied: Record<string, number> = {};
   for (const { name, span } of kernel.bindings) {
     if (!span) continue;
     const binding = args[name] as Binding | null;
@@ -123,46 +130,4 @@ function paramValues(kernel: Kernel, threads: number, args: Arguments): number[]
     if (value === undefined) throw new Error(`${kernel.label} was not given ${name}.`);
     return Number(value);
   });
-}
-
-/** A frame usually repeats the last one's dispatches, so each keeps its bind group until its buffers change. */
-function bindGroupCache(device: GPUDevice, memory: Memory, ring: GPUBuffer) {
-  const cache: { kernel: Kernel; resources: GPUBufferBinding[]; bindGroup: GPUBindGroup }[] = [];
-  // Stand-ins for null buffers, large enough for any one struct.
-  const unread = memory.unbound('unread', 2048, STORAGE | UNIFORM);
-  const unwritten = memory.unbound('unwritten', 4096, STORAGE);
-
-  return (index: number, kernel: Kernel, args: Arguments): GPUBindGroup => {
-    const resources = kernel.bindings.map(({ name, type }, k): GPUBufferBinding => {
-      const given = args[name] as GPUBuffer | Binding | null | undefined;
-      if (given === undefined) throw new Error(`${kernel.label} was not given ${name}.`);
-      if (given) return 'buffer' in given ? given : { buffer: given };
-      return type === 'storage'
-        ? { buffer: unwritten, offset: k * BINDING_ALIGNMENT, size: BINDING_ALIGNMENT }
-        : { buffer: unread };
-    });
-    const last = cache[index];
-    const same = (a: GPUBufferBinding, b: GPUBufferBinding) =>
-      a.buffer === b.buffer && a.offset === b.offset && a.size === b.size;
-    if (last?.kernel === kernel && resources.every((resource, k) => same(resource, last.resources[k])))
-      return last.bindGroup;
-
-    kernel.bindings.forEach((written, w) => {
-      const clash = kernel.bindings.find(
-        (read, r) => read.type !== 'storage' && resources[r].buffer === resources[w].buffer,
-      );
-      if (written.type === 'storage' && clash) {
-        throw new TypeError(
-          `${clash.name} and ${written.name} share a buffer, which WebGPU cannot read and write at once; use two.`,
-        );
-      }
-    });
-    const entries = [{ buffer: ring, size: PARAMS_BYTES }, ...resources].map((resource, binding) => ({
-      binding,
-      resource,
-    }));
-    const bindGroup = device.createBindGroup({ label: kernel.label, layout: kernel.layout, entries });
-    cache[index] = { kernel, resources, bindGroup };
-    return bindGroup;
-  };
 }

@@ -41,7 +41,7 @@ export function mergeStatus(earlier: Status | undefined, later: Status): Status 
 export function checkFlags(label: string, { flags }: Status, indexAdvice = ''): void {
   if (flags & StatusFlag.INPUTS_OVERWRITTEN) {
     throw new RangeError(
-      `${label}: more than maxEncodes encodes awaited their submit; submit sooner, or raise maxEncodes.`,
+      `${label}: an encode was still unsubmitted after more than maxEncodes, and did not run; submit sooner, or raise maxEncodes.`,
     );
   }
   if (flags & StatusFlag.BAD_COUNT) {

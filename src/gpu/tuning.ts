@@ -30,6 +30,8 @@ export interface Shape {
   queue: number;
   /** Up to this many objects, all pairs are tested without a tree. */
   directLimit: number;
+  /** A search with fewer walks than this is cut into slices, up to this many in all. */
+  sliceThreads: number;
   /** Objects that a thread culls: 4, 8, 16 or 32. */
   cullRun: number;
   /** Vertices that a thread reads, until a mesh has very many. */
@@ -48,6 +50,7 @@ export const SHAPES: Record<Tuning, Shape> = {
     queryGroup: 1,
     queue: 8,
     directLimit: 2048,
+    sliceThreads: 65536,
     cullRun: 4,
     vertexRun: 32,
   },
@@ -62,6 +65,7 @@ export const SHAPES: Record<Tuning, Shape> = {
     queryGroup: 8,
     queue: 32,
     directLimit: 1024,
+    sliceThreads: 256,
     cullRun: 32,
     vertexRun: 512,
   },

@@ -56,7 +56,14 @@ function assemble(shop: Workshop, settings: ReturnType<typeof checkOptions>) {
   });
   const [tree, staticTree] = builder.trees;
   const listOf = (name: string, setting: 'maxPairs' | 'maxStaticPairs') =>
-    createPairList(shop, builder, { ...settings, name, setting, maxPairs: settings[setting], maxQueries: maxObjects });
+    createPairList(shop, builder, {
+      ...settings,
+      name,
+      setting,
+      maxPairs: settings[setting],
+      maxQueries: maxObjects,
+      maxTargets: Math.max(maxObjects, maxSecond),
+    });
   const list = listOf('pairs', 'maxPairs');
   const staticList = keepsStatic ? listOf('static pairs', 'maxStaticPairs') : undefined;
   const withinSet = createWalk(shop, kind, kind, queryGroup, countVisits);
@@ -71,13 +78,12 @@ function assemble(shop: Workshop, settings: ReturnType<typeof checkOptions>) {
   function setStatic(encoder: GPUCommandEncoder, inputs: StaticInputs): void {
     if (!staticReport)
       throw new TypeError('setStatic() needs a finder with a static set; pass maxStatic to createPairFinder().');
-    let set!: ObjectSet;
-    const build = (commands: Commands) => {
-      set = readSecond(commands, inputs, undefined, staticReport);
+    const build = (commands: Commands, staticSerial: number) => {
+      const set = readSecond(commands, inputs, undefined, staticReport);
       builder.prepare(commands, set, { sorted: true, tree: staticTree, tagged: true });
+      return { set, built: { staticReport, staticSerial } };
     };
-    const staticSerial = record(encoder, inputs, build, staticReport);
-    statics = { set, built: { staticReport, staticSerial } };
+    statics = record(encoder, inputs, build, staticReport);
   }
 
   function searchOneSet(commands: Commands, set: ObjectSet, margin: number): void {

@@ -51,8 +51,8 @@ export function createSetReader(shop: Workshop, kind: Kind, setting: string, cap
       inputs.count,
       [
         [names[1], inputs.volumes, 4 * KINDS[kind].floats],
-        [names[2], inputs.filters, 8],
-        [names[3], inputs.groups, 4],
+        [names[2], inputs.filters ?? null, 8],
+        [names[3], inputs.groups ?? null, 4],
       ],
       report,
     );

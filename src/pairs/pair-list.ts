@@ -9,9 +9,9 @@ import { BUCKET, bucketsFor, type ObjectSet } from './object-set.js';
 import type { Builder, Tree } from './tree.js';
 
 const TALLY_HEADER = 4;
-// Without a tree, a thread takes at least this many buckets, and the slices add at most this many threads.
-const SLICE_BUCKETS = 16;
-const SLICE_THREADS = 32768;
+// The fewest buckets in a slice: of a list that is tried one by one, and of a tree.
+const DIRECT_SLICE = 16;
+const TREE_SLICE = 1024;
 const MAX_PLACE_THREADS = 1 << 20;
 
 export const SEARCH_DISPATCHES = /* @__PURE__ */ (() => 2 + SCAN_DISPATCHES)();
@@ -21,6 +21,7 @@ export interface PairListOptions {
   setting: string;
   maxPairs: number;
   maxQueries: number;
+  maxTargets: number;
   consumerGroupSize: number;
 }
 
@@ -75,14 +76,23 @@ export function createPairList(shop: Workshop, builder: Builder, options: PairLi
   const pairs = memory.output(name, 8 * maxPairs, setting);
   const dispatch = memory.output(`${name} dispatch`, 12, setting, INDIRECT);
   const found = memory.storage(`unordered ${name}`, 8 * maxPairs, setting);
-  const maxThreads = Math.max(options.maxQueries, Math.min(8 * options.maxQueries, SLICE_THREADS), 1024);
+  const { sliceThreads } = shop.shape;
+  const maxThreads = Math.max(
+    options.maxQueries,
+    Math.min(options.maxQueries * Math.ceil(bucketsFor(options.maxTargets) / DIRECT_SLICE), sliceThreads),
+  );
   const scan = createScan(shop, `${name} tally`, maxThreads, setting, TALLY_HEADER + maxPairs);
   const tally = scan.args.sums;
 
   function search(commands: Commands, { walk, queries, targets, tree, direct, tagged, margin, built }: Search): void {
     const groups = targets.counted.count === 0 ? 0 : Math.ceil(queries.counted.count / walk.group);
     const buckets = Math.max(bucketsFor(targets.counted.count), 1);
-    const slices = !direct ? 1 : Math.min(Math.ceil(buckets / SLICE_BUCKETS), Math.floor(maxThreads / groups));
+    const mostSlices = Math.ceil(buckets / (direct ? DIRECT_SLICE : TREE_SLICE));
+    // Within one set the huge objects come last, so no walk through a tree is long enough to need slicing.
+    const slices =
+      !direct && queries === targets
+        ? 1
+        : Math.max(Math.min(mostSlices, Math.floor(Math.min(maxThreads, sliceThreads) / groups)), 1);
     const args = {
       ...scan.args,
       ...tree,

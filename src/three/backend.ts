@@ -67,6 +67,12 @@ export function bufferOf(renderer: WebGPURenderer, attribute: Attribute): GPUBuf
   return backendOf(renderer).get(attribute).buffer as GPUBuffer;
 }
 
+/** The version of an attribute that is on the GPU, which lags behind its own while three.js sees no need to upload. */
+export function uploadedVersionOf(renderer: WebGPURenderer, attribute: Attribute): number {
+  const { _attributes } = renderer as unknown as { _attributes: { get(attribute: Attribute): { version?: number } } };
+  return _attributes.get(attribute).version ?? Number.NaN;
+}
+
 /** The bytes from one item to the next on the GPU, where three.js pads them to whole words. */
 export function strideOf(attribute: Attribute): number {
   return (

@@ -16,6 +16,7 @@ import {
   type RenderObject,
   type Substitution,
   strideOf,
+  uploadedVersionOf,
   watchDraws,
 } from './backend.js';
 import { type Batch, createInstancePasses } from './instance-passes.js';
@@ -24,7 +25,7 @@ import { ARGS_BYTES, MAX_DRAW_CALLS, MAX_SOURCES, type Source } from './packer.j
 import { frustumIn } from './view.js';
 
 export interface InstanceCullingOptions {
-  /** The farthest, in the mesh's own space, that the material or morph targets move any vertex. */
+  /** The farthest that the material moves any vertex, whether before or after the instance's matrix. */
   maxDisplacement?: number;
   /** The camera that `read()` reports on. By default it is the last to draw the mesh, shadows aside. */
   camera?: Camera;
@@ -58,14 +59,14 @@ export async function cullInstances(
   /** For each render pass that is being recorded, its batch and what the batch's view was made from. */
   const batches = new Map<object, { batch: Batch; viewKey: string }>();
   const warned = new Set<string>();
-  const boundsOf = geometryBounds();
+  const boundsOf = geometryBounds(padding);
   /** What the main camera last drew: the culler's ids, or else the first `count` instances. */
   let last: { read?: () => Promise<Uint32Array>; count: number; bypassed: string | null } | undefined;
 
   const sourceOf = (attribute: Attribute): Source => ({
     buffer: bufferOf(renderer, attribute),
     stride: strideOf(attribute),
-    version: versionOf(attribute),
+    version: () => (isVolatile(attribute) ? Number.NaN : uploadedVersionOf(renderer, attribute)),
   });
   const isMain = ({ camera, material }: RenderObject) =>
     options.camera ? camera === options.camera : !Reflect.get(material, 'isShadowPassMaterial');
@@ -181,21 +182,21 @@ export async function cullInstances(
 }
 
 /** three.js uploads a dynamic attribute on every frame, and a compute shader may write a storage one. */
-function versionOf(attribute: Attribute): number {
-  const volatile = attribute.usage === DynamicDrawUsage || 'isStorageInstancedBufferAttribute' in attribute;
-  return volatile ? Number.NaN : attribute.version;
+function isVolatile(attribute: Attribute): boolean {
+  return attribute.usage === DynamicDrawUsage || 'isStorageInstancedBufferAttribute' in attribute;
 }
 
 /** Returns a function that gives the box around some positions, and remembers it while they are unchanged. */
-function geometryBounds() {
+function geometryBounds(padding: number) {
   let known: { position: BufferAttribute; version: number; obb: Float32Array<ArrayBuffer> } | undefined;
   return (position: BufferAttribute) => {
-    const version = versionOf('data' in position ? (position.data as Attribute) : position);
+    const stored = 'data' in position ? (position.data as Attribute) : position;
+    const version = isVolatile(stored) ? Number.NaN : stored.version;
     if (known?.position === position && known.version === version) return known.obb;
     const box = new Box3().setFromBufferAttribute(position);
     const half = box.getSize(new Vector3()).multiplyScalar(0.5);
     const centre = box.getCenter(new Vector3());
-    const [x, y, z] = half.addScalar(2 ** -22 * (half.length() + centre.length()));
+    const [x, y, z] = half.addScalar(padding + 2 ** -22 * (half.length() + centre.length()));
     known = { position, version, obb: Float32Array.of(...centre, x, 0, 0, 0, y, 0, 0, 0, z) };
     return known.obb;
   };

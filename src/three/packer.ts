@@ -17,7 +17,7 @@ export interface Source {
   buffer: GPUBuffer;
   stride: number;
   /** Changes when the contents do; NaN if they may change at any time. */
-  version: number;
+  version(): number;
 }
 
 /** Packs the visible instances of three.js's buffers together, and writes the arguments that draw them. */
@@ -46,9 +46,9 @@ export function createPacker(device: GPUDevice) {
     /** Brings a source's copy up to date, and says whether it had to. */
     function refresh(encoder: GPUCommandEncoder, source: Source): { copy: GPUBuffer; changed: boolean } {
       const entry = copyOf(source);
-      const changed = entry.version !== source.version;
+      const changed = entry.version !== source.version();
       if (changed) encoder.copyBufferToBuffer(source.buffer, 0, entry.copy, 0, source.buffer.size);
-      entry.version = source.version;
+      entry.version = source.version();
       return { copy: entry.copy, changed };
     }
 

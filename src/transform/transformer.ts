@@ -50,19 +50,18 @@ export async function createTransformer(device: GPUDevice, options: TransformerO
     const record = shop.recorder({ dispatches: 2 });
 
     function encode(encoder: GPUCommandEncoder, inputs: TransformerInputs): void {
-      let count = 0;
-      record(encoder, inputs, (commands) => {
-        const indexed = inputs.boundsIndex !== undefined;
+      const written = record(encoder, inputs, (commands) => {
+        const indexed = Boolean(inputs.boundsIndex);
         if (indexed && inputs.volumeCount === undefined) {
           throw new TypeError('boundsIndex was given without volumeCount; pass the number of local volumes.');
         }
         const { counted, bindings } = takeCount(commands, 'count', inputs.count, [
           ['matrices', inputs.matrices, 64],
-          ['boundsIndex', inputs.boundsIndex, 4],
-          ['volumes', indexed ? undefined : inputs.volumes, volumeBytes],
+          ['boundsIndex', inputs.boundsIndex ?? null, 4],
+          ['volumes', indexed ? null : inputs.volumes, volumeBytes],
           ['output', inputs.output ?? output.span, volumeBytes],
         ]);
-        count = counted.count;
+        const { count } = counted;
         const volumeCount = checkInteger('volumeCount', inputs.volumeCount ?? count);
         commands.run(transform, count, {
           ...counted,
@@ -75,8 +74,9 @@ export async function createTransformer(device: GPUDevice, options: TransformerO
           output: bindings[3],
           report: shop.report,
         });
+        return count;
       });
-      output.remember(count, inputs.output);
+      output.remember(written, inputs.output);
     }
 
     const read = () => output.read('each boundsIndex must be below volumeCount, or 0xffffffff');

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createCuller, createTransformer, cull, frustumFromMatrix } from 'webgpu-broadphase';
+import { createCuller, createDrawCuller, createTransformer, cull, frustumFromMatrix } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
 import { checkClasses, checkVisible } from '../../verify/agree.js';
@@ -58,7 +58,7 @@ test('a dispatch of more than 65,535 workgroups reaches every object', async () 
   const data = new Float32Array(4 * count);
   data.set([0, 0, -5, 1], data.length - 4);
   const drawIndex = upload(new Uint32Array(count));
-  const culler = await make(createCuller, {
+  const culler = await make(createDrawCuller, {
     kind: 'sphere',
     maxObjects: count,
     draws: [{ vertexCount: 3, capacity: count }],

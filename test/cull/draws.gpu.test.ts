@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CapacityError, createCuller, FREE_SLOT, frustumFromMatrix } from 'webgpu-broadphase';
+import { CapacityError, createDrawCuller, FREE_SLOT, frustumFromMatrix } from 'webgpu-broadphase';
 import { packVolumes } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
 import { profile } from '../../bench/instrument.js';
@@ -24,7 +24,7 @@ describe.each(TUNINGS)('draws, tuned for %s', (tuning) => {
     };
     const table = Array.from({ length: 1000 }, (_, draw) => ({ indexCount: 3 * draw, capacity: 1000 }));
     const options = { kind: 'sphere', maxObjects: count, maxViews: 5, tuning };
-    const culler = await make(createCuller, { ...options, draws: table });
+    const culler = await make(createDrawCuller, { ...options, draws: table });
     const many = await profile(device, (encoder) => culler.encode(encoder, inputs));
     const { visible, draws } = await culler.read();
     for (const [view, ids] of visible.entries()) {
@@ -33,7 +33,7 @@ describe.each(TUNINGS)('draws, tuned for %s', (tuning) => {
       expect(draws[view].findIndex((drawn, draw) => `${drawn}` !== `${expected.get(draw) ?? ''}`)).toBe(-1);
       expect(await wordsOf(culler.drawArgs(view, 999), 5)).toEqual([2997, expected.get(999).length, 0, 0, 0]);
     }
-    const single = await make(createCuller, { ...options, draws: table.slice(0, 1) });
+    const single = await make(createDrawCuller, { ...options, draws: table.slice(0, 1) });
     expect(await profile(device, (encoder) => single.encode(encoder, inputs))).toHaveLength(many.length);
   });
 
@@ -42,7 +42,7 @@ describe.each(TUNINGS)('draws, tuned for %s', (tuning) => {
       { indexCount: 36, firstIndex: 6, baseVertex: -2, capacity: 2 },
       { vertexCount: 9, firstVertex: 3, capacity: 2 },
     ];
-    const culler = await make(createCuller, { kind: 'sphere', maxObjects: 4, maxViews: 2, draws, tuning });
+    const culler = await make(createDrawCuller, { kind: 'sphere', maxObjects: 4, maxViews: 2, draws, tuning });
     const inputs = {
       volumes: upload(spheres(...Array(4).fill([0, 0, -5, 1])).data),
       drawIndex: upload(Uint32Array.of(1, FREE_SLOT, 0, 1)),
@@ -80,7 +80,7 @@ test.each(['sphere', 'aabb', 'obb', 'dop14'])(
       vertexCount: 3,
       capacity: 6,
     }));
-    const culler = await make(createCuller, { kind, maxObjects: 6, maxViews: 2, draws });
+    const culler = await make(createDrawCuller, { kind, maxObjects: 6, maxViews: 2, draws });
     const shadow = frustumFromMatrix(mat4.ortho(-20, 20, -20, 20, 5, 500));
     const inputs = {
       volumes: upload(shapes.data),
@@ -105,7 +105,7 @@ test.each(['sphere', 'aabb', 'obb', 'dop14'])(
 );
 
 test('an overflowing draw and a bad draw index show in the status', async () => {
-  const culler = await make(createCuller, {
+  const culler = await make(createDrawCuller, {
     kind: 'sphere',
     maxObjects: 3,
     draws: [
@@ -129,7 +129,7 @@ test('an overflowing draw and a bad draw index show in the status', async () => 
 });
 
 test('a bad table of draws is refused', async () => {
-  const create = (...draws) => createCuller(device, { kind: 'aabb', maxObjects: 1, draws });
+  const create = (...draws) => createDrawCuller(device, { kind: 'aabb', maxObjects: 1, draws });
   const draw = { vertexCount: 3, capacity: 1 };
   await expect(create({ capacity: 1 })).rejects.toThrow(/draws\[0\].indexCount is undefined/);
   await expect(
@@ -145,7 +145,7 @@ test('C7: two indirect draws each draw their own instances, on a compatibility-l
   onTestFinished(() => plain.destroy());
   expect([...plain.features].filter((name) => /first-instance|core-features/.test(name))).toEqual([]);
   plain.pushErrorScope('validation');
-  const culler = await createCuller(plain, {
+  const culler = await createDrawCuller(plain, {
     kind: 'sphere',
     maxObjects: 6,
     draws: [0, 1].map((firstVertex) => ({ vertexCount: 1, firstVertex, capacity: 4 })),

@@ -2,6 +2,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import {
   createCuller,
+  createDrawCuller,
   createFitter,
   createPairFinder,
   createTransformer,
@@ -163,7 +164,21 @@ test('the other passes check their own inputs', async () => {
   const culler = await make(createCuller, culling.options);
   await expectRefusal(culler, culling.inputsFor(2), { views: [view, view] }, /is 2, but maxViews is 1/);
   await expectRefusal(culler, culling.inputsFor(2), { views: [mat4.identity()] }, /views\[0\].*frustumFromMatrix/);
-  await expectRefusal(culler, culling.inputsFor(2), { minSize: 0.1 }, /needs a culler with draws/);
+  const drawOptions = { ...culling.options, draws: [{ vertexCount: 3, capacity: 8 }] };
+  await expect(createCuller(device, drawOptions)).rejects.toThrow(/use createDrawCuller/);
+  const drawInputs = { ...culling.inputsFor(2), drawIndex: upload(new Uint32Array(2)) };
+  await expectRefusal(
+    await make(createDrawCuller, drawOptions),
+    drawInputs,
+    { drawIndex: undefined },
+    /drawIndex is undefined/,
+  );
+  await expectRefusal(
+    await make(createDrawCuller, drawOptions),
+    drawInputs,
+    { minSize: [0, 0] },
+    /minSize has 2 entries/,
+  );
 });
 
 test('a one-call input past the limits is refused', async () => {

@@ -193,6 +193,36 @@ test('an overflow in an early encode is kept until it has been read', async () =
   expect(await finder.readStatus()).toMatchObject({ written: 1, needed: 1, flags: 0 });
 });
 
+test('an encode whose slot a different one took does nothing, and says so', async () => {
+  const finder = await make(createPairFinder, { kind: 'aabb', maxObjects: 5000, maxPairs: 5000, maxEncodes: 1 });
+  const boxes = sceneBoxes('uniform', 5000);
+  const [volumes, held] = [upload(boxes.data), device.createCommandEncoder()];
+  finder.encode(held, { volumes, count: 5000 });
+  await frame(finder, { volumes, count: 10 });
+  device.queue.submit([held.finish()]);
+  expect(await finder.readStatus()).toMatchObject({ written: 0, flags: StatusFlag.INPUTS_OVERWRITTEN });
+  checkPairs((await frame(finder, { volumes, count: 5000 })).pairs, boxes);
+});
+
+test('a huge box among few queries does not leave all its pairs to one thread', async () => {
+  const [queries, against] = [
+    aabbs(cube(0, 5), ...Array(49).fill(cube(9, 10)), cube(-99, 999)),
+    sceneBoxes('uniform', 200_000),
+  ];
+  const options = {
+    kind: 'aabb',
+    maxObjects: 51,
+    maxAgainst: 200_000,
+    maxPairs: 210_000,
+    countVisits: true,
+    tuning: 'hardware',
+  };
+  const inputs = { volumes: upload(queries.data), count: 51, against: upload(against.data), againstCount: 200_000 };
+  const { pairs, visits } = await frame(await make(createPairFinder, options), inputs);
+  checkPairs(pairs, queries, { against });
+  expect(visits.longest).toBeLessThan(2500);
+});
+
 test('the hardware tuning takes few dispatches', async () => {
   for (const [count, most] of [
     [1000, 6],

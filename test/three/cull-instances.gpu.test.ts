@@ -235,6 +235,17 @@ describe('the picture stays the same with', () => {
     });
   });
 
+  test('matrices that three.js uploads late, because the mesh was static', async () => {
+    const { culledStep } = await twins(({ mesh }) => Object.assign(mesh, { static: true }));
+    await culledStep();
+    await culledStep(({ mesh, camera }) => {
+      mesh.setMatrixAt(0, at(1, 1, 3));
+      mesh.instanceMatrix.needsUpdate = true;
+      camera.translateX(1);
+    });
+    expect(await culledStep(({ mesh }) => Object.assign(mesh, { static: false }))).toContain(0);
+  });
+
   test('the shadows of instances that are off screen', async () => {
     const { culledStep } = await twins(({ mesh, scene, camera }) => {
       const sun = Object.assign(new THREE.DirectionalLight('white', 3), { castShadow: true });
@@ -269,7 +280,7 @@ describe('the picture stays the same with', () => {
 });
 
 describe('a draw that culling could change is left whole, with the reason and the remedy', () => {
-  const sway = ({ mesh }) => Object.assign(mesh.material, { positionNode: TSL.positionLocal.add(TSL.vec3(5, 0, 0)) });
+  const sway = ({ mesh }) => Object.assign(mesh.material, { positionNode: TSL.positionLocal.add(TSL.vec3(2.5, 0, 0)) });
   const morph = ({ mesh }) => {
     mesh.geometry.morphAttributes.position = [mesh.geometry.clone().translate(5, 0, 0).getAttribute('position')];
     for (let id = 0; id < mesh.count; id++) mesh.setMorphAt(id, { morphTargetInfluences: [id % 2] });
@@ -296,9 +307,18 @@ describe('a draw that culling could change is left whole, with the reason and th
     expect(warn.mock.calls.filter(([text]) => reason.test(text))).toHaveLength(1);
   });
 
-  test('unless maxDisplacement says how far the vertices move', async () => {
-    const { culledStep } = await twins(sway, { maxDisplacement: 5 });
-    expect(await culledStep()).toContain(SIDE * 10 + 6);
+  test('unless maxDisplacement covers a displacement map, which the instances scale up', async () => {
+    const displacementMap = Object.assign(new THREE.DataTexture(Uint8Array.of(255, 255, 255, 255)), { needsUpdate: true });
+    const { culledStep } = await twins(({ mesh }) => {
+      Object.assign(mesh, { geometry: new THREE.SphereGeometry(0.01), material: new THREE.MeshNormalMaterial({ displacementMap, displacementScale: 0.1 }) });
+      for (let id = 0; id < mesh.count; id++) mesh.setMatrixAt(id, mesh.getMatrixAt(id, at(0, 0, 0)).scale(new THREE.Vector3(20, 20, 20)));
+    }, { maxDisplacement: 0.1 });
+    expect(await culledStep()).toContain(SIDE * 10 + 13);
+  });
+
+  test('unless maxDisplacement says how far positionNode moves the vertices', async () => {
+    const { culledStep } = await twins(sway, { maxDisplacement: 2.5 });
+    expect(await culledStep()).toContain(SIDE * 10 + 7);
   });
 });
 

@@ -1,0 +1,116 @@
+// The packed package, installed in an empty app, with the manual's examples as its source.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { build, preview } from 'vite';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { launchChrome } from '../../tools/browser.js';
+
+const app = mkdtempSync(join(tmpdir(), 'app-'));
+const tool = (name) => resolve('node_modules/.bin', name);
+let tarball;
+
+function run(command, args, cwd) {
+  try {
+    return execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+  } catch (error) {
+    throw new Error(`${command} ${args.join(' ')}\n${error.stdout}${error.stderr}`);
+  }
+}
+
+/** Each page's examples, in order, as one module. */
+const EXAMPLES = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)]
+  .filter((path) => path.endsWith('.md'))
+  .map((path) => ({
+    name: path.replace(/^docs\/|\.md$/g, ''),
+    code: [...readFileSync(path, 'utf8').matchAll(/^```ts\n(.*?)^```/gms)].map((match) => match[1]).join('\n'),
+  }))
+  .filter(({ code }) => code !== '');
+
+beforeAll(() => {
+  run('npm', ['pack', '--pack-destination', app], '.');
+  tarball = join(app, readdirSync(app)[0]);
+  writeFileSync(join(app, 'package.json'), '{ "type": "module" }');
+  run('npm', ['install', '--prefer-offline', tarball], app);
+  mkdirSync(join(app, 'node_modules/@types'), { recursive: true });
+  for (const name of ['three', '@types/three'])
+    symlinkSync(resolve('node_modules', name), join(app, 'node_modules', name));
+  writeFileSync(
+    join(app, 'device.ts'),
+    'export const device = await (await navigator.gpu.requestAdapter())!.requestDevice();',
+  );
+  for (const { name, code } of EXAMPLES) {
+    const needsDevice = /\bdevice\b/.test(code) && !/const device\b/.test(code);
+    writeFileSync(join(app, `${name}.ts`), `${needsDevice ? "import { device } from './device.js';\n" : ''}${code}`);
+  }
+});
+
+afterAll(() => rmSync(app, { recursive: true }));
+
+test('passes publint and are-the-types-wrong', () => {
+  expect(run(tool('publint'), ['run', '--strict', tarball], '.')).toMatch(/All good/);
+  expect(run(tool('attw'), [tarball], '.')).toMatch(/webgpu-broadphase\/three/);
+});
+
+test.each([
+  ['this TypeScript', tool('tsc')],
+  [
+    'TypeScript 5, which has no WebGPU types',
+    resolve('node_modules/@arethetypeswrong/core/node_modules/typescript/bin/tsc'),
+  ],
+])("the manual's examples compile with %s", (_, tsc) => {
+  const options = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2022', '--skipLibCheck'];
+  // Before 5.7, a typed array does not say what kind of buffer it has.
+  const files = EXAMPLES.filter(({ code }) => tsc === tool('tsc') || !code.includes('<ArrayBuffer>')).map(
+    ({ name }) => `${name}.ts`,
+  );
+  expect(run(tsc, [...options, ...files], app)).toBe('');
+});
+
+test("the manual's examples print what they say, built with no plugin", async () => {
+  const loaders = EXAMPLES.map(({ name }) => `'${name}': () => import('./${name}.ts')`);
+  writeFileSync(
+    join(app, 'index.html'),
+    `<link rel="icon" href="data:,"><script type="module">window.examples = { ${loaders} };</script>`,
+  );
+  const config = { root: app, configFile: false, logLevel: 'error', build: { chunkSizeWarningLimit: 2000 } };
+  await build(config);
+  const server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0 } });
+  const browser = await launchChrome();
+  onTestFinished(() => Promise.all([browser.close(), server.close()]));
+  const page = await browser.newPage();
+  const printed = [];
+  page.on('console', (message) => printed.push(message.text()));
+  await page.goto(server.resolvedUrls.local[0]);
+  for (const { name, code } of EXAMPLES) {
+    await page.evaluate((key) => window.examples[key]().then(() => {}), name);
+    expect(printed.splice(0), name).toEqual(
+      [...code.matchAll(/^console\.log.*; \/\/ (.*)$/gm)].map((match) => match[1]),
+    );
+  }
+});
+
+test('every entry loads in Node, where there is no WebGPU', () => {
+  const script = `for (const entry of ['', '/cpu', '/wgsl', '/three']) console.log(Object.keys(await import('webgpu-broadphase' + entry)).length > 2);`;
+  expect(run(process.execPath, ['--input-type=module', '-e', script], app)).toBe('true\n'.repeat(4));
+});
+
+test('an app that only culls ships no pair or fit shader, and at most 15 kB gzipped', async () => {
+  const bundle = async (names) => {
+    writeFileSync(join(app, 'entry.js'), `import { ${names} } from 'webgpu-broadphase'; console.log(${names});`);
+    const { output } = await build({
+      root: app,
+      configFile: false,
+      logLevel: 'error',
+      build: { write: false, rolldownOptions: { input: join(app, 'entry.js') } },
+    });
+    return output.map(({ code }) => code).join('');
+  };
+  const otherShaders = /fn (hilbertIndex|overlapObbObb|readVertex)\(/g;
+  const culling = await bundle('createCuller, cull, classify, frustumFromMatrix');
+  expect(culling.match(otherShaders)).toBeNull();
+  expect(gzipSync(culling).length).toBeLessThanOrEqual(15_000);
+  expect((await bundle('findPairs, fitBounds')).match(otherShaders)).toHaveLength(3);
+});
