@@ -21,6 +21,9 @@ export function wgsl(): Plugin {
   };
 }
 
+// Spaces stay around < and >, where they tell a comparison from a template.
+const SPARE_SPACE = / ?([{}(),;:*/+?^[\]]|->|&&?|\|\|?|[-+*/&|^!=]?=(?!=)|(?<!- )-(?! ?-)) ?/g;
+
 /** Drops comments and spare white space. Directives and the engine's declarations keep a line each. */
 function compact(source: string): string {
   const lines = source
@@ -28,11 +31,14 @@ function compact(source: string): string {
     .split('\n')
     .map((line) => line.trim());
   const squeezed = lines.map((line) =>
-    /^(#|@(param|bind|span))/.test(line)
-      ? `\n${line}\n`
-      : line.replace(/ ?([{}(),;:*+]|->|(?<![<>])=(?=[^=])) ?/g, '$1'),
+    /^(#|@(param|bind|span))/.test(line) ? `\n${line}\n` : line.replace(SPARE_SPACE, squeeze),
   );
   return `${squeezed.map((line) => (/\w$/.test(line) ? `${line} ` : line)).join('')}\n`
     .replace(/\n+/g, '\n')
     .replace(/^\n/, '');
+}
+
+// A type's closing > must not run into an =.
+function squeeze(spaced: string, operator: string, at: number, line: string): string {
+  return operator === '=' && line[at - 1] === '>' ? spaced : operator;
 }

@@ -2,6 +2,7 @@
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/count.wgsl"
 #include "../gpu/report.wgsl"
+#include "../lib/outputs.wgsl"
 #include "draw-table.wgsl"
 
 @bind var<storage> entries: array<vec2u>;

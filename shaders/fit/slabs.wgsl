@@ -1,6 +1,7 @@
 // Each mesh's running minima and maxima, in groups of three slabs. Threads merge theirs by atomic
 // maxima of order keys, which gives the same bits in any order. Zero stands for "no vertex yet".
 #include "../kinds/aabb.wgsl"
+#include "../lib/round.wgsl"
 #include "extremes.wgsl"
 
 @bind var<storage, read_write> slabs: array<atomic<u32>>;

@@ -3,6 +3,7 @@
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/report.wgsl"
 #include "../kinds/dop.wgsl"
+#include "../lib/dop-directions.wgsl"
 #include "meshes.wgsl"
 #include "vertices.wgsl"
 #include "slabs.wgsl"

@@ -1,7 +1,7 @@
 // Ends every encode: merges its report into the status. Flags and the highest `needed` stay until the
 // host has read them, which it marks by clearing `unread`.
 #include "fresh.wgsl"
-#include "../lib/outputs.wgsl"
+#include "../lib/status.wgsl"
 
 struct Published { status: PassStatus, unread: u32 }
 

@@ -1,5 +1,5 @@
 // The status of the encode in progress. It has the layout of PassStatus.
-#include "../lib/outputs.wgsl"
+#include "../lib/status.wgsl"
 
 struct Report {
   written: atomic<u32>,

@@ -1,4 +1,4 @@
-#include "../kinds/all.wgsl"
+#include "../kinds/store.wgsl"
 
 @span var<storage, read_write> output;
 

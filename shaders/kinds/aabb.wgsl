@@ -7,19 +7,6 @@ fn loadAabb(w: PackedAabb) -> Aabb {
   return Aabb(floatsOf(w[0], w[1], w[2]), floatsOf(w[3], w[4], w[5]));
 }
 
-fn storeAabb(box: Aabb) -> PackedAabb {
-  let lo = bitcast<vec3u>(box.lo);
-  let hi = bitcast<vec3u>(box.hi);
-  return PackedAabb(lo.x, lo.y, lo.z, hi.x, hi.y, hi.z);
-}
-
-const EMPTY_LO = INFINITY_BITS;
-const EMPTY_HI = INFINITY_BITS | SIGN_BIT;
-
-fn emptyAabb() -> PackedAabb {
-  return PackedAabb(EMPTY_LO, EMPTY_LO, EMPTY_LO, EMPTY_HI, EMPTY_HI, EMPTY_HI);
-}
-
 // A slab may reach to infinity, but not lie wholly there.
 fn slabsState(box: Aabb) -> u32 {
   let lo = orderKeys(box.lo);

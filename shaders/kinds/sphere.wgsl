@@ -7,13 +7,6 @@ fn loadSphere(w: PackedSphere) -> Sphere {
   return Sphere(floatsOf(w[0], w[1], w[2]), bitcast<f32>(w[3]));
 }
 
-fn storeSphere(sphere: Sphere) -> PackedSphere {
-  let w = bitcast<vec4u>(vec4f(sphere.centre, sphere.radius));
-  return PackedSphere(w.x, w.y, w.z, w.w);
-}
-
-fn emptySphere() -> PackedSphere { return PackedSphere(0, 0, 0, bitcast<u32>(-1f)); }
-
 fn stateSphere(w: PackedSphere) -> u32 {
   let worst = max(magnitudeBits(vec3u(w[0], w[1], w[2])), vec3u(w[3] & ~SIGN_BIT));
   return volumeState(worst, w[3] > SIGN_BIT, !all(areFinite(worst)));

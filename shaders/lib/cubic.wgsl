@@ -1,4 +1,4 @@
-#include "float.wgsl"
+#include "round.wgsl"
 
 // The first `count` of `roots` ascend; a repeated root is repeated.
 struct Roots { roots: vec3f, count: u32 }

@@ -24,21 +24,10 @@ fn orderKeys(v: vec3f) -> vec3i {
   return select(bits, -(bits & vec3i(0x7fffffff)), bits < vec3i(0));
 }
 
-fn fromOrderKeys(keys: vec3i) -> vec3f {
-  return bitcast<vec3f>(select(vec3u(keys), vec3u(-keys) | vec3u(SIGN_BIT), keys < vec3i(0)));
-}
-
 // Replaces each infinity with the largest float of its sign.
 fn clampToFinite(v: vec3f) -> vec3f {
   let bits = bitcast<vec3u>(v);
   return bitcast<vec3f>(select(bits - 1u, bits, areFinite(bits)));
-}
-
-// The key of an upper bound on the true value of one rounded operation.
-fn keysAbove(rounded: vec3f) -> vec3i {
-  let tiny = bitcast<i32>(TINY_LENGTH);
-  let keys = min(orderKeys(rounded), vec3i(i32(INFINITY_BITS) - 1)) + 1;
-  return select(keys, vec3i(bitcast<i32>(2 * TINY_LENGTH)), abs(keys) < vec3i(tiny));
 }
 
 // The power of two that brings a magnitude to between 1 and 2. Scaling by it is exact.

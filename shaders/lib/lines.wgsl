@@ -1,6 +1,6 @@
-// Lines, segments and planes. A line is origin + s * direction; a plane is dot(xyz, p) + w = 0.
+// Lines, segments, planes and corners. A line is origin + s * direction; a plane is dot(xyz, p) + w = 0.
 // No answer depends on the unit of length, and none is NaN.
-#include "float.wgsl"
+#include "../kinds/obb.wgsl"
 
 // What a Meeting's `kind` can be.
 const MEET_NONE = 0u;
@@ -95,6 +95,12 @@ fn intersectPlanes(first: vec4f, second: vec4f, third: vec4f) -> PlanesMeeting {
   let volume = dot(a.xyz, crosses[0]);
   if abs(volume) <= LINE_TOLERANCE { return PlanesMeeting(); }
   return PlanesMeeting((crosses * vec3f(a.w, b.w, c.w)) / -volume, true);
+}
+
+// Corner 0 to 7: bit k of the index picks the sign of half-axis k.
+fn obbCorner(box: Obb, index: u32) -> vec3f {
+  let positive = (vec3u(index) & vec3u(1, 2, 4)) != vec3u(0);
+  return box.centre + box.axes * select(vec3f(-1), vec3f(1), positive);
 }
 
 // Corner 0 to 7 of the planes left, right, bottom, top, near and far. Bits 0, 1 and 2 of the index pick

@@ -17,8 +17,8 @@ fn behindSphere(sphere: Sphere, plane: vec4f) -> bool {
 // Slack is per coordinate, so the far reaches of a huge box do not blur its near face.
 fn paddedForPlanes(box: Aabb) -> Aabb {
   // Infinities become the largest floats: a minimum can only be -Infinity, and a maximum +Infinity.
-  let lo = bitcast<vec3f>(min(bitcast<vec3u>(box.lo), vec3u(EMPTY_HI - 1u))) * PLANE_SCALE;
-  let hi = bitcast<vec3f>(min(bitcast<vec3i>(box.hi), vec3i(i32(INFINITY_BITS) - 1))) * PLANE_SCALE;
+  let lo = bitcast<vec3f>(min(bitcast<vec3u>(box.lo), vec3u(bitcast<u32>(-LARGEST_FLOAT)))) * PLANE_SCALE;
+  let hi = bitcast<vec3f>(min(bitcast<vec3i>(box.hi), vec3i(bitcast<i32>(LARGEST_FLOAT)))) * PLANE_SCALE;
   return Aabb(lo - abs(lo) * ROUNDING_SLACK, hi + abs(hi) * ROUNDING_SLACK);
 }
 

@@ -2,6 +2,17 @@
 // a grid still touch exactly after a transform.
 #include "float.wgsl"
 
+fn fromOrderKeys(keys: vec3i) -> vec3f {
+  return bitcast<vec3f>(select(vec3u(keys), vec3u(-keys) | vec3u(SIGN_BIT), keys < vec3i(0)));
+}
+
+// The key of an upper bound on the true value of one rounded operation.
+fn keysAbove(rounded: vec3f) -> vec3i {
+  let tiny = bitcast<i32>(TINY_LENGTH);
+  let keys = min(orderKeys(rounded), vec3i(i32(INFINITY_BITS) - 1)) + 1;
+  return select(keys, vec3i(bitcast<i32>(2 * TINY_LENGTH)), abs(keys) < vec3i(tiny));
+}
+
 fn exponentsOf(v: vec3f) -> vec3i { return vec3i(magnitudeBits(bitcast<vec3u>(v)) >> vec3u(23)); }
 fn areZero(v: vec3f) -> vec3<bool> { return magnitudeBits(bitcast<vec3u>(v)) == vec3u(0); }
 fn areOrdinary(v: vec3f) -> vec3<bool> {

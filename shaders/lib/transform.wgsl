@@ -1,6 +1,7 @@
 // Volumes under an affine matrix, rounded outward so that they hold the exact image. A result that
 // overflows comes back with a non-finite number where its kind allows none.
 #include "../kinds/all.wgsl"
+#include "dop-directions.wgsl"
 #include "round.wgsl"
 #include "frame.wgsl"
 #include "dop-reach.wgsl"

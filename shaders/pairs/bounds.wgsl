@@ -1,5 +1,6 @@
 // The AABB of each shape as order keys, so that every comparison in the tree is exact.
 #include "../gpu/read-volume.wgsl"
+#include "../lib/round.wgsl"
 #include "tree.wgsl"
 
 fn boundsAbout(centre: vec3f, halfSize: vec3f) -> Bounds {

@@ -2,6 +2,7 @@
 // pairs that fitted stay in the order in which they were found.
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/report.wgsl"
+#include "../lib/outputs.wgsl"
 #include "../sort/prefix.wgsl"
 #include "tally.wgsl"
 

@@ -4,6 +4,7 @@
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/count.wgsl"
 #include "../lib/overlap.wgsl"
+#include "../lib/round.wgsl"
 #include "tally.wgsl"
 
 @param firstSum: u32;

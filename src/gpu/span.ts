@@ -24,7 +24,7 @@ export function checkSpan(name: string, span: Span, itemBytes: number, alignment
   }
   if (!(buffer.usage & STORAGE))
     throw new TypeError(`${name}.buffer lacks a usage; create it with GPUBufferUsage.STORAGE.`);
-  if (/^(mapped|pending)$/.test(buffer.mapState)) throw new TypeError(`${name}.buffer is mapped; call unmap() first.`);
+  if (buffer.mapState === 'mapped') throw new TypeError(`${name}.buffer is mapped; call unmap() first.`);
   const { offset = 0, stride = itemBytes } = span;
   for (const [field, value] of Object.entries({ offset, stride })) {
     if (checkInteger(`${name}.${field}`, value, 0, Number.MAX_SAFE_INTEGER) % alignment === 0) continue;

@@ -18,7 +18,8 @@ export function obstacleTo(draw: RenderObject, mesh: InstancedMesh, displacement
   if (!position || 'isStorageBufferAttribute' in position)
     return 'its positions exist only on the GPU. Use the passes directly.';
   if (mesh.count > mesh.instanceMatrix.count) return 'its count is more than instanceMatrix holds. Lower the count.';
-  if (geometry.morphAttributes.position) return 'three.js looks up the weights of its morph targets by instance index. Blend them in positionNode from an InstancedBufferAttribute, and pass maxDisplacement.';
+  if (geometry.morphAttributes.position)
+    return 'three.js looks up the weights of its morph targets by instance index. Blend them in positionNode from an InstancedBufferAttribute, and pass maxDisplacement.';
   const mover = moverIn(material);
   if (mover && !displacementIsKnown)
     return `its vertices are moved by ${mover}. Pass maxDisplacement, the farthest that they move.`;

@@ -1,4 +1,5 @@
 // WGSL for your own shaders: the very functions that the engine's kernels use.
+import store from '../../shaders/kinds/store.wgsl';
 import cubic from '../../shaders/lib/cubic.wgsl';
 import eigen from '../../shaders/lib/eigen.wgsl';
 import frustum from '../../shaders/lib/frustum.wgsl';
@@ -10,7 +11,7 @@ import transform from '../../shaders/lib/transform.wgsl';
 import { compose, filesOf } from '../core/compose.js';
 import { SHARED_DEFINES } from '../core/constants.js';
 
-const geometry = [overlap, transform, octant, eigen, cubic, lines];
+const geometry = [store, overlap, transform, octant, eigen, cubic, lines];
 
 /** Every kind's struct, load and store; overlap and plane tests; transforms; lines, planes, cubics and eigenvectors. */
 export const geometryWgsl: string = /* @__PURE__ */ compose(geometry, SHARED_DEFINES);

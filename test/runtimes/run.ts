@@ -1,10 +1,10 @@
 // Runs the self-check of every pass and both tunings in each WebGPU implementation: npm run test:runtimes -- [NAME ...]
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import puppeteer from 'puppeteer';
 import { build } from 'vite';
-import { findOnPath, installDebianPackage } from '../../tools/browser.js';
+import { findChrome, findOnPath, installDebianPackage } from '../../tools/browser.js';
 import { callInPage, ROOT, withPage } from '../../tools/page.js';
 
 const FOLDER = join(ROOT, 'test/runtimes');
@@ -29,16 +29,25 @@ const launchFirefox = () =>
 
 const inPage = (launch, name, ...args) =>
   withPage((page) => callInPage(page, '/test/runtimes/page.ts', name, ...args), { launch });
-const inNode = (...args) =>
-  new Promise((resolve) => {
-    execFile(process.execPath, [...args, BUNDLE, 'check'], { cwd: FOLDER, timeout: 900_000 }, (error, stdout, stderr) =>
+
+/** Dawn refuses Mesa's software driver, so it is offered the one that comes with Chrome as well. */
+function withChromesDriver() {
+  const folders = [dirname(realpathSync(findChrome())), '/usr/lib/chromium'];
+  return { VK_ADD_DRIVER_FILES: folders.map((folder) => join(folder, 'vk_swiftshader_icd.json')).find(existsSync) };
+}
+
+function inNode(args, env = {}) {
+  const options = { cwd: FOLDER, timeout: 900_000, env: { ...process.env, ...env } };
+  return new Promise((resolve) => {
+    execFile(process.execPath, [...args, BUNDLE, 'check'], options, (error, stdout, stderr) =>
       resolve(error ? stdout + stderr.slice(-2000) : stdout),
     );
   });
+}
 
 const RUNTIMES = {
-  deno: () => inNode('node_modules/deno/bin.cjs', 'run', '--allow-all', '--no-lock', '--unstable-webgpu'),
-  node: () => inNode(),
+  deno: () => inNode(['node_modules/deno/bin.cjs', 'run', '--allow-all', '--no-lock']),
+  node: () => inNode([], withChromesDriver()),
   firefox: () => inPage(launchFirefox, 'check'),
   'chrome-compatibility': () => inPage(undefined, 'check', 'compatibility'),
   'chrome-worker': () => inPage(undefined, 'checkInWorker'),

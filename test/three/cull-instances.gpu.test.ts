@@ -308,11 +308,20 @@ describe('a draw that culling could change is left whole, with the reason and th
   });
 
   test('unless maxDisplacement covers a displacement map, which the instances scale up', async () => {
-    const displacementMap = Object.assign(new THREE.DataTexture(Uint8Array.of(255, 255, 255, 255)), { needsUpdate: true });
-    const { culledStep } = await twins(({ mesh }) => {
-      Object.assign(mesh, { geometry: new THREE.SphereGeometry(0.01), material: new THREE.MeshNormalMaterial({ displacementMap, displacementScale: 0.1 }) });
-      for (let id = 0; id < mesh.count; id++) mesh.setMatrixAt(id, mesh.getMatrixAt(id, at(0, 0, 0)).scale(new THREE.Vector3(20, 20, 20)));
-    }, { maxDisplacement: 0.1 });
+    const displacementMap = Object.assign(new THREE.DataTexture(Uint8Array.of(255, 255, 255, 255)), {
+      needsUpdate: true,
+    });
+    const { culledStep } = await twins(
+      ({ mesh }) => {
+        Object.assign(mesh, {
+          geometry: new THREE.SphereGeometry(0.01),
+          material: new THREE.MeshNormalMaterial({ displacementMap, displacementScale: 0.1 }),
+        });
+        for (let id = 0; id < mesh.count; id++)
+          mesh.setMatrixAt(id, mesh.getMatrixAt(id, at(0, 0, 0)).scale(new THREE.Vector3(20, 20, 20)));
+      },
+      { maxDisplacement: 0.1 },
+    );
     expect(await culledStep()).toContain(SIDE * 10 + 13);
   });
 

@@ -1,0 +1,20 @@
+struct PassStatus {
+  written: u32,
+  needed: u32,
+  invalid: u32,
+  flags: u32,
+  // 0xffffffff minus the lowest invalid index; 0 if there is none.
+  firstInvalid: u32,
+  // Counts the pass's encodes.
+  serial: u32,
+  staticWritten: u32,
+  staticNeeded: u32,
+}
+
+const STATUS_OVERFLOW = $OVERFLOWu;
+const STATUS_STATIC_OVERFLOW = $STATIC_OVERFLOWu;
+const STATUS_BAD_COUNT = $BAD_COUNTu;
+const STATUS_BAD_INDEX = $BAD_INDEXu;
+const STATUS_STOPPED_EARLY = $STOPPED_EARLYu;
+const STATUS_INPUTS_OVERWRITTEN = $INPUTS_OVERWRITTENu;
+const STATUS_STATIC_MISSING = $STATIC_MISSINGu;
