@@ -15,16 +15,16 @@ type Workload = keyof ReturnType<typeof workloads>;
 const CHOICES: Record<Constant, [Workload, number[]]> = {
   queryGroup: ['pairs', [1, 2, 4, 8]],
   queue: ['pairs', [4, 8, 16, 32]],
-  busyWorkgroup: ['pairs', [4, 32, 64, 128]],
+  busyWorkgroup: ['pairs', [4, 16, 64, 128]],
   workgroup: ['pairs', [32, 64, 128]],
   itemRun: ['pairs', [1, 4, 64]],
   pyramidFan: ['pairs', [4, 8, 16]],
   sortTile: ['pairs', [512, 1024, 2048, 4096]],
-  maxSortTiles: ['pairs', [32, 256, 4095]],
+  maxSortTiles: ['pairs', [64, 256, 4095]],
   directLimit: ['fewPairs', [1024, 2048]],
   sliceThreads: ['fewPairs', [256, 8192, 65536]],
-  cullRun: ['cull', [4, 8, 16, 32]],
-  vertexRun: ['fit', [16, 32, 128, 512]],
+  cullRun: ['cull', [4, 8, 32, 512]],
+  vertexRun: ['fit', [16, 32, 128, 2048]],
 };
 
 /** Less of a gain than this is put down to noise. */

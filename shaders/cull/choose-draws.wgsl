@@ -8,7 +8,6 @@
 // `eye.w` is 0 for an orthographic view, where distance does not matter.
 struct Viewer { eye: vec4f, sizeScale: f32, minSize: f32 }
 
-@param sized: u32;
 @span var<storage> drawIndex;
 @bind var<uniform> viewers: array<Viewer, $MAX_VIEWS>;
 @bind var<storage, read_write> entries: array<vec2u>;
@@ -34,7 +33,7 @@ fn chooseDraw(object: u32, viewer: Viewer) -> u32 {
     if draw != $FREE_SLOTu { reportFlag(STATUS_BAD_INDEX); }
     return NO_DRAW;
   }
-  if params.sized == 0u { return draw; }
+  if !$SIZED { return draw; }
   let around = around$Shape(load$Kind(readVolume(object)));
   let range = select(0.0625, directionAndLength(around.centre - viewer.eye.xyz / 16).w, viewer.eye.w != 0);
   // A size is under `limit` when radius * sizeScale / range is.

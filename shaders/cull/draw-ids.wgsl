@@ -8,12 +8,13 @@
 @bind var<storage> stretches: array<vec2u>;
 @bind var<storage, read_write> ids: array<u32>;
 
-fn main(at: u32) {
-  if at >= itemCount() { return; }
-  let entry = entries[at];
-  let draw = drawOfKey(entry.x);
-  if draw == NO_DRAW { return; }
-  let view = viewOfKey(entry.x);
-  let rank = at - stretches[view * params.drawCount + draw].x;
-  if rank < draws[draw].capacity { ids[view * params.idsPerView + draws[draw].firstId + rank] = entry.y; }
+fn main(run: u32) {
+  for (var at = run * $ITEM_RUN; at < min((run + 1u) * $ITEM_RUN, itemCount()); at++) {
+    let entry = entries[at];
+    let draw = drawOfKey(entry.x);
+    if draw == NO_DRAW { continue; }
+    let view = viewOfKey(entry.x);
+    let rank = at - stretches[view * params.drawCount + draw].x;
+    if rank < draws[draw].capacity { ids[view * params.idsPerView + draws[draw].firstId + rank] = entry.y; }
+  }
 }

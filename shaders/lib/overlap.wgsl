@@ -41,7 +41,7 @@ fn overlapSphereObb(a: Sphere, b: Obb, margin: f32) -> bool {
   let frame = frameAlong(axes);
   let outside = max(abs(d * frame) - extentsIn(frame, axes), vec3f(0));
   let gap = Gap(d, axes, mat3x3f(), r);
-  return dot(outside, outside) <= r * r && all(faceAxis(gap, axes) == vec3f(0));
+  return dot(outside, outside) <= r * r && all(tryFaces(gap, axes, mat3x3f(), vec3f(0)) == vec3f(0));
 }
 
 fn overlapAabbAabb(a: Aabb, b: Aabb, margin: f32) -> bool {
@@ -71,32 +71,42 @@ struct Gap { offset: vec3f, a: mat3x3f, b: mat3x3f, margin: f32 }
 
 // Any axis is a fair witness, however roughly it was computed, so only this comparison needs slack.
 // The slack is the reach of a tiny cube; its constant part stops a vanishing axis from separating.
-fn separates(gap: Gap, axis: vec3f) -> bool {
-  let reach = sumOf(abs(axis * gap.a) + abs(axis * gap.b));
-  let slack = sumOf(abs(axis)) * (2 * ROUNDING_SLACK) + 1e-18;
-  return abs(dot(gap.offset, axis)) > reach + slack + gap.margin * length(axis);
+// `reach` may leave out the two half-axes that the axis is normal to. Returns the axis, or else `known`.
+fn tryAxis(gap: Gap, axis: vec3f, reach: f32, known: vec3f) -> vec3f {
+  let slack = sumOf(abs(axis)) * (2 * ROUNDING_SLACK) + 1e-12;
+  let clearance = abs(dot(gap.offset, axis)) - (reach + slack);
+  return select(known, axis, clearance * abs(clearance) > gap.margin * gap.margin * dot(axis, axis) + 1e-30);
 }
 
-// Parallel to cross(unit, v), and still accurate when the two are nearly parallel.
+// Parallel to cross(unit, v), and still normal to both when the two are nearly parallel.
 fn normalTo(unit: vec3f, v: vec3f) -> vec3f { return cross(unit, v - unit * dot(unit, v)); }
 
-fn unitOrZero(v: vec3f) -> vec3f { return v * inverseSqrt(dot(v, v) + 1e-36); }
+fn unitOrZero(v: vec3f) -> vec3f { return v * select(0f, inverseSqrt(dot(v, v) + 1e-37), dot(v, v) > 1e-24); }
+fn reachOf(axis: vec3f, box: mat3x3f) -> f32 { return sumOf(abs(axis * box)); }
+fn cycled(box: mat3x3f) -> mat3x3f { return mat3x3f(box[1], box[2], box[0]); }
 
-fn firstSeparating(gap: Gap, u: vec3f, v: vec3f, w: vec3f) -> vec3f {
-  let third = select(vec3f(0), w, separates(gap, w));
-  return select(select(third, v, separates(gap, v)), u, separates(gap, u));
+fn tryFaces(gap: Gap, box: mat3x3f, other: mat3x3f, known: vec3f) -> vec3f {
+  var found = known;
+#repeat k 3
+  {
+    let axis = normalTo(unitOrZero(box[$k]), box[($k + 1) % 3]);
+    found = tryAxis(gap, axis, abs(dot(axis, box[($k + 2) % 3])) + reachOf(axis, other), found);
+  }
+#end
+  return found;
 }
 
-fn orElse(axis: vec3f, fallback: vec3f) -> vec3f { return select(fallback, axis, any(axis != vec3f(0))); }
-
-fn faceAxis(gap: Gap, box: mat3x3f) -> vec3f {
-  let u = unitOrZero(box[0]);
-  return firstSeparating(gap, normalTo(u, box[1]), normalTo(u, box[2]), normalTo(unitOrZero(box[1]), box[2]));
-}
-
-fn edgeAxis(gap: Gap, edge: vec3f, box: mat3x3f) -> vec3f {
-  let u = unitOrZero(edge);
-  return firstSeparating(gap, normalTo(u, box[0]), normalTo(u, box[1]), normalTo(u, box[2]));
+// The first half-axis of `box` against each of the other box's.
+fn tryEdges(gap: Gap, box: mat3x3f, other: mat3x3f, known: vec3f) -> vec3f {
+  var found = known;
+#repeat k 3
+  {
+    let axis = normalTo(unitOrZero(box[0]), other[$k]);
+    let reach = abs(axis * mat4x3f(box[1], box[2], other[($k + 1) % 3], other[($k + 2) % 3]));
+    found = tryAxis(gap, axis, sumOf(reach.xyz) + reach.w, found);
+  }
+#end
+  return found;
 }
 
 // Whether a box has three clear directions, far from coplanar. Its axes then leave no corner of the
@@ -108,26 +118,29 @@ fn isStout(box: mat3x3f) -> bool {
 }
 
 // The 15 axes of Gottschalk, Lin and Manocha (1996). Flat or collapsed boxes lack some of them,
-// so unless one box is stout, the tiny cube of `separates` lends its edges for 21 more.
+// so unless one box is stout, the tiny cube of `tryAxis` lends its edges for 21 more.
 fn findSeparatingAxis(gap: Gap) -> vec3f {
-  var axis = orElse(faceAxis(gap, gap.a), faceAxis(gap, gap.b));
-  axis = orElse(axis, orElse(edgeAxis(gap, gap.a[0], gap.b), edgeAxis(gap, gap.a[1], gap.b)));
+  var found = tryFaces(gap, gap.a, gap.b, tryFaces(gap, gap.b, gap.a, vec3f(0)));
+  found = tryEdges(gap, gap.a, gap.b, tryEdges(gap, cycled(gap.a), gap.b, found));
   let stout = isStout(gap.a) | isStout(gap.b);
-  var edges = mat3x3f(gap.a[2], gap.a[0], gap.a[1]);
+  // The first step takes the last three of the 15, since a software adapter runs any loop at least once.
+  var edges = cycled(cycled(gap.a));
   var others = gap.b;
   var step = 0;
   loop {
-    let crossed = edgeAxis(gap, edges[0], others);
-    axis = orElse(axis, crossed);
+#repeat k 3
+    let axis$k = normalTo(unitOrZero(edges[0]), others[$k]);
+    found = tryAxis(gap, axis$k, reachOf(axis$k, gap.a) + reachOf(axis$k, gap.b), found);
+#end
     step++;
-    edges = mat3x3f(edges[1], edges[2], edges[0]);
+    edges = cycled(edges);
     others = WORLD_AXES;
     if step == 4 { edges = gap.b; }
     // The world's axes, crossed with one another, are the world's axes.
     if step == 7 { edges = WORLD_AXES; }
-    continuing { break if stout || step == 9 || any(axis != vec3f(0)); }
+    continuing { break if stout || step == 9 || any(found != vec3f(0)); }
   }
-  return axis;
+  return found;
 }
 
 fn scaledGap(offset: vec3f, a: mat3x3f, b: mat3x3f, margin: f32) -> Gap {

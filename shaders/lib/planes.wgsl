@@ -11,7 +11,7 @@ fn behindSphere(sphere: Sphere, plane: vec4f) -> bool {
   let centre = sphere.centre * PLANE_SCALE;
   let radius = sphere.radius * PLANE_SCALE;
   let reach = radius + (sumOf(abs(centre)) + radius) * ROUNDING_SLACK + TINY_LENGTH;
-  return dot(plane.xyz, centre) + plane.w * PLANE_SCALE < -reach;
+  return dot(plane.xyz, centre) + reach < plane.w * -PLANE_SCALE;
 }
 
 // Slack is per coordinate, so the far reaches of a huge box do not blur its near face.

@@ -34,11 +34,24 @@ fn main(bucket: u32) {
   var invalid = 0u;
   var lowestInvalid = 0xffffffffu;
 #repeat k $BUCKET
+  var id$k = min(bucket * BUCKET + $k, count - 1u);
+  if params.sorted != 0u { id$k = entries[id$k].y; }
+#end
+  // The ends of all the volumes are asked for first, so that their cache misses overlap.
+#repeat k $BUCKET
+  let ends$k = vec2u(volumes[volumesAt(id$k)], volumes[volumesAt(id$k) + 1 + $INNER_WORDS]);
+#end
+#repeat k $BUCKET
   {
     let slot = bucket * BUCKET + $k;
-    var id = min(slot, count - 1u);
-    if params.sorted != 0u { id = entries[id].y; }
-    let words = readVolume(id);
+    let id = id$k;
+    let words = Packed$Kind(
+      ends$k.x,
+#repeat word $INNER_WORDS
+      volumes[volumesAt(id) + 1 + $word],
+#end
+      ends$k.y,
+    );
     let state = select(VOLUME_EMPTY, state$Kind(words), slot < count);
     invalid += u32(state == VOLUME_INVALID);
     lowestInvalid = select(lowestInvalid, min(lowestInvalid, id), state == VOLUME_INVALID);

@@ -3,6 +3,7 @@
 // their leaves, run the volumes' own test on the hits, and write out what is left.
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/count.wgsl"
+#include "../gpu/read-volume.wgsl"
 #include "../lib/overlap.wgsl"
 #include "../lib/round.wgsl"
 #include "tally.wgsl"
@@ -21,7 +22,6 @@
 @bind var<storage> leaves: array<Leaf>;
 @bind var<storage> nodes: array<Node>;
 @bind var<storage> tags: array<Tag>;
-@span var<storage> volumes;
 @span var<storage> targets;
 @bind var<storage, read_write> found: array<vec2u>;
 @bind var<storage, read_write> tally: array<atomic<u32>>;
@@ -126,42 +126,44 @@ fn pairAt(bucket: u32, bits: u32) -> vec2u {
 }
 
 fn volumesOverlap(pair: vec2u) -> bool {
-  let at = volumesAt(queries[pair.x].id);
-  let query = load$Kind(Packed$Kind(
-#repeat word $WORDS
-    volumes[at + $word],
-#end
-  ));
-  let otherAt = targetsAt(leaves[pair.y].id);
+  let query = load$Kind(readVolume(queries[pair.x].id));
+  let at = targetsAt(leaves[pair.y].id);
   let other = load$TargetKind(Packed$TargetKind(
 #repeat word $TARGET_WORDS
-    targets[otherAt + $word],
+    targets[at + $word],
 #end
   ));
   return $OVERLAP_TEST;
 }
 
-// Clears the hits that the tags or the volumes' own test reject, and returns how many are left.
+// Takes out of the queue the hits that the tags or the volumes' own test reject, and returns how many are left.
 fn dropFalseHits(hitCount: u32) -> u32 {
   let exact = $BOUNDS_ARE_EXACT && bitcast<i32>(margin()) == 0;
-  if exact && !isTagged() { return hitCount; }
-  var left = hitCount;
+  if hitCount == 0u || (exact && !isTagged()) { return hitCount; }
+  var left = 0u;
+  var kept = 0u;
   var at = 0u;
-  var bits = queue[0].bits;
-  for (var hit = 0u; hit < hitCount; hit++) {
+  var hits = queue[0];
+  var bits = hits.bits;
+  var hit = 0u;
+  loop {
     if bits == 0u {
       at++;
-      bits = queue[at].bits;
+      hits = queue[at];
+      bits = hits.bits;
     }
-    let pair = pairAt(queue[at].bucket, bits);
-    let rest = bits & (bits - 1u);
+    let pair = pairAt(hits.bucket, bits);
     var real = !isTagged() || mayPair(tags[params.queryTags + pair.x], tags[params.leafTags + pair.y]);
     if real && !exact { real = volumesOverlap(pair); }
-    if !real {
-      queue[at].bits ^= bits ^ rest;
-      left--;
+    hits.bits ^= select(bits & (0u - bits), 0u, real);
+    bits &= bits - 1u;
+    left += u32(real);
+    if bits == 0u && hits.bits != 0u {
+      queue[kept] = hits;
+      kept++;
     }
-    bits = rest;
+    hit++;
+    continuing { break if hit == hitCount; }
   }
   return left;
 }
@@ -170,18 +172,14 @@ fn append(firstSlot: u32, count: u32, firstRank: u32) {
   let fitting = min(count, params.maxPairs - min(firstSlot, params.maxPairs));
   var hits = queue[0];
   var at = 0u;
-  var done = 0u;
-  while done < fitting {
+  for (var done = 0u; done < fitting; done++) {
     if hits.bits == 0u {
       at++;
       hits = queue[at];
     }
-    if hits.bits != 0u {
-      found[firstSlot + done] = pairAt(hits.bucket, hits.bits);
-      atomicStore(&tally[RANKS + firstSlot + done], firstRank + done);
-      hits.bits &= hits.bits - 1u;
-      done++;
-    }
+    found[firstSlot + done] = pairAt(hits.bucket, hits.bits);
+    atomicStore(&tally[RANKS + firstSlot + done], firstRank + done);
+    hits.bits &= hits.bits - 1u;
   }
 }
 

@@ -28,5 +28,6 @@ export function isDop(kind: Kind): boolean {
 
 /** The defines that specialise a kernel for a kind. */
 export function kindDefines(kind: Kind) {
-  return { Kind: KINDS[kind].name, Shape: KINDS[kind].shape, WORDS: KINDS[kind].floats };
+  const { name, shape, floats } = KINDS[kind];
+  return { Kind: name, Shape: shape, WORDS: floats };
 }

@@ -1,8 +1,9 @@
 import expandSource from '../../shaders/cull/expand.wgsl';
 import markSource from '../../shaders/cull/mark.wgsl';
+import refineSource from '../../shaders/cull/refine.wgsl';
 import type { CullOptions } from '../core/arguments.js';
 import { checkInteger, checkKind, checkList, checkWithin } from '../core/check.js';
-import type { Frustum } from '../core/frustum.js';
+import type { Frustum, FrustumData } from '../core/frustum.js';
 import { isDop, KINDS, type Kind, kindDefines } from '../core/kinds.js';
 import { FRUSTUM_WORDS, packFrusta } from '../core/pack-frusta.js';
 import { type Count, createCounter, type PerObject } from '../gpu/count.js';
@@ -96,12 +97,18 @@ export function assembleCuller<Inputs extends CullerInputs, Results>(
   const counts = memory.output('counts', 4 * (1 + maxViews), setting);
   const marks = memory.storage('marks', 4 * maxViews * wordsFor(maxObjects), setting);
   const scan = createScan(shop, 'mark counts', maxViews * wordsFor(maxObjects) + 1, setting);
-  const variant = { EXACT: exact, CLASSIFY: classify, REFINE: exact || classify, UNROLL: isDop(kind) ? 1 : 4 };
-  const mark = shop.kernel('cull mark', markSource, { ...kindDefines(kind), ...variant, CULL_RUN: shape.cullRun });
-  const expand = shop.kernel('cull expand', expandSource, { SCAN_TILE, REPORTS: !sequel });
+  const markDefines = {
+    ...kindDefines(kind),
+    CULL_RUN: shape.cullRun,
+    UNROLL: isDop(kind) ? 1 : Math.min(shape.cullRun, 8),
+  };
+  const mark = shop.kernel('cull mark', markSource, markDefines, shape.busyWorkgroup);
+  const refine = shop.kernel('cull refine', refineSource, { ...kindDefines(kind), EXACT: exact, CLASSIFY: classify });
+  const WORD_RUN = Math.ceil(shape.cullRun / 32);
+  const expand = shop.kernel('cull expand', expandSource, { SCAN_TILE, WORD_RUN, REPORTS: !sequel });
   const takeCount = createCounter(shop, 'maxObjects', maxObjects);
   const record = shop.recorder({
-    dispatches: 3 + SCAN_DISPATCHES + (sequel?.dispatches ?? 0),
+    dispatches: 4 + SCAN_DISPATCHES + (sequel?.dispatches ?? 0),
     uploads: [4 * maxViews * FRUSTUM_WORDS, sequel?.uploadBytes ?? 0],
   });
   let last = { views: 0, count: 0 };
@@ -114,7 +121,7 @@ export function assembleCuller<Inputs extends CullerInputs, Results>(
     const { counted, bindings } = takeCount(commands, 'count', inputs.count, perObject);
     const wordsPerView = wordsFor(counted.count);
     const words = views * wordsPerView;
-    const frusta = commands.upload(packFrusta(inputs.views, variant.REFINE));
+    const frusta = commands.upload(packFrusta(inputs.views, exact || classify));
     const args = {
       ...counted,
       ...scan.args,
@@ -127,9 +134,12 @@ export function assembleCuller<Inputs extends CullerInputs, Results>(
     commands.clear(counts);
     commands.clear(marks, 0, 4 * words);
     commands.clear(scan.args.sums, 0, 4 * (words + 1));
-    commands.run(mark, views && Math.ceil(counted.count / shape.cullRun), { ...args, views, frusta, classes });
+    commands.run(mark, views && Math.ceil(counted.count / shape.cullRun), { ...args, views, frusta });
+    if (classes) commands.clear(classes, 0, views * viewBytes);
+    const clipped = inputs.views.some((view) => (view as FrustumData).planes.length > 6);
+    if (exact || classify || clipped) commands.run(refine, words, { ...args, frusta, classes });
     scan.encode(commands, words + 1);
-    commands.run(expand, words, { ...args, visible, counts });
+    commands.run(expand, views * Math.ceil(wordsPerView / WORD_RUN), { ...args, visible, counts });
     sequel?.encode(commands, inputs, args, bindings[1]);
     return { views, count: counted.count };
   }

@@ -93,8 +93,10 @@ function createDrawLists(
     idsPerView,
   };
   const sort = createSort(shop, maxViews * maxObjects, setting);
-  const defines = { ...kindDefines(kind), MAX_DRAWS, MAX_VIEWS, SCAN_TILE };
-  const choose = shop.kernel('choose draws', chooseSource, defines);
+  const defines = { ...kindDefines(kind), MAX_DRAWS, MAX_VIEWS, SCAN_TILE, ITEM_RUN: shop.shape.itemRun };
+  const [choose, chooseBySize] = [false, true].map((SIZED) =>
+    shop.kernel('choose draws', chooseSource, { ...defines, SIZED }),
+  );
   const writeArgs = shop.kernel('draw arguments', argsSource, defines);
   const writeIds = shop.kernel('draw ids', idsSource, defines);
 
@@ -107,12 +109,12 @@ function createDrawLists(
     encode(commands, { views, lodViews = views, minSize = 0 }, marked, drawIndex) {
       const viewers = commands.upload(packViewers(views.length, lodViews, minSize));
       const counted = { count: views.length * marked.count, liveCount: entryCount };
-      const all = { ...marked, ...tables, ...counted, drawIndex, viewers, sized: hasLevels || minSize !== 0 };
-      commands.run(choose, views.length * marked.wordsPerView, all);
+      const all = { ...marked, ...tables, ...counted, drawIndex, viewers };
+      commands.run(hasLevels || minSize !== 0 ? chooseBySize : choose, views.length * marked.wordsPerView, all);
       sort(commands, counted, entries, spare, 16);
       // Views that this encode lacks get arguments too, which draw nothing.
       commands.run(writeArgs, maxViews * drawCount, all);
-      commands.run(writeIds, counted.count, all);
+      commands.run(writeIds, Math.ceil(counted.count / defines.ITEM_RUN), all);
     },
 
     prepareRead(views) {

@@ -32,7 +32,7 @@ export interface Shape {
   directLimit: number;
   /** A search with fewer walks than this is cut into slices, up to this many in all. */
   sliceThreads: number;
-  /** Objects that a thread culls: 4, 8, 16 or 32. */
+  /** Objects that a thread culls: a power of two from 4 to 1,024. */
   cullRun: number;
   /** Vertices that a thread reads, until a mesh has very many. */
   vertexRun: number;
@@ -57,17 +57,17 @@ export const SHAPES: Record<Tuning, Shape> = {
   software: {
     cooperative: false,
     workgroup: 64,
-    busyWorkgroup: 4,
+    busyWorkgroup: 16,
     itemRun: 64,
     pyramidFan: 4,
     sortTile: 1024,
-    maxSortTiles: 32,
+    maxSortTiles: 64,
     queryGroup: 8,
     queue: 32,
     directLimit: 1024,
     sliceThreads: 256,
-    cullRun: 32,
-    vertexRun: 512,
+    cullRun: 512,
+    vertexRun: 2048,
   },
 };
 

@@ -2,7 +2,7 @@ import branchesSource from '../../shaders/pairs/branches.wgsl';
 import leavesSource from '../../shaders/pairs/leaves.wgsl';
 import levelSource from '../../shaders/pairs/pyramid-level.wgsl';
 import { SECOND_SET } from '../core/constants.js';
-import { type Kind, kindDefines } from '../core/kinds.js';
+import { KINDS, type Kind, kindDefines } from '../core/kinds.js';
 import type { Workshop } from '../gpu/pass.js';
 import type { Commands } from '../gpu/recorder.js';
 import { BUCKET, bucketsFor, type ObjectSet } from './object-set.js';
@@ -65,7 +65,13 @@ export function createBuilder(shop: Workshop, { kinds, sets, trees: capacities, 
   const variants = [false, true].map((TAGGED) => {
     const defines = { BUCKET, PYRAMID_FAN: fan, TAGGED };
     return {
-      leaves: kinds.map((kind) => shop.kernel('pairs leaves', leavesSource, { ...defines, ...kindDefines(kind) })),
+      leaves: kinds.map((kind) =>
+        shop.kernel('pairs leaves', leavesSource, {
+          ...defines,
+          ...kindDefines(kind),
+          INNER_WORDS: KINDS[kind].floats - 2,
+        }),
+      ),
       level: sorts && shop.kernel('pairs pyramid', levelSource, defines),
       branches: sorts && shop.kernel('pairs branches', branchesSource, defines),
     };
