@@ -1,5 +1,6 @@
 import { makeOrientedBoundingBoxFromPoints } from '@math.gl/culling';
 import { createFitter, type FitOptions } from 'webgpu-broadphase';
+import { joinMeshes } from '../src/fit/join.js';
 import { checkHoldsVertices, volumeOf } from '../verify/contain.js';
 import { createRandom } from '../verify/random.js';
 import { cloudMesh } from '../verify/scenes.js';
@@ -20,10 +21,8 @@ function fitting(method: keyof typeof METHODS, size: string, meshCount: number, 
     name: `fit ${method} ${size}`,
     async run(bench) {
       const random = createRandom(1);
-      const data = new Float32Array(3 * meshCount * vertices);
-      const ranges = Array.from({ length: meshCount }, (_, k) => ({ first: k * vertices, count: vertices }));
-      for (const { first } of ranges) data.set(cloudMesh(random, vertices), 3 * first);
-      const meshes = ranges.map(({ first }) => data.subarray(3 * first, 3 * (first + vertices)));
+      const meshes = Array.from({ length: meshCount }, () => cloudMesh(random, vertices));
+      const { data, ranges } = joinMeshes(meshes);
       const positions = bench.upload(data);
       const options = { ...METHODS[method], maxMeshes: meshCount, maxVertices: meshCount * vertices };
       const ours = await prepare(bench, () => createFitter(bench.device, options), { positions, meshes: ranges });

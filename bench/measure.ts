@@ -1,6 +1,6 @@
 import type { Span } from 'webgpu-broadphase';
 import { submit, upload } from '../verify/device.js';
-import { buffersLeftBy, createTimer, profile } from './instrument.js';
+import { buffersLeftBy, createTimer, profile } from '../verify/instrument.js';
 
 /** One line of the results. */
 export interface Row {

@@ -1,8 +1,8 @@
 import { createPairFinder, type Kind, type Tuning } from 'webgpu-broadphase';
 import { checkPairs, pairKeys } from '../verify/agree.js';
 import { submit } from '../verify/device.js';
+import { buffersLeftBy, profile } from '../verify/instrument.js';
 import { SCENES, type SceneName, sceneBoxes, sceneVolumes } from '../verify/scenes.js';
-import { buffersLeftBy, profile } from './instrument.js';
 import { type Benchmark, COUNTS, expectSame, inTurns, prepare } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 import { gridPairs } from './peers/grid.js';

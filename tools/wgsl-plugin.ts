@@ -34,6 +34,7 @@ function compact(source: string): string {
     /^(#|@(param|bind|span))/.test(line) ? `\n${line}\n` : line.replace(SPARE_SPACE, squeeze),
   );
   return `${squeezed.map((line) => (/\w$/.test(line) ? `${line} ` : line)).join('')}\n`
+    .replace(/,(?=[)}])/g, '')
     .replace(/\n+/g, '\n')
     .replace(/^\n/, '');
 }

@@ -9,26 +9,15 @@ import {
   type Span,
 } from 'webgpu-broadphase';
 import { outputsWgsl } from 'webgpu-broadphase/wgsl';
-import { createTimer } from '../../bench/instrument.js';
 import { compose } from '../../src/core/compose.js';
+import { joinMeshes } from '../../src/fit/join.js';
 import { upload } from '../../verify/device.js';
+import { createTimer } from '../../verify/instrument.js';
 import type { Content } from './content.js';
 import highlightSource from './highlight.wgsl';
 import moveSource from './move.wgsl';
 
 const STAGES = ['fit', 'transform', 'pairs', 'cull'];
-
-/** Joins meshes into one array, and says where each lies. */
-export function joinMeshes(meshes: Float32Array[]) {
-  let total = 0;
-  const ranges = meshes.map(({ length }) => {
-    total += length / 3;
-    return { first: total - length / 3, count: length / 3 };
-  });
-  const data = new Float32Array(3 * total);
-  for (const [k, mesh] of meshes.entries()) data.set(mesh, 3 * ranges[k].first);
-  return { data, ranges, total };
-}
 
 export type Simulation = Awaited<ReturnType<typeof createSimulation>>;
 
@@ -40,7 +29,7 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
   const maxPairs = Math.min(count * count, Math.max(3 * count, 500_000));
 
   const [fitter, transformer, finder, culler] = await Promise.all([
-    createFitter(device, { kind, method, maxMeshes: draws.length, maxVertices: points.total }),
+    createFitter(device, { kind, method, maxMeshes: draws.length, maxVertices: points.data.length / 3 }),
     createTransformer(device, { kind, maxObjects: count }),
     createPairFinder(device, { kind, maxObjects: count, maxAgainst: 0, maxPairs }),
     createDrawCuller(device, { kind, maxObjects: count, draws }),

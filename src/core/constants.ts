@@ -32,4 +32,4 @@ export const MAX_PLANES = 12;
 /** The most edges that a solid with MAX_PLANES faces can have. */
 export const MAX_EDGES = 30;
 
-export const SHARED_DEFINES = { FREE_SLOT, SECOND_SET, AFFINE_TOLERANCE, MAX_PLANES, MAX_EDGES, ...StatusFlag };
+export const SHARED_DEFINES = { MAX_PLANES, MAX_EDGES, ...StatusFlag };

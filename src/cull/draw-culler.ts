@@ -2,7 +2,7 @@ import chooseSource from '../../shaders/cull/choose-draws.wgsl';
 import argsSource from '../../shaders/cull/draw-args.wgsl';
 import idsSource from '../../shaders/cull/draw-ids.wgsl';
 import { checkInteger } from '../core/check.js';
-import { StatusFlag } from '../core/constants.js';
+import { FREE_SLOT, StatusFlag } from '../core/constants.js';
 import { CapacityError } from '../core/errors.js';
 import type { Frustum } from '../core/frustum.js';
 import { kindDefines } from '../core/kinds.js';
@@ -93,7 +93,7 @@ function createDrawLists(
     idsPerView,
   };
   const sort = createSort(shop, maxViews * maxObjects, setting);
-  const defines = { ...kindDefines(kind), MAX_DRAWS, MAX_VIEWS, SCAN_TILE, ITEM_RUN: shop.shape.itemRun };
+  const defines = { ...kindDefines(kind), FREE_SLOT, MAX_DRAWS, MAX_VIEWS, SCAN_TILE, ITEM_RUN: shop.shape.itemRun };
   const [choose, chooseBySize] = [false, true].map((SIZED) =>
     shop.kernel('choose draws', chooseSource, { ...defines, SIZED }),
   );

@@ -6,6 +6,7 @@ import { oneCall, readValid } from '../gpu/one-call.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { createFitter } from './fitter.js';
+import { joinMeshes } from './join.js';
 import { createMomentsPass } from './moments.js';
 import type { MeshCapacity, VertexInputs } from './vertex-source.js';
 
@@ -41,15 +42,10 @@ function runOnMeshes<T extends { invalid: number }>(
   meshes: readonly Float32Array[],
   create: (sizes: MeshCapacity & PassOptions) => Promise<MeshPass<T>>,
 ): Promise<T> {
-  let maxVertices = 0;
-  const ranges = checkMeshes(meshes).map((count) => {
-    maxVertices += count;
-    return { first: maxVertices - count, count };
-  });
+  const maxVertices = checkMeshes(meshes).reduce((sum, count) => sum + count, 0);
   checkDevice(device);
   checkLimit(device, 12 * maxVertices, `meshes, with ${maxVertices} vertices,`);
-  const joined = new Float32Array(3 * maxVertices);
-  for (const [index, mesh] of meshes.entries()) joined.set(mesh, 3 * ranges[index].first);
+  const { data, ranges } = joinMeshes(meshes);
 
   function refuse(index: number): Error {
     if (index >= SECOND_SET) return overflowingFit(index - SECOND_SET);
@@ -60,7 +56,7 @@ function runOnMeshes<T extends { invalid: number }>(
   return oneCall(
     device,
     'fit',
-    (upload) => ({ positions: upload('meshes', joined), meshes: ranges }),
+    (upload) => ({ positions: upload('meshes', data), meshes: ranges }),
     (inputs, run) =>
       run(
         create({ maxMeshes: ranges.length, maxVertices, maxEncodes: 1 }),

@@ -1,5 +1,6 @@
 import foldSource from '../../shaders/fit/fold.wgsl';
 import sweepSource from '../../shaders/fit/sweep.wgsl';
+import { SECOND_SET } from '../core/constants.js';
 import type { Workshop } from '../gpu/pass.js';
 import type { Commands } from '../gpu/recorder.js';
 import { bindVertices, MESH_WORDS, type MeshCapacity, type VertexInputs, vertexKernel } from './vertex-source.js';
@@ -19,7 +20,7 @@ export function createSweep(shop: Workshop, options: SweepOptions) {
   const { maxMeshes, maxVertices, dop, moments, maxPoints } = options;
   const { vertexRun, cooperative } = shop.shape;
   const setting = `maxMeshes ${maxMeshes} with maxVertices ${maxVertices}`;
-  const defines = { FOLD, DOP: dop, MOMENTS: moments, SLAB_GROUPS: dop ? 5 : 2, COOPERATIVE: cooperative };
+  const defines = { FOLD, SECOND_SET, DOP: dop, MOMENTS: moments, SLAB_GROUPS: dop ? 5 : 2, COOPERATIVE: cooperative };
   const slabBytes = 24 * defines.SLAB_GROUPS;
   const slabs = shop.memory.storage('slabs', slabBytes * maxMeshes, setting);
   const maxRuns = Math.ceil(maxVertices / vertexRun) + maxMeshes + 1;

@@ -26,18 +26,11 @@ export function kernelFor(device: GPUDevice, label: string, source: ShaderSource
   const variants = bySource.get(source) ?? new Map<string, Kernel>();
   bySource.set(source, variants);
   // Only the defines that the source mentions make a variant.
-  const text = textOf(source);
+  const text = filesOf(source).join('');
   const key = JSON.stringify(Object.entries(defines).filter(([name]) => text.includes(`$${name}`)));
   const kernel = variants.get(key) ?? createKernel(device, `${label} (${defines.WORKGROUP} wide)`, source, defines);
   variants.set(key, kernel);
   return kernel;
-}
-
-const texts = /* @__PURE__ */ new WeakMap<ShaderSource, string>();
-
-function textOf(source: ShaderSource): string {
-  if (!texts.has(source)) texts.set(source, filesOf(source).join(''));
-  return texts.get(source) as string;
 }
 
 /**

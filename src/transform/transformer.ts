@@ -1,5 +1,6 @@
 import transformSource from '../../shaders/transform/transform.wgsl';
 import { checkInteger, checkKind } from '../core/check.js';
+import { AFFINE_TOLERANCE, FREE_SLOT } from '../core/constants.js';
 import { KINDS, type Kind, kindDefines } from '../core/kinds.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
@@ -45,7 +46,7 @@ export async function createTransformer(device: GPUDevice, options: TransformerO
 
   return buildPass(device, 'transformer', options, (shop) => {
     const output = createVolumeOutput(shop, kind, maxObjects, `maxObjects ${maxObjects}`, options.output);
-    const transform = shop.kernel('transform', transformSource, kindDefines(kind));
+    const transform = shop.kernel('transform', transformSource, { ...kindDefines(kind), FREE_SLOT, AFFINE_TOLERANCE });
     const takeCount = createCounter(shop, 'maxObjects', maxObjects);
     const record = shop.recorder({ dispatches: 2 });
 

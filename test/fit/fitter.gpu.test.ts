@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { computeMoments, createFitter, fitBounds } from 'webgpu-broadphase';
-import { profile } from '../../bench/instrument.js';
 import { checkMoments } from '../../verify/agree.js';
 import { checkFit, checkHoldsVertices, holder } from '../../verify/contain.js';
+import { profile } from '../../verify/instrument.js';
 import { createRandom } from '../../verify/random.js';
 import { ALL_KINDS, cloudMesh, TUNINGS } from '../../verify/scenes.js';
-import { BOUNDARY_SIZES, device, frame, make, submit, upload } from '../helpers/gpu.js';
+import { BOUNDARY_SIZES, device, frame, make, ownKernel, submit, upload } from '../helpers/gpu.js';
 import { expectClose, mesh } from '../helpers/shapes.js';
 
 const random = createRandom(1);
@@ -148,24 +148,11 @@ test('refits what a skinning pass wrote earlier in the same encoder', async () =
   const positions = upload(meshes.at(-1));
   const code = `@group(0) @binding(0) var<storage, read_write> p: array<f32>;
     @compute @workgroup_size(1) fn skin(@builtin(global_invocation_id) id: vec3u) { p[id.x] *= 2; }`;
-  const pipeline = device.createComputePipeline({
-    layout: 'auto',
-    compute: { module: device.createShaderModule({ code }) },
-  });
+  const skin = await ownKernel(code, [positions]);
   const fitter = await make(createFitter, { kind: 'obb', maxMeshes: 1, maxVertices: 2049 });
   for (const scale of [2, 4]) {
     submit((encoder) => {
-      const pass = encoder.beginComputePass();
-      pass.setPipeline(pipeline);
-      pass.setBindGroup(
-        0,
-        device.createBindGroup({
-          layout: pipeline.getBindGroupLayout(0),
-          entries: [{ binding: 0, resource: positions }],
-        }),
-      );
-      pass.dispatchWorkgroups(3 * 2049);
-      pass.end();
+      skin(encoder, 3 * 2049);
       fitter.encode(encoder, { positions, meshes: [{ first: 0, count: 2049 }] });
     });
     const { volumes, invalid } = await fitter.read();

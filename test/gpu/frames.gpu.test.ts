@@ -2,8 +2,8 @@
 import { describe, expect, test, vi } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { buffersLeftBy } from '../../bench/instrument.js';
 import { requestDevice, submit as submitOn, upload as uploadOn } from '../../verify/device.js';
+import { buffersLeftBy } from '../../verify/instrument.js';
 import { sceneBoxes, sceneCamera } from '../../verify/scenes.js';
 import { device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 import { PASSES } from '../helpers/passes.js';

@@ -52,3 +52,19 @@ export const ENGINES = [
 export const BOUNDARY_SIZES = [
   0, 1, 2, 3, 4, 5, 7, 8, 9, 31, 32, 33, 63, 64, 65, 127, 128, 129, 511, 512, 513, 1023, 1024, 1025, 2047, 2048, 2049,
 ];
+
+/** Compiles a shader of the test's own, and returns the function that records a dispatch of it. */
+export async function ownKernel(code, spans) {
+  const pipeline = await device.createComputePipelineAsync({
+    layout: 'auto',
+    compute: { module: device.createShaderModule({ code }) },
+  });
+  const entries = spans.map((resource, binding) => ({ binding, resource }));
+  return (encoder, workgroups) => {
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+    pass.dispatchWorkgroups(workgroups);
+    pass.end();
+  };
+}

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { CapacityError, createPairFinder, findPairs, StatusFlag } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { buffersLeftBy, profile } from '../../bench/instrument.js';
 import { boxIntersectPairs } from '../../bench/peers/box-intersect.js';
 import { checkPairs, countOf, pairKeys } from '../../verify/agree.js';
+import { buffersLeftBy, profile } from '../../verify/instrument.js';
 import { createRandom } from '../../verify/random.js';
 import { ALL_KINDS, SCENES, sceneBoxes, sceneVolumes, TUNINGS } from '../../verify/scenes.js';
 import { BOUNDARY_SIZES, device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';

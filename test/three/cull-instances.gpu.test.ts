@@ -3,7 +3,7 @@ import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cullInstances } from 'webgpu-broadphase/three';
-import { buffersLeftBy } from '../../bench/instrument.js';
+import { buffersLeftBy } from '../../verify/instrument.js';
 
 const SIZE = 128;
 const SIDE = 20;

@@ -57,6 +57,11 @@ describe.each(ENGINES)('transforming on $name', (engine) => {
     expect(() => checkTransform(world, flat, matrices, boundsIndex)).not.toThrow();
   });
 
+  test('a k-DOP whose slabs share no point, as rounding can leave a flat one, stays solid', async () => {
+    const local = packVolumes('dop14', [[0, 0, 0, 2.5, -9, -9, -9, 1, 1, 0, 2.5, 9, 9, 9]]);
+    expect(stateOf('dop14', await image(local, mat4.rotationZ(1)))).toBe('solid');
+  });
+
   test('a ground plane stays one', async () => {
     for (const far of [Infinity, Math.fround(3e38)]) {
       const ground = aabbs([-far, -far, -far, far, 0, far]);

@@ -10,7 +10,7 @@ import { download } from '../../verify/device.js';
 import { createRandom } from '../../verify/random.js';
 import { ALL_KINDS, sceneCamera, sceneVolumes, worldSide } from '../../verify/scenes.js';
 import { CLOSEST, CUBICS, eigenError, MEETINGS, SYMMETRIC, THREE_PLANES, UNITS } from '../helpers/geometry-cases.js';
-import { device, submit, upload } from '../helpers/gpu.js';
+import { device, ownKernel, submit, upload } from '../helpers/gpu.js';
 import { expectClose } from '../helpers/shapes.js';
 
 /**
@@ -36,26 +36,11 @@ async function evaluate(
     fn put(value: f32) { results[row * ${width} + filled] = value; filled++; }
     fn put3(v: vec3f) { put(v.x); put(v.y); put(v.z); }
     @compute @workgroup_size(1) fn run(@builtin(global_invocation_id) id: vec3u) { row = id.x; _ = frusta[0].planeCount; ${body} }`;
-  const pipeline = await device.createComputePipelineAsync({
-    layout: 'auto',
-    compute: { module: device.createShaderModule({ code }) },
-  });
   const spans = [Float32Array.from(rows.flat()), new Float32Array(rows.length * width), frusta].map((data) =>
     upload(data),
   );
-  submit((encoder) => {
-    const pass = encoder.beginComputePass();
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(
-      0,
-      device.createBindGroup({
-        layout: pipeline.getBindGroupLayout(0),
-        entries: spans.map((resource, binding) => ({ binding, resource })),
-      }),
-    );
-    pass.dispatchWorkgroups(rows.length);
-    pass.end();
-  });
+  const dispatch = await ownKernel(code, spans);
+  submit((encoder) => dispatch(encoder, rows.length));
   const results = new Float32Array(await download(device, spans[1]));
   return rows.map((_, k) => [...results.subarray(k * width, (k + 1) * width)]);
 }

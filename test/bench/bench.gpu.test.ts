@@ -1,0 +1,31 @@
+// The benchmarks' machinery, on their smallest scenes. No time is asserted.
+import { expect, test } from 'vitest';
+import { drawChart } from '../../bench/chart.js';
+import { expectSame } from '../../bench/measure.js';
+import { formatResults } from '../../bench/report.js';
+import { BENCHMARKS, runSuite } from '../../bench/suite.js';
+import { TARGETS } from '../../bench/targets.js';
+import { device } from '../helpers/gpu.js';
+
+test('the smallest benchmarks verify their answers and fill the report', async () => {
+  const results = await runSuite(device, BENCHMARKS, [' 1k'], () => {});
+  expect(results.rows.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['pairs obb uniform 1k', 'cull aabb 1k', 'fit covariance 1k']),
+  );
+  expect(formatResults(results)).toMatch(/work hardware uniform 1k: dispatches +\| +6 \| +≤ 6 \| +met/);
+  expect(() => expectSame('A peer', [1, 2], [1, 3])).toThrow(/different answer/);
+});
+
+test('every target names benchmarks that exist', () => {
+  const asked = new Set();
+  for (const { value } of TARGETS) value((name) => void asked.add(name));
+  expect(asked.difference(new Set(BENCHMARKS.map(({ name }) => name)))).toEqual(new Set());
+});
+
+test("a miss is called one, and a model's name stays text in the chart", () => {
+  const rows = ['cull sphere 1M', 'scene <b>&.glb'].map((name) => ({ name, ms: { ours: 10, 'three.js': 20 } }));
+  const results = { adapter: { name: 'any', software: true }, rows };
+  expect(formatResults(results)).toMatch(/≥ 3 \| MISSED/);
+  const chart = new DOMParser().parseFromString(drawChart(results), 'image/svg+xml');
+  expect([...chart.querySelectorAll('text')].map((text) => text.textContent)).toContain('scene <b>&.glb · three.js');
+});
