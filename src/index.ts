@@ -38,7 +38,7 @@ export type { Draw } from './cull/draw-table.js';
 // What the passes share.
 export type { Count } from './gpu/count.js';
 export type { Pass, PassOptions } from './gpu/pass.js';
-export type { Span } from './gpu/span.js';
+export type { Span, VolumeSpan } from './gpu/span.js';
 export type { Status } from './gpu/status.js';
 export { isSoftwareAdapter, type Tuning } from './gpu/tuning.js';
 export type { VolumeResults } from './gpu/volume-output.js';

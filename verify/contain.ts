@@ -113,12 +113,14 @@ export function checkTransform(
     if (!holdsImage(kind, volume, source, m))
       fail(`object ${object}, ${volume}, does not hold the image of ${source} under ${m}`);
     const measure = (of: Volume) => (kind === 'sphere' ? sizeOf(kind, of) : sizeOf('aabb', cpu.boundsOf(kind, of)));
-    const [own, exact] = [measure(volume), measure(wanted)];
+    // A k-DOP's reach comes from three of its slabs, not all, so it is only sure to do as well as its AABB.
+    const byBox = isDop(kind) && cpu.transformBounds(cpu.packVolumes('aabb', [cpu.boundsOf(kind, source)]), m).data;
+    const [own, exact] = [measure(volume), byBox ? sizeOf('aabb', byBox) : measure(wanted)];
     const reach =
       Math.max(...cpu.boundsOf(kind, source).map(Math.abs)) * Math.max(...m.subarray(0, 12).map(Math.abs)) +
       lengthOf(xyz(m, 12));
-    // Three slabs bound a k-DOP less tightly than all of them, and a nearly singular OBB gets new axes.
-    const allowed = isDop(kind) || kind === 'obb' ? 2 : kind === 'sphere' ? 1.03 : 1;
+    // A nearly singular OBB gets new axes.
+    const allowed = kind === 'obb' ? 2 : kind === 'sphere' ? 1.03 : 1;
     if (own > allowed * exact + (kind === 'obb' ? 1e-3 : 1e-5) * reach + 1e-25)
       fail(`object ${object} has size ${own}, where ${exact} would do`);
   }

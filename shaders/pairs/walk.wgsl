@@ -133,7 +133,12 @@ fn volumesOverlap(pair: vec2u) -> bool {
     targets[at + $word],
 #end
   ));
-  return $OVERLAP_TEST;
+#if $TARGET_FIRST
+  return overlap$TargetShape$Shape(other, query, margin());
+#end
+#if !$TARGET_FIRST
+  return overlap$Shape$TargetShape(query, other, margin());
+#end
 }
 
 // Takes out of the queue the hits that the tags or the volumes' own test reject, and returns how many are left.

@@ -3,7 +3,9 @@ import { KINDS, type Kind, type Volumes } from './kinds.js';
 
 export function describe(value: unknown): string {
   if (typeof value === 'string') return `'${value}'`;
-  return typeof value === 'object' && value !== null ? `a ${value.constructor?.name ?? 'Object'}` : String(value);
+  if (typeof value !== 'object' || value === null) return String(value);
+  const type = value.constructor?.name ?? 'Object';
+  return `${/^[AEIO]/.test(type) ? 'an' : 'a'} ${type}`;
 }
 
 export function checkChoice<T>(name: string, value: T, choices: readonly T[]): T {
@@ -50,7 +52,8 @@ export function checkArray(name: string, array: unknown, type: 'Float32Array' | 
 
 /** Returns how many volumes there are. */
 export function checkVolumes(name: string, volumes: Volumes): number {
-  const kind = checkKind(`${name}.kind`, volumes?.kind);
+  if (!volumes?.data) throw new TypeError(`${name} is ${describe(volumes)}; pass { kind, data }.`);
+  const kind = checkKind(`${name}.kind`, volumes.kind);
   return checkArray(`${name}.data`, volumes.data, 'Float32Array', KINDS[kind].floats);
 }
 

@@ -82,7 +82,8 @@ export function checkFrustum(name: string, view: Frustum): FrustumData {
 
 function checkNumbers(name: string, numbers: ArrayLike<number>, length: number): number[] {
   if (numbers?.length !== length) {
-    throw new TypeError(`${name} has ${numbers?.length ?? 'no'} numbers; pass an array of ${length}.`);
+    const found = numbers?.length === undefined ? `is ${describe(numbers)}` : `has ${numbers.length} numbers`;
+    throw new TypeError(`${name} ${found}; pass an array of ${length} numbers.`);
   }
   const list = Array.from(numbers);
   const bad = list.findIndex((value) => !Number.isFinite(value));

@@ -7,7 +7,7 @@ import type { Frustum, FrustumData } from '../core/frustum.js';
 import { isDop, KINDS, type Kind, kindDefines } from '../core/kinds.js';
 import { FRUSTUM_WORDS, packFrusta } from '../core/pack-frusta.js';
 import { type Count, createCounter, type PerObject } from '../gpu/count.js';
-import { BINDING_ALIGNMENT, roundUp } from '../gpu/device.js';
+import { BINDING_ALIGNMENT, checkDevice, roundUp } from '../gpu/device.js';
 import { buildPass, type Pass, type PassOptions, type Workshop } from '../gpu/pass.js';
 import type { Range, Take } from '../gpu/readback.js';
 import type { Arguments, Commands, EncodeOptions } from '../gpu/recorder.js';
@@ -68,6 +68,7 @@ export interface Sequel<Inputs, Results> {
 
 /** A pass that lists the objects in each of several views. None that touches a view is ever dropped. */
 export async function createCuller(device: GPUDevice, options: CullerOptions): Promise<Culler> {
+  checkDevice(device);
   const settings = checkCullerOptions(options);
   if ('draws' in options) throw new TypeError('createCuller() takes no draws; use createDrawCuller().');
   return buildPass(device, 'culler', options, (shop) => assembleCuller<CullerInputs, object>(shop, settings));

@@ -6,7 +6,7 @@ import { FREE_SLOT, StatusFlag } from '../core/constants.js';
 import { CapacityError } from '../core/errors.js';
 import type { Frustum } from '../core/frustum.js';
 import { kindDefines } from '../core/kinds.js';
-import { INDIRECT, UNIFORM } from '../gpu/device.js';
+import { checkDevice, INDIRECT, UNIFORM } from '../gpu/device.js';
 import { buildPass, type Workshop } from '../gpu/pass.js';
 import { SCAN_TILE } from '../gpu/scan.js';
 import { createSort, sortDispatches } from '../gpu/sort.js';
@@ -55,6 +55,7 @@ const ARGS_BYTES = 20;
 
 /** A culler that also sorts each view's ids by draw and writes indirect arguments, however many draws there are. */
 export async function createDrawCuller(device: GPUDevice, options: DrawCullerOptions): Promise<DrawCuller> {
+  checkDevice(device);
   const settings = checkCullerOptions(options);
   return buildPass(device, 'draw culler', options, (shop) => {
     const { sequel, ...outputs } = createDrawLists(shop, settings, options.draws);

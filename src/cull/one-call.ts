@@ -2,6 +2,7 @@ import type { CullOptions } from '../core/arguments.js';
 import { checkVolumes, invalidVolume } from '../core/check.js';
 import { checkFrustum, type Frustum } from '../core/frustum.js';
 import type { Volumes } from '../core/kinds.js';
+import { checkDevice } from '../gpu/device.js';
 import { oneCall, readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { type CullerOptions, createCuller } from './culler.js';
@@ -28,6 +29,7 @@ export async function classify(
 }
 
 function cullOnce(device: GPUDevice, volumes: Volumes, view: Frustum, options: Partial<CullerOptions>) {
+  checkDevice(device);
   const count = checkVolumes('volumes', volumes);
   const views = [checkFrustum('view', view)];
   const passOptions = { ...options, kind: volumes.kind, maxObjects: count, maxEncodes: 1 };

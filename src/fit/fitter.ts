@@ -3,9 +3,10 @@ import finishSlabsSource from '../../shaders/fit/finish-slabs.wgsl';
 import { checkFitOptions, type FitOptions } from '../core/arguments.js';
 import { checkInteger } from '../core/check.js';
 import { isDop, KINDS, kindDefines } from '../core/kinds.js';
+import { checkDevice } from '../gpu/device.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
-import type { Span } from '../gpu/span.js';
+import type { Span, VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
 import { createRounds, MAX_POINTS } from './rounds.js';
 import { createSweep } from './sweep.js';
@@ -23,13 +24,14 @@ export interface FitterInputs extends EncodeOptions, VertexInputs {
 
 export interface Fitter extends Pass {
   /** One volume for each mesh. A mesh without a valid vertex gets an empty one. */
-  readonly volumes: Required<Span>;
+  readonly volumes: VolumeSpan;
   encode(encoder: GPUCommandEncoder, inputs: FitterInputs): void;
   read(): Promise<VolumeResults>;
 }
 
 /** A pass that fits a volume to each of many meshes, in a fixed number of dispatches. Each holds all its vertices. */
 export async function createFitter(device: GPUDevice, options: FitterOptions): Promise<Fitter> {
+  checkDevice(device);
   const { kind, method } = checkFitOptions(options);
   const capacity = {
     maxMeshes: checkInteger('maxMeshes', options.maxMeshes),

@@ -16,6 +16,7 @@ export async function fitBounds(
   meshes: readonly Float32Array[],
   options: FitOptions & TuningOptions,
 ): Promise<Volumes> {
+  checkDevice(device);
   const fit = checkFitOptions(options);
   const results = await runOnMeshes(device, meshes, (sizes) =>
     createFitter(device, { ...fit, ...sizes, tuning: options.tuning }),
@@ -29,6 +30,7 @@ export async function computeMoments(
   meshes: readonly Float32Array[],
   { tuning }: TuningOptions = {},
 ): Promise<Float32Array> {
+  checkDevice(device);
   return (await runOnMeshes(device, meshes, (sizes) => createMomentsPass(device, { ...sizes, tuning }))).moments;
 }
 
@@ -43,7 +45,6 @@ function runOnMeshes<T extends { invalid: number }>(
   create: (sizes: MeshCapacity & PassOptions) => Promise<MeshPass<T>>,
 ): Promise<T> {
   const maxVertices = checkMeshes(meshes).reduce((sum, count) => sum + count, 0);
-  checkDevice(device);
   checkLimit(device, 12 * maxVertices, `meshes, with ${maxVertices} vertices,`);
   const { data, ranges } = joinMeshes(meshes);
 

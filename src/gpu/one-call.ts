@@ -1,4 +1,4 @@
-import { checkDevice, watchingErrors } from './device.js';
+import { watchingErrors } from './device.js';
 import { createMemory } from './memory.js';
 import type { Pass } from './pass.js';
 import type { Span } from './span.js';
@@ -24,7 +24,6 @@ export async function oneCall<I, T>(
   prepare: (upload: Errand['upload']) => I,
   work: (inputs: I, run: Errand['run']) => Promise<T>,
 ): Promise<T> {
-  checkDevice(device);
   const memory = createMemory(device, label);
   try {
     const inputs = await watchingErrors(device, label, () =>

@@ -2,7 +2,7 @@ import publishSource from '../../shaders/gpu/publish.wgsl';
 import { checkInteger } from '../core/check.js';
 import type { Defines, ShaderSource } from '../core/compose.js';
 import { StatusFlag } from '../core/constants.js';
-import { checkDevice, UNIFORM, unlessLost, watchingErrors } from './device.js';
+import { UNIFORM, unlessLost, watchingErrors } from './device.js';
 import { type Kernel, kernelFor } from './kernel.js';
 import { createMemory } from './memory.js';
 import { createReadback, type Range, type Take } from './readback.js';
@@ -38,7 +38,6 @@ export async function buildPass<T extends object>(
   options: PassOptions,
   build: (shop: Workshop) => T,
 ): Promise<T & Pass> {
-  checkDevice(device);
   let shop: Workshop | undefined;
   try {
     const label = options.label ?? name;

@@ -1,4 +1,5 @@
 import { checkInteger, describe } from '../core/check.js';
+import { floatsPerVolume, type Kind } from '../core/kinds.js';
 import { BINDING_ALIGNMENT, checkLimit, roundUp, STORAGE } from './device.js';
 
 /** Items in a GPU buffer. `offset` and `stride` are bytes, in multiples of 4; by default 0 and packed. */
@@ -6,6 +7,11 @@ export interface Span {
   buffer: GPUBuffer;
   offset?: number;
   stride?: number;
+}
+
+/** A pass's output of volumes. It says their kind, so that a pass for another kind can refuse it. */
+export interface VolumeSpan extends Required<Span> {
+  kind: Kind;
 }
 
 /** A checked span, as a kernel binds it: from an aligned `offset`, with the first item `skip` bytes on. */
@@ -25,7 +31,12 @@ export function checkSpan(name: string, span: Span, itemBytes: number, alignment
   if (!(buffer.usage & STORAGE))
     throw new TypeError(`${name}.buffer lacks a usage; create it with GPUBufferUsage.STORAGE.`);
   if (buffer.mapState === 'mapped') throw new TypeError(`${name}.buffer is mapped; call unmap() first.`);
-  const { offset = 0, stride = itemBytes } = span;
+  const { offset = 0, stride = itemBytes, kind } = span as Partial<VolumeSpan>;
+  if (kind && 4 * floatsPerVolume(kind) !== itemBytes) {
+    throw new TypeError(
+      `${name} holds '${kind}' volumes, which this pass does not take there; create both passes with the same kind.`,
+    );
+  }
   for (const [field, value] of Object.entries({ offset, stride })) {
     if (checkInteger(`${name}.${field}`, value, 0, Number.MAX_SAFE_INTEGER) % alignment === 0) continue;
     throw new RangeError(`${name}.${field} is ${value}; it is in bytes and must be a multiple of ${alignment}.`);

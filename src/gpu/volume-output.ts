@@ -22,7 +22,7 @@ export function createVolumeOutput(shop: Workshop, kind: Kind, capacity: number,
   let last = { ...span, count: 0 };
 
   return {
-    span,
+    span: { ...span, kind },
     bind: (count: number, output: Span = span) => bindSpan(shop.device, 'output', output, bytes, count),
     /** Notes where an encode that succeeded will write. */
     remember(count: number, output: Span = span): void {

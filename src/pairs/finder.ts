@@ -3,7 +3,7 @@ import { checkDistance, checkInteger, checkKind } from '../core/check.js';
 import { StatusFlag } from '../core/constants.js';
 import { CapacityError } from '../core/errors.js';
 import { roundUpToFloat32 } from '../core/float32.js';
-import { UNIFORM } from '../gpu/device.js';
+import { checkDevice, UNIFORM } from '../gpu/device.js';
 import { buildPass, type Workshop } from '../gpu/pass.js';
 import type { Commands } from '../gpu/recorder.js';
 import { checkFlags, STATUS_BYTES, type Status } from '../gpu/status.js';
@@ -16,12 +16,14 @@ const AGAINST_NAMES = ['againstCount', 'against', 'againstFilters', 'againstGrou
 
 /** A pass that finds every overlapping pair, through a tree that it rebuilds on each encode. */
 export async function createPairFinder(device: GPUDevice, options: PairFinderOptions): Promise<PairFinder> {
+  checkDevice(device);
   const settings = checkOptions(options);
   return buildPass(device, 'pair finder', options, (shop) => assemble(shop, settings));
 }
 
 function checkOptions(options: PairFinderOptions) {
   const kind = checkKind('kind', options?.kind);
+  if ('margin' in options) throw new TypeError('margin is no option of createPairFinder(); pass it to encode().');
   const againstKind = checkKind('againstKind', options.againstKind ?? kind);
   checkKindsMix(kind, againstKind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);

@@ -3,6 +3,7 @@ import { invalidVolume } from '../core/check.js';
 import { SECOND_SET } from '../core/constants.js';
 import { CapacityError } from '../core/errors.js';
 import type { Volumes } from '../core/kinds.js';
+import { checkDevice } from '../gpu/device.js';
 import { oneCall, readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { createPairFinder } from './finder.js';
@@ -17,6 +18,7 @@ export async function findPairs(
   volumes: Volumes,
   options: PairOptions & TuningOptions = {},
 ): Promise<Uint32Array> {
+  checkDevice(device);
   const { count, againstCount, margin } = checkPairs(volumes, options);
   const { against, tuning } = options;
   const sizes = { kind: volumes.kind, againstKind: against?.kind, maxObjects: count, maxAgainst: againstCount };

@@ -42,18 +42,18 @@ export type Walk = ReturnType<typeof createWalk>;
 
 /** The kernels that search queries of one kind against targets of another, `group` queries to a walk. */
 export function createWalk(shop: Workshop, kind: Kind, targetKind: Kind, group: number, countVisits: boolean) {
-  // WGSL has one test for each two shapes, with the simpler one first.
-  const [a, b] = [KINDS[kind], KINDS[targetKind]];
-  const overlap = a.floats <= b.floats ? `${a.shape}${b.shape}(query, other` : `${b.shape}${a.shape}(other, query`;
+  const target = KINDS[targetKind];
   const defines = { BUCKET, TALLY_HEADER, SCAN_TILE, QUERY_GROUP: group, ITEM_RUN: shop.shape.itemRun };
   const BOUNDS_ARE_EXACT = kind === 'aabb' && targetKind === 'aabb';
   // The plain variant leaves out filters, groups and the margin.
   const [general, plain] = [false, true].map((PLAIN) => {
     const variant = {
       ...{ ...defines, ...kindDefines(kind), PLAIN, BOUNDS_ARE_EXACT },
-      TargetKind: b.name,
-      TARGET_WORDS: b.floats,
-      OVERLAP_TEST: `overlap${overlap}, margin())`,
+      TargetKind: target.name,
+      TargetShape: target.shape,
+      TARGET_WORDS: target.floats,
+      // WGSL has one test for each two shapes, with the simpler one first.
+      TARGET_FIRST: target.floats < KINDS[kind].floats,
       NEEDS_SECOND_LOOK: !(PLAIN && BOUNDS_ARE_EXACT),
       QUEUE: shop.shape.queue,
       COUNT_VISITS: countVisits,

@@ -49,10 +49,10 @@ export async function cullInstances(
   mesh: InstancedMesh,
   options: InstanceCullingOptions = {},
 ): Promise<InstanceCulling> {
+  const device = await deviceOf(renderer);
   if (!mesh?.isInstancedMesh)
     throw new TypeError('instancedMesh is not an InstancedMesh; three.js culls other objects itself.');
   const padding = checkDistance('maxDisplacement', options.maxDisplacement);
-  const device = await deviceOf(renderer);
   let passes = await createInstancePasses(device, mesh.instanceMatrix.count);
   let growing = false;
   let disposed = false;

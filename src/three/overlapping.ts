@@ -30,9 +30,9 @@ export async function findOverlappingMeshes(
   options: OverlapOptions = {},
 ): Promise<Overlaps> {
   const { kind = 'obb', method, margin, onStep } = options;
+  const device = renderer && 'queue' in renderer ? renderer : await deviceOf(renderer);
   const collected = collectParts(object, options);
   const { parts, meshes, matrices, boundsIndex } = collected;
-  const device = renderer && 'queue' in renderer ? renderer : await deviceOf(renderer);
   onStep?.('collect');
   const localVolumes = await fitBounds(device, meshes, { kind, method });
   onStep?.('fit');

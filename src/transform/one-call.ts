@@ -1,5 +1,6 @@
 import { checkTransform, invalidTransform, type TransformOptions } from '../core/arguments.js';
 import type { Volumes } from '../core/kinds.js';
+import { checkDevice } from '../gpu/device.js';
 import { oneCall, readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { createTransformer } from './transformer.js';
@@ -11,6 +12,7 @@ export async function transformBounds(
   matrices: Float32Array,
   options: TransformOptions & TuningOptions = {},
 ): Promise<Volumes> {
+  checkDevice(device);
   const counts = checkTransform(local, matrices, options);
   const passOptions = { kind: local.kind, maxObjects: counts.count, maxEncodes: 1, tuning: options.tuning };
   const results = await oneCall(

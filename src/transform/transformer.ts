@@ -3,9 +3,10 @@ import { checkInteger, checkKind } from '../core/check.js';
 import { AFFINE_TOLERANCE, FREE_SLOT } from '../core/constants.js';
 import { KINDS, type Kind, kindDefines } from '../core/kinds.js';
 import { type Count, createCounter } from '../gpu/count.js';
+import { checkDevice } from '../gpu/device.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
-import { bindSpan, type Span } from '../gpu/span.js';
+import { bindSpan, type Span, type VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
 
 export interface TransformerOptions extends PassOptions {
@@ -33,13 +34,14 @@ export interface TransformerInputs extends EncodeOptions {
 
 export interface Transformer extends Pass {
   /** The world volumes, one for each object. */
-  readonly volumes: Required<Span>;
+  readonly volumes: VolumeSpan;
   encode(encoder: GPUCommandEncoder, inputs: TransformerInputs): void;
   read(): Promise<VolumeResults>;
 }
 
 /** A pass that moves local volumes into the world. Each result holds the exact image of its volume. */
 export async function createTransformer(device: GPUDevice, options: TransformerOptions): Promise<Transformer> {
+  checkDevice(device);
   const kind = checkKind('kind', options?.kind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);
   const volumeBytes = 4 * KINDS[kind].floats;
@@ -64,6 +66,11 @@ export async function createTransformer(device: GPUDevice, options: TransformerO
         ]);
         const { count } = counted;
         const volumeCount = checkInteger('volumeCount', inputs.volumeCount ?? count);
+        if (!indexed && typeof inputs.count === 'number' && count > volumeCount) {
+          throw new RangeError(
+            `count is ${count}, but volumeCount is ${volumeCount}; pass a boundsIndex, or a volume for each object.`,
+          );
+        }
         commands.run(transform, count, {
           ...counted,
           indexed,

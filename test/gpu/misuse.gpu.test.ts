@@ -141,6 +141,7 @@ test('the transformer checks boundsIndex, on the host and on the GPU', async () 
     count: 1,
   };
   await expectRefusal(pass, inputs, { volumeCount: undefined }, /without volumeCount/);
+  await expectRefusal(pass, inputs, { boundsIndex: undefined, volumeCount: 0 }, /pass a boundsIndex/);
   await expectRefusal(pass, inputs, { volumeCount: 2 }, /volumes.buffer is too small/);
   await expectRefusal(pass, inputs, { output: inputs.volumes }, /volumes and output share a buffer/);
   submit((encoder) => {
@@ -179,6 +180,27 @@ test('the other passes check their own inputs', async () => {
     { minSize: [0, 0] },
     /minSize has 2 entries/,
   );
+});
+
+test('volumes of another kind, from an earlier pass, are refused', async () => {
+  const { volumes } = await make(createTransformer, { kind: 'obb', maxObjects: 8 });
+  for (const { create, options, inputsFor } of PASSES.slice(1)) {
+    await expectRefusal(
+      await make(create, options),
+      inputsFor(2),
+      { volumes },
+      /volumes holds 'obb' volumes.*same kind/,
+    );
+  }
+});
+
+test('a forgotten device, await or wrapper is named as such', async () => {
+  const boxes = aabbs(cube(0, 1));
+  await expect(findPairs(boxes)).rejects.toThrow(/device is an Object/);
+  await expect(findPairs(device, Promise.resolve(boxes))).rejects.toThrow(/volumes is a Promise/);
+  await expect(findPairs(device, boxes.data)).rejects.toThrow(/volumes is a Float32Array; pass { kind, data }/);
+  for (const { create, options } of PASSES) await expect(create(options)).rejects.toThrow(/device is an Object/);
+  await expect(createPairFinder(device, { ...PASSES[2].options, margin: 1 })).rejects.toThrow(/pass it to encode/);
 });
 
 test('a one-call input past the limits is refused', async () => {

@@ -374,5 +374,6 @@ test('a WebGL back end and a plain mesh are refused', async () => {
   const webgl = new THREE.WebGPURenderer({ forceWebGL: true });
   await expect(cullInstances(webgl, field().mesh)).rejects.toThrow(/WebGL back end/);
   await expect(cullInstances(renderer, new THREE.Mesh())).rejects.toThrow(/not an InstancedMesh/);
+  await expect(cullInstances(field().mesh, renderer)).rejects.toThrow(/not a WebGPURenderer/);
   webgl.dispose();
 });

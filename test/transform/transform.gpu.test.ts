@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { createTransformer, FREE_SLOT, transformBounds } from 'webgpu-broadphase';
-import { emptyVolume, packVolumes, stateOf, volumeAt } from 'webgpu-broadphase/cpu';
+import { boundsOf, emptyVolume, packVolumes, stateOf, volumeAt } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
 import { checkTransform } from '../../verify/contain.js';
 import { createRandom } from '../../verify/random.js';
 import { ALL_KINDS, sceneMatrices, sceneVolumes, TUNINGS } from '../../verify/scenes.js';
 import { device, ENGINES, frame, make, upload } from '../helpers/gpu.js';
-import { aabbs, affine, cube, IDENTITY, obbs, spheres } from '../helpers/shapes.js';
+import { aabbs, affine, cube, expectClose, IDENTITY, obbs, spheres } from '../helpers/shapes.js';
 
 describe.each(ENGINES)('transforming on $name', (engine) => {
   const image = async (local, matrix) => [...(await engine.transformBounds(local, matrix)).data];
@@ -61,6 +61,16 @@ describe.each(ENGINES)('transforming on $name', (engine) => {
     const local = packVolumes('dop14', [[0, 0, 0, 2.5, -9, -9, -9, 1, 1, 0, 2.5, 9, 9, 9]]);
     expect(stateOf('dop14', await image(local, mat4.rotationZ(1)))).toBe('solid');
   });
+
+  test.each(['dop14', 'dop18', 'dop26'])(
+    'a %s keeps its cut corners: a diagonal sliver turns into a thin box',
+    async (kind) => {
+      const local = await engine.fitBounds([Float32Array.of(-1, -1, 0, 1, 1, 0)], { kind });
+      expectClose(await image(local, IDENTITY), local.data, 1e-4);
+      const turned = await image(local, mat4.rotationZ(Math.PI / 4));
+      expectClose(boundsOf(kind, turned), [0, -Math.SQRT2, 0, 0, Math.SQRT2, 0], 1e-4);
+    },
+  );
 
   test('a ground plane stays one', async () => {
     for (const far of [Infinity, Math.fround(3e38)]) {
