@@ -22,7 +22,7 @@ const CHOICES: Record<Constant, [Workload, number[]]> = {
   sortTile: ['pairs', [512, 1024, 2048, 4096]],
   maxSortTiles: ['pairs', [64, 256, 4095]],
   directLimit: ['fewPairs', [1024, 2048]],
-  sliceThreads: ['fewPairs', [256, 8192, 65536]],
+  sliceThreads: ['directPairs', [256, 8192, 65536]],
   cullRun: ['cull', [4, 8, 32, 512]],
   vertexRun: ['fit', [16, 32, 128, 2048]],
 };
@@ -48,6 +48,7 @@ function workloads(count: number) {
   return {
     pairs: pairsOf(boxes.data),
     fewPairs: pairsOf(few.data),
+    directPairs: pairsOf(few.data.subarray(0, 6 * 1000)),
     async cull(bench: Bench) {
       const pass = await prepare(bench, () => createCuller(bench.device, { kind: 'aabb', maxObjects: count }), {
         volumes: bench.upload(boxes.data),

@@ -11,8 +11,9 @@ export interface Range {
 /** The first `words` words of one of the ranges; all of it by default. */
 export type Take = (range: Range, words?: number) => Promise<Uint32Array<ArrayBuffer>>;
 
-// Up to this size, one round trip for everything beats a second one for just the part that is used.
-const MAP_WHOLE_BYTES = 1 << 17;
+// Up to this size, the front of the buffer comes back with the status. That saves a round trip, which
+// some runtimes only poll for every 100 ms.
+const FRONT_BYTES = 1 << 20;
 
 /**
  * Reads ranges as they are at the moment of the call: the copy is submitted at once, so later frames
@@ -21,6 +22,8 @@ const MAP_WHOLE_BYTES = 1 << 17;
  */
 export function createReadback(device: GPUDevice, memory: Memory, label: string) {
   let spare: GPUBuffer[] = [];
+  // Grows to what earlier reads have used.
+  let frontBytes = FRONT_BYTES / 8;
 
   return async function readBack<T>(
     ranges: Range[],
@@ -64,11 +67,13 @@ export function createReadback(device: GPUDevice, memory: Memory, label: string)
         stage.unmap();
         return words;
       };
-      const whole = sizes.length === 1 && sizes[0] <= MAP_WHOLE_BYTES ? await map(stages[0], 0, sizes[0]) : null;
+      const front = await map(stages[0], 0, Math.min(frontBytes, sizes[0]));
       const result = await use(async (range, words = range.size / 4) => {
         const { stage, offset } = places[ranges.indexOf(range)];
-        if (whole) return whole.slice(offset / 4, offset / 4 + words);
-        return words === 0 ? new Uint32Array(0) : map(stages[stage], offset, words * 4);
+        const end = offset + 4 * words;
+        if (stage === 0 && end < FRONT_BYTES) frontBytes = Math.max(frontBytes, roundUp(1.1 * end, 8));
+        const inFront = words === 0 || (stage === 0 && end <= front.byteLength);
+        return inFront ? front.slice(offset / 4, end / 4) : map(stages[stage], offset, 4 * words);
       });
       reusable = true;
       return result;
