@@ -97,6 +97,7 @@ test('its controls choose the fit, the kind and the count', async () => {
   ]) {
     const before = await figure('pairs');
     await (await control(name)).select(choice);
+    await expect.poll(message, PATIENCE).toBe('');
     await expect.poll(() => figure('pairs'), PATIENCE).not.toBe(before);
     expect((await screenshot(choice))[0].green).toBeGreaterThan(200);
   }
