@@ -20,15 +20,22 @@ export async function parseModel(name: string, bytes: ArrayBuffer, locate: (uri:
   const format = MODEL_ENDING.exec(name)?.[1].toLowerCase();
   if (!format) throw new Error('it is not a .glb, .gltf, .obj or .stl file');
   if (bytes.byteLength === 0) throw new Error('the file is empty');
+  // The loader would not notice a cut in a part that it has no use for, such as a texture.
+  const declared = format === 'glb' && bytes.byteLength >= 12 ? new DataView(bytes).getUint32(8, true) : 0;
+  if (declared > bytes.byteLength)
+    throw new Error(`the file is cut off or damaged: it has ${bytes.byteLength} of ${declared} bytes`);
   let model: Model;
   try {
     if (format === 'obj') model = { root: new OBJLoader().parse(new TextDecoder().decode(bytes)) };
     else if (format === 'stl') model = { root: Object.assign(new Mesh(new STLLoader().parse(bytes)), { name }) };
     else model = await parseGltf(bytes, locate);
   } catch (error) {
-    throw new Error(`the file is cut off or damaged, or needs another that is missing (${(error as Error).message})`, {
-      cause: error,
-    });
+    throw new Error(
+      `the file is cut off or damaged, or needs another that is missing (${(error as Error).message ?? 'it could not be decoded'})`,
+      {
+        cause: error,
+      },
+    );
   }
   const { meshes } = collectParts(model.root);
   if (meshes.every((mesh) => mesh.length === 0)) throw new Error('it has no vertices; it may be cut off');

@@ -52,7 +52,7 @@ test.each([
 
 test.each([
   ['a.txt', 'hello', /not a .glb/],
-  ['a.glb', 'glTF\x02\0\0\0\x7f\0\0\0\x10\0', /cut off/],
+  ['a.glb', 'glTF\x02\0\0\0\x7f\0\0\0\x10\0', /cut off.*14 of 127 bytes/],
   ['a.gltf', '{"asset": {"vers', /cut off/],
   ['a.stl', `${' '.repeat(80)}\x09\0\0\0 a few bytes`, /cut off/],
   ['a.stl', `solid cut off${' '.repeat(80)}\nfacet normal 0 0 1\nouter loop\nvertex 0 0`, /cut off/],
