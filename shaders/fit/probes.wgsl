@@ -24,7 +24,7 @@ fn lensOf(mesh: u32, axis: u32) -> Lens {
   var axes = mat3x3f(trial.axes[0] * inverse.x, trial.axes[1] * inverse.y, trial.axes[2] * inverse.z);
   var middle = select(0.5 * (trial.lo + trial.hi) * inverse, vec3f(0), $SPHERE);
   for (var turn = 0u; turn < axis; turn++) {
-    axes = mat3x3f(axes[1], axes[2], axes[0]);
+    axes = cycled(axes);
     middle = middle.yzx;
   }
   return Lens(trial.centre, fits[mesh].scale, axes, middle);

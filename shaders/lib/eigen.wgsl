@@ -23,7 +23,7 @@ fn eigenSymmetric(diagonal: vec3f, offDiagonal: vec3f) -> Eigen {
     }
     d = d.yzx;
     o = o.zxy;
-    v = mat3x3f(v[1], v[2], v[0]);
+    v = cycled(v);
   }
   if d.y > d.x { d = d.yxz; v = mat3x3f(v[1], v[0], v[2]); }
   if d.z > d.y { d = d.xzy; v = mat3x3f(v[0], v[2], v[1]); }

@@ -14,6 +14,9 @@ fn largestOf(v: vec3f) -> f32 { return max(v.x, max(v.y, v.z)); }
 fn smallestOf(v: vec3f) -> f32 { return min(v.x, min(v.y, v.z)); }
 fn sumOf(v: vec3f) -> f32 { return v.x + v.y + v.z; }
 
+// Brings the next column to the front, so that a loop over columns indexes nothing by a variable.
+fn cycled(m: mat3x3f) -> mat3x3f { return mat3x3f(m[1], m[2], m[0]); }
+
 fn magnitudeBits(bits: vec3u) -> vec3u { return bits & vec3u(~SIGN_BIT); }
 fn areFinite(bits: vec3u) -> vec3<bool> { return magnitudeBits(bits) < vec3u(INFINITY_BITS); }
 fn allFinite(v: vec3f) -> bool { return all(areFinite(bitcast<vec3u>(v))); }

@@ -131,7 +131,7 @@ fn liesOffEdgesObb(box: Obb, view: u32) -> bool {
     }
     if obbBehindWeighted(box, vec4f(normal, -lowest), 0.5) { return true; }
     if obbBehindWeighted(box, vec4f(-normal, highest), 0.5) { return true; }
-    axes = mat3x3f(axes[1], axes[2], axes[0]);
+    axes = cycled(axes);
   }
   return false;
 }

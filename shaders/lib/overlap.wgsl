@@ -83,7 +83,6 @@ fn normalTo(unit: vec3f, v: vec3f) -> vec3f { return cross(unit, v - unit * dot(
 
 fn unitOrZero(v: vec3f) -> vec3f { return v * select(0f, inverseSqrt(dot(v, v) + 1e-37), dot(v, v) > 1e-24); }
 fn reachOf(axis: vec3f, box: mat3x3f) -> f32 { return sumOf(abs(axis * box)); }
-fn cycled(box: mat3x3f) -> mat3x3f { return mat3x3f(box[1], box[2], box[0]); }
 
 fn tryFaces(gap: Gap, box: mat3x3f, other: mat3x3f, known: vec3f) -> vec3f {
   var found = known;

@@ -27,7 +27,7 @@ fn highestImage(m: mat4x3f, box: Aabb) -> vec3u {
     unbounded |= !areFinite(bound) & !areZero(columns[0]);
     overflowed |= !areFinite(bitcast<vec3u>(sum));
     sum = clampToFinite(sum);
-    columns = mat3x3f(columns[1], columns[2], columns[0]);
+    columns = cycled(columns);
     lo = lo.yzx;
     hi = hi.yzx;
   }
@@ -109,7 +109,7 @@ fn transformSlabs(dop: Dop, m: mat4x3f, directions: mat3x3f, byBox: Aabb) -> Aab
   for (var k = 0; k < 3; k++) {
     above = vec3f(above.yz, dopReach(dop, pulledBack[0]));
     below = vec3f(below.yz, dopReach(dop, -pulledBack[0]));
-    pulledBack = mat3x3f(pulledBack[1], pulledBack[2], pulledBack[0]);
+    pulledBack = cycled(pulledBack);
   }
   let shift = slabsOfBox(Aabb(m[3], m[3]), directions);
   // Slabs that are infinite though the AABB is not give no bound.

@@ -121,9 +121,10 @@ function openWorkshop(device: GPUDevice, label: string, options: PassOptions) {
       return await readBack([statusRange, ...ranges], markAsRead, async (take) => {
         const found = parseStatus(await take(statusRange));
         const status = mergeStatus(unreported, found.status);
-        unreported = found.serial === expected ? undefined : status;
-        if (status.flags & StatusFlag.INPUTS_OVERWRITTEN) unreported = undefined;
-        if (!unreported) return use(status, take);
+        // An overwritten encode explains a wrong serial, and has an error of its own.
+        const accountedFor = found.serial === expected || status.flags & StatusFlag.INPUTS_OVERWRITTEN;
+        unreported = accountedFor ? undefined : status;
+        if (accountedFor) return use(status, take);
         throw new Error(
           `${label}: the last encode has not run; submit its encoder before reading. ` +
             'If you did, WebGPU refused the commands, perhaps for a destroyed buffer: see its error.',

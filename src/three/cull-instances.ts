@@ -71,10 +71,12 @@ export async function cullInstances(
   const isMain = ({ camera, material }: RenderObject) =>
     options.camera ? camera === options.camera : !Reflect.get(material, 'isShadowPassMaterial');
 
-  function warn(reason: string): void {
+  /** Warns once for each reason, and returns it. */
+  function warn(reason: string): string {
     if (!warned.has(reason))
       console.warn(`cullInstances draws every instance of mesh ${JSON.stringify(mesh.name)}, because ${reason}`);
     warned.add(reason);
+    return reason;
   }
 
   // Passes are made asynchronously, so a frame or two is drawn whole.
@@ -96,10 +98,8 @@ export async function cullInstances(
   /** Adds a draw call to its pass's batch. A string says why it cannot be culled. */
   function join(draw: RenderObject, call: Batch['calls'][0]): Substitution | string {
     const attributes = perInstanceAttributes(draw, [mesh.instanceMatrix, mesh.instanceColor]);
-    const obstacle =
-      obstacleTo(draw, mesh, options.maxDisplacement !== undefined) ?? (attributes ? null : READS_INSTANCE_INDEX);
-    if (obstacle) warn(obstacle);
-    if (obstacle || !attributes) return obstacle as string;
+    const obstacle = obstacleTo(draw, mesh, options.maxDisplacement !== undefined);
+    if (obstacle || !attributes) return warn(obstacle ?? READS_INSTANCE_INDEX);
     if (!attributes.includes(mesh.instanceMatrix)) return 'its shader does not use instanceMatrix.';
     if (call.instanceCount > passes.capacity) return grow();
 

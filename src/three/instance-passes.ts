@@ -17,8 +17,6 @@ export interface Batch {
   calls: DrawRange[];
 }
 
-export type InstancePasses = Awaited<ReturnType<typeof createInstancePasses>>;
-
 /** The GPU side of culling up to `capacity` instances: transform, cull and pack. */
 export async function createInstancePasses(device: GPUDevice, capacity: number) {
   const options = { kind: 'obb', maxObjects: capacity, maxEncodes: 1, label: 'cullInstances' } as const;

@@ -32,7 +32,10 @@ export function collectParts(root: Object3D, { partOf = (mesh) => mesh }: PartOp
     if ('isBatchedMesh' in object)
       throw new TypeError(`${JSON.stringify(object.name)} is a BatchedMesh; use Mesh or InstancedMesh.`);
     if (!('isMesh' in object || 'isLine' in object || 'isPoints' in object)) return;
-    members.set(partOf(object), [...(members.get(partOf(object)) ?? []), object as Mesh]);
+    const owner = partOf(object);
+    const group = members.get(owner) ?? [];
+    group.push(object as Mesh);
+    members.set(owner, group);
   });
 
   const parts: Part[] = [];
@@ -42,7 +45,8 @@ export function collectParts(root: Object3D, { partOf = (mesh) => mesh }: PartOp
   const meshIndices = new Map<string, number>();
   for (const [object, group] of members) {
     const counts = group.map((mesh) => (isInstanced(mesh) ? mesh.count : 1));
-    for (let instance = 0; instance < Math.max(...counts); instance++) {
+    const instances = Math.max(...counts);
+    for (let instance = 0; instance < instances; instance++) {
       const present = group.filter((_, k) => instance < counts[k]).map((mesh) => posed(mesh, instance));
       // Meshes that move as one are fitted in their own space, and others in the world's.
       const together = present.every(({ matrix }) => matrix.equals(present[0].matrix));
