@@ -39,7 +39,7 @@ fn chooseDraw(object: u32, viewer: Viewer) -> u32 {
   // A size is under `limit` when radius * sizeScale / range is.
   let unit = range / viewer.sizeScale;
   if around.radius < viewer.minSize * unit { return NO_DRAW; }
-  while around.radius < draws[draw].coarserBelow * unit { draw = draws[draw].coarser; }
+  while draws[draw].coarser != draw && around.radius < draws[draw].coarserBelow * unit { draw = draws[draw].coarser; }
   return draw;
 }
 

@@ -20,7 +20,7 @@ fn main(mesh: u32) {
     fit.candidate = fit.best;
 #if !$SPHERE
     let moments = momentsOf(mesh);
-    if allFinite(moments.diagonal) & allFinite(moments.offDiagonal) {
+    if !momentsMayOverflow(box) {
       fit.candidate.axes = eigenSymmetric(moments.diagonal, moments.offDiagonal).vectors;
     }
 #end

@@ -12,7 +12,9 @@ fn absolutePadding(mesh: u32) -> f32 {
 #if $SPHERE
 fn fittedVolume(mesh: u32) -> Sphere {
   let fit = judged(mesh);
-  return Sphere(fit.best.centre, fit.best.hi.x * (1 + ROUNDING_SLACK) * inverseOfScale(fit.scale) + absolutePadding(mesh));
+  let radius = fit.best.hi * (1 + 2 * ROUNDING_SLACK);
+  let unscale = inverseOfScale(fit.scale);
+  return Sphere(spoiltIf(productOverflows(radius, vec3f(unscale)), fit.best.centre), radius.x * unscale + absolutePadding(mesh));
 }
 #end
 #if !$SPHERE
@@ -27,11 +29,13 @@ fn fittedVolume(mesh: u32) -> Obb {
   let half = max(fit.best.hi - shift, shift - fit.best.lo);
   // An axis picks up error from another's length as far as they share coordinates (eight roundings),
   // and as far as they are not quite perpendicular.
-  let magnitudes = mat3x3f(abs(axes[0]), abs(axes[1]), abs(axes[2]));
-  let rounding = ((magnitudes * (half + 2 * abs(shift))) * magnitudes + half) * (0.5 * ROUNDING_SLACK);
+  let magnitudes = magnitudesOfColumns(axes);
+  let rounding = ((magnitudes * (half + 2 * abs(shift))) * magnitudes + half) * ROUNDING_SLACK;
   let gram = transpose(axes) * axes - WORLD_AXES;
   let skew = abs(gram[0]) * half.x + abs(gram[1]) * half.y + abs(gram[2]) * half.z;
-  let extents = (half + rounding + skew) * unscale + absolutePadding(mesh);
-  return Obb(centre, mat3x3f(axes[0] * extents.x, axes[1] * extents.y, axes[2] * extents.z));
+  let extents = half + rounding + skew;
+  let overflows = productOverflows(extents, vec3f(unscale))
+    || largestOf(abs(shrunk(fit.origin) + shrunk(travel))) > LARGEST_FLOAT * SHRINK;
+  return Obb(spoiltIf(overflows, centre), scaledColumns(axes, extents * unscale + absolutePadding(mesh)));
 }
 #end

@@ -3,6 +3,7 @@
 #include "../gpu/report.wgsl"
 #include "../lib/float.wgsl"
 #include "meshes.wgsl"
+#include "slabs.wgsl"
 #include "partial.wgsl"
 
 @bind var<storage, read_write> output: array<array<f32, 9>>;
@@ -13,5 +14,5 @@ fn main(mesh: u32) {
   let d = moments.diagonal;
   let o = moments.offDiagonal;
   output[mesh] = array(mean.x, mean.y, mean.z, d.x, o.x, o.y, d.y, o.z, d.z);
-  if !(allFinite(mean) & allFinite(d) & allFinite(o)) { reportInvalid($SECOND_SETu + mesh); }
+  if hasVertices(mesh) && momentsMayOverflow(readSlabs(mesh, 0)) { reportInvalid($SECOND_SETu + mesh); }
 }

@@ -13,17 +13,20 @@ fn fittedBox(mesh: u32) -> Aabb {
 // Undoes the sweep's quartering. A slab that overflows makes the volume invalid.
 fn fittedSlabs(mesh: u32, group: u32, error: f32) -> Aabb {
   let quarters = readSlabs(mesh, group);
-  let box = Aabb(fromOrderKeys(-keysAbove(error - quarters.lo)) * 4, fromOrderKeys(keysAbove(quarters.hi + error)) * 4);
-  return Aabb(box.lo, bitcast<vec3f>(select(vec3u(NAN_BITS), bitcast<vec3u>(box.hi), isBounded(box))));
+  let box = Aabb(
+    fromOrderKeys(-keysTimesPowerOfTwo(keysAbove(settledScalar(error) - quarters.lo), 2)),
+    fromOrderKeys(keysTimesPowerOfTwo(keysAbove(settledScalar(error) + quarters.hi), 2)),
+  );
+  return Aabb(box.lo, spoiltIf(!isBounded(box), box.hi));
 }
 
 #if $DOP
 fn fittedVolume(mesh: u32) -> Dop {
   let box = fittedBox(mesh);
-  let magnitude = sumOf(max(abs(box.lo), abs(box.hi)) * 0.25);
+  let magnitude = sumOf(settled(max(abs(box.lo), abs(box.hi)) * 0.25));
   // A sum of two rounds once, which the step to the next float covers. A sum of three rounds twice more.
   let edgeError = magnitude * params.decodeError;
-  let cornerError = edgeError + magnitude * 0x1p-23f;
+  let cornerError = edgeError + magnitude * 0x1p-22f;
   return Dop(
     $DOP,
     box,

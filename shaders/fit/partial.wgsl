@@ -1,6 +1,6 @@
 // The moments of some vertices. They are taken about one of those vertices, because float32 sums about
 // the origin lose everything far from it.
-#include "settled.wgsl"
+#include "../kinds/aabb.wgsl"
 
 struct Partial {
   anchor: vec3f,
@@ -13,6 +13,9 @@ struct Partial {
 }
 
 @bind var<storage, read_write> partials: array<Partial>;
+
+// A run adds up to some thousands of squares of the mesh's width.
+fn momentsMayOverflow(box: Aabb) -> bool { return largestOf(shrunk(box.hi) - shrunk(box.lo)) > 0x1p56f * SHRINK; }
 
 // Chan, Golub and LeVeque (1979).
 fn mergePartials(a: Partial, b: Partial) -> Partial {

@@ -55,7 +55,7 @@ fn turned(axes: mat3x3f, g: vec3f) -> mat3x3f {
   let k = 2 / (1 + dot(g, g));
   let u = vec3f(1, 0, 0) + k * vec3f(-g.y * g.y - g.z * g.z, g.x * g.y + g.z, g.x * g.z - g.y);
   let v = vec3f(0, 1, 0) + k * vec3f(g.x * g.y - g.z, -g.x * g.x - g.z * g.z, g.y * g.z + g.x);
-  return frameFrom(normalize(axes * u), axes * v);
+  return frameFrom(unitVector(axes * u), axes * v);
 }
 
 // Evenly spread points in the cube from -1 to 1: the R3 sequence of Roberts (2018), in fixed point.

@@ -2,7 +2,6 @@
 // the best so far, collect the vertices that stick out, and search for a better one on those few points.
 // Lengths are local: from the centre of the mesh's AABB, scaled by a power of two to about 1.
 #include "../lib/frame.wgsl"
-#include "settled.wgsl"
 
 // A box is its axes and its bounds along them. A sphere is its world centre and its radius in `hi`.
 struct Trial { axes: mat3x3f, lo: vec3f, hi: vec3f, centre: vec3f }

@@ -17,7 +17,7 @@ fn take(position: vec3f) {
   range = including(range, orderKeys(position));
 #if $DOP
   // In quarters, so that a sum of three cannot overflow.
-  let p = position * 0.25;
+  let p = settled(position * 0.25);
   dop.diagonal = stretched(dop.diagonal, p * DOP_DIAGONAL);
   dop.corners = stretched(dop.corners, p * DOP_CORNERS);
   dop.sums = stretched(dop.sums, p.xxy + p.yzz);

@@ -7,14 +7,14 @@ struct Eigen { values: vec3f, vectors: mat3x3f }
 // `diagonal` is xx, yy, zz and `offDiagonal` is xy, xz, yz.
 fn eigenSymmetric(diagonal: vec3f, offDiagonal: vec3f) -> Eigen {
   let scale = unitScale(largestOf(max(abs(diagonal), abs(offDiagonal))));
-  var d = diagonal * scale;
-  var o = offDiagonal * scale;
+  var d = settled(diagonal * scale);
+  var o = settled(offDiagonal * scale);
   var v = WORLD_AXES;
   // Each step clears xy and then renames the axes, so that nothing is indexed by a variable.
   for (var step = 0; step < 18; step++) {
     if abs(o.x) > 1e-18 {
       let half = 0.5 * (d.y - d.x);
-      let tangent = select(o.x, -o.x, half < 0) / (abs(half) + length(vec2f(half, o.x)));
+      let tangent = select(o.x, -o.x, half < 0) / (abs(half) + sqrt(half * half + o.x * o.x));
       let c = inverseSqrt(1 + tangent * tangent);
       let s = tangent * c;
       d += vec3f(-1, 1, 0) * (tangent * o.x);
@@ -28,5 +28,5 @@ fn eigenSymmetric(diagonal: vec3f, offDiagonal: vec3f) -> Eigen {
   if d.y > d.x { d = d.yxz; v = mat3x3f(v[1], v[0], v[2]); }
   if d.z > d.y { d = d.xzy; v = mat3x3f(v[0], v[2], v[1]); }
   if d.y > d.x { d = d.yxz; v = mat3x3f(v[1], v[0], v[2]); }
-  return Eigen(d * inverseOfScale(scale), frameFrom(normalize(v[0]), v[1]));
+  return Eigen(settled(d) * inverseOfScale(scale), frameFrom(unitVector(v[0]), v[1]));
 }

@@ -1,5 +1,5 @@
-// Float helpers that work on bits, because a shader may assume that NaN and Infinity never occur
-// and may flush subnormals.
+// Float helpers that work on bits. WGSL lets a device round either way, flush subnormals, regroup
+// arithmetic, and give any value at all for an overflow; docs/limits.md has the whole account.
 
 const LARGEST_FLOAT = 0x1.fffffep127f;
 const INFINITY_BITS = 0x7f800000u;
@@ -7,7 +7,7 @@ const NAN_BITS = 0x7fc00000u;
 const SIGN_BIT = 0x80000000u;
 // Far more than flushed subnormals can lose, and far less than any length that matters.
 const TINY_LENGTH = 0x1p-100f;
-// Sixteen roundings' worth of relative error.
+// The relative error of eight operations that each round the worst way.
 const ROUNDING_SLACK = 0x1p-20f;
 
 fn largestOf(v: vec3f) -> f32 { return max(v.x, max(v.y, v.z)); }
@@ -16,6 +16,37 @@ fn sumOf(v: vec3f) -> f32 { return v.x + v.y + v.z; }
 
 // Brings the next column to the front, so that a loop over columns indexes nothing by a variable.
 fn cycled(m: mat3x3f) -> mat3x3f { return mat3x3f(m[1], m[2], m[0]); }
+
+fn magnitudesOfColumns(m: mat3x3f) -> mat3x3f { return mat3x3f(abs(m[0]), abs(m[1]), abs(m[2])); }
+fn largestEntry(m: mat3x3f) -> f32 { return largestOf(max(abs(m[0]), max(abs(m[1]), abs(m[2])))); }
+fn scaledColumns(m: mat3x3f, by: vec3f) -> mat3x3f { return mat3x3f(m[0] * by.x, m[1] * by.y, m[2] * by.z); }
+
+// The built-in for this has no stated accuracy at all.
+fn signedVolume(m: mat3x3f) -> f32 { return dot(m[0], cross(m[1], m[2])); }
+
+// The same number, after a step on its bits that a compiler cannot remove (it changes one NaN). The
+// arithmetic before this point cannot be regrouped with the arithmetic after it.
+fn settled(v: vec3f) -> vec3f { return bitcast<vec3f>(min(bitcast<vec3u>(v), vec3u(0xfffffffe))); }
+fn settledScalar(x: f32) -> f32 { return bitcast<f32>(min(bitcast<u32>(x), 0xfffffffeu)); }
+fn settledColumns(m: mat3x3f) -> mat3x3f { return mat3x3f(settled(m[0]), settled(m[1]), settled(m[2])); }
+
+// A sixteenth of a length, so that a sum of several cannot overflow.
+const SHRINK = 0x1p-4f;
+fn shrunk(v: vec3f) -> vec3f { return settled(v * SHRINK); }
+fn shrunkScalar(x: f32) -> f32 { return settledScalar(x * SHRINK); }
+fn shrunkColumns(m: mat3x3f) -> mat3x3f { return settledColumns(m * SHRINK); }
+
+// An overflow must be foreseen, since its result says nothing. Products of two dwarfed factors cannot
+// overflow, and reach DWARFED_LIMIT where the true ones come within rounding of doing so.
+const DWARFED_LIMIT = 0x1.fffp-9f;
+fn dwarfed(v: vec3f) -> vec3f { return settled(abs(v) * 0x1p-68f); }
+fn dwarfedColumns(m: mat3x3f) -> mat3x3f { return mat3x3f(dwarfed(m[0]), dwarfed(m[1]), dwarfed(m[2])); }
+fn productOverflows(a: vec3f, b: vec3f) -> bool { return largestOf(dwarfed(a) * dwarfed(b)) >= DWARFED_LIMIT; }
+
+// v, or NaNs that mark the volume that holds them as invalid.
+fn spoiltIf(condition: bool, v: vec3f) -> vec3f {
+  return bitcast<vec3f>(select(bitcast<vec3u>(v), vec3u(NAN_BITS), condition));
+}
 
 fn magnitudeBits(bits: vec3u) -> vec3u { return bits & vec3u(~SIGN_BIT); }
 fn areFinite(bits: vec3u) -> vec3<bool> { return magnitudeBits(bits) < vec3u(INFINITY_BITS); }
@@ -43,11 +74,17 @@ fn inverseOfScale(powerOfTwo: f32) -> f32 {
   return bitcast<f32>((254u << 23u) - bitcast<u32>(powerOfTwo));
 }
 
+// For a vector whose square neither overflows nor vanishes. The direction is good to one rounding and
+// the length to five, where the built-in may be off by three and nine.
+fn unitVector(v: vec3f) -> vec3f { return v * inverseSqrt(dot(v, v)); }
+
 // The unit vector and the length of v, at any magnitude. Zero for a vector too short to point.
 fn directionAndLength(v: vec3f) -> vec4f {
   let largest = largestOf(abs(v));
   if largest < 0x1p-120f { return vec4f(0); }
   let scale = unitScale(largest);
-  let scaled = v * scale;
-  return vec4f(normalize(scaled), length(scaled) * inverseOfScale(scale));
+  let scaled = settled(v * scale);
+  let square = dot(scaled, scaled);
+  let inverse = inverseSqrt(square);
+  return vec4f(scaled * inverse, settledScalar(square * inverse) * inverseOfScale(scale));
 }

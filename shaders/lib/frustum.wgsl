@@ -1,4 +1,5 @@
 // Frustum tests on solid volumes. They read `frusta: array<Frustum>`, which the including shader binds.
+#include "frame.wgsl"
 #include "planes.wgsl"
 
 const OUTSIDE = 0u;
@@ -46,9 +47,9 @@ fn classify$Each(volume: $Each, view: u32) -> u32 {
 
 // The frustum's nearest point is on the plane that the centre is farthest behind, or else on an edge.
 fn liesOffEdgesSphere(sphere: Sphere, view: u32) -> bool {
-  let magnitude = sumOf(abs(sphere.centre * PLANE_SCALE)) + sphere.radius * PLANE_SCALE;
+  let magnitude = sumOf(abs(shrunk(sphere.centre))) + shrunkScalar(sphere.radius);
   if magnitude > 1e30 { return false; }
-  let slack = magnitude * (2 * ROUNDING_SLACK / PLANE_SCALE) + TINY_LENGTH;
+  let slack = magnitude * (2 * ROUNDING_SLACK / SHRINK) + TINY_LENGTH;
   var depth = 0f;
   var foot = sphere.centre;
   for (var p = 0u; p < frusta[view].planeCount; p++) {
@@ -62,7 +63,7 @@ fn liesOffEdgesSphere(sphere: Sphere, view: u32) -> bool {
   if passesPlanesSphere(Sphere(foot, 0.5 * slack), view) { return false; }
   for (var e = 0u; e < frusta[view].edgeCount; e++) {
     let edge = frusta[view].edges[e];
-    let offset = sphere.centre - edge.origin;
+    let offset = settled(sphere.centre - edge.origin);
     let t = clamp(dot(offset, edge.direction), edge.start, edge.end);
     if directionAndLength(offset - edge.direction * t).w <= sphere.radius + slack { return false; }
   }
@@ -79,7 +80,7 @@ fn mixParallelTo(first: vec4f, second: vec4f, direction: vec3f) -> vec2f {
 
 fn liesOffEdgesAabb(box: Aabb, view: u32) -> bool {
   let padded = paddedForPlanes(box);
-  if any(padded.lo - TINY_LENGTH > frusta[view].hi * PLANE_SCALE) | any(padded.hi + TINY_LENGTH < frusta[view].lo * PLANE_SCALE) {
+  if any(padded.lo - TINY_LENGTH > frusta[view].hi * SHRINK) | any(padded.hi + TINY_LENGTH < frusta[view].lo * SHRINK) {
     return true;
   }
   for (var e = 0u; e < frusta[view].edgeCount; e++) {
@@ -92,9 +93,9 @@ fn liesOffEdgesAabb(box: Aabb, view: u32) -> bool {
       // The part along the axis is zero but for rounding, which a huge box would magnify.
       let foremost = select(padded.lo, padded.hi, plane.xyz > vec3f(0)) * (1 - axis);
       let terms = dot(abs(first.xyz) * weights.x + abs(second.xyz) * weights.y, abs(foremost));
-      let offsets = dot(abs(vec2f(first.w, second.w)), weights) * PLANE_SCALE;
-      let slack = (terms + offsets) * (0.25 * ROUNDING_SLACK) + TINY_LENGTH;
-      if dot(plane.xyz, foremost) + plane.w * PLANE_SCALE < -slack { return true; }
+      let offsets = dot(abs(vec2f(first.w, second.w)), weights * SHRINK);
+      let slack = (terms + offsets) * (0.5 * ROUNDING_SLACK) + TINY_LENGTH;
+      if dot(plane.xyz, foremost) + plane.w * SHRINK < -slack { return true; }
       axis = axis.zxy;
     }
   }
@@ -105,7 +106,7 @@ fn liesOffEdgesDop(dop: Dop, view: u32) -> bool { return liesOffEdgesAabb(dop.ax
 
 // The separating axes that are left after the frustum's faces: edge against edge, and the box's faces.
 fn liesOffEdgesObb(box: Obb, view: u32) -> bool {
-  let magnitude = sumOf(abs(box.centre * PLANE_SCALE) + halfSpan(box.axes * PLANE_SCALE));
+  let magnitude = sumOf(abs(shrunk(box.centre)) + halfSpan(shrunkColumns(box.axes)));
   if magnitude > 1e30 || frusta[view].edgeCount == 0u { return false; }
   var axes = mat3x3f(
     directionAndLength(box.axes[0]).xyz,
@@ -113,7 +114,7 @@ fn liesOffEdgesObb(box: Obb, view: u32) -> bool {
     directionAndLength(box.axes[2]).xyz,
   );
   for (var k = 0; k < 3; k++) {
-    let normal = 0.5 * directionAndLength(cross(axes[0], axes[1] - axes[0] * dot(axes[0], axes[1]))).xyz;
+    let normal = 0.5 * directionAndLength(normalTo(axes[0], axes[1])).xyz;
     var lowest = LARGEST_FLOAT;
     var highest = -LARGEST_FLOAT;
     for (var e = 0u; e < frusta[view].edgeCount; e++) {
@@ -125,7 +126,7 @@ fn liesOffEdgesObb(box: Obb, view: u32) -> bool {
 
       let t = vec2f(edge.start, edge.end);
       let heights = dot(normal, edge.origin) + dot(normal, edge.direction) * t;
-      let slack = (sumOf(abs(edge.origin)) + abs(t)) * (0.25 * ROUNDING_SLACK);
+      let slack = (sumOf(abs(edge.origin)) + abs(t)) * (0.5 * ROUNDING_SLACK);
       lowest = min(lowest, min(heights.x - slack.x, heights.y - slack.y));
       highest = max(highest, max(heights.x + slack.x, heights.y + slack.y));
     }

@@ -1,6 +1,7 @@
 // Lines, segments, planes and corners. A line is origin + s * direction; a plane is dot(xyz, p) + w = 0.
 // No answer depends on the unit of length, and none is NaN.
 #include "../kinds/obb.wgsl"
+#include "frame.wgsl"
 
 // What a Meeting's `kind` can be.
 const MEET_NONE = 0u;
@@ -23,18 +24,19 @@ fn lengthAtAnyScale(v: vec3f) -> f32 { return directionAndLength(v).w; }
 // point = a + t (b - a); t is 0 if a = b.
 fn closestPointOnLine(p: vec3f, a: vec3f, b: vec3f) -> ClosestPoint {
   let line = directionAndLength(b - a);
-  if line.w == 0 { return ClosestPoint(a, 0, lengthAtAnyScale(p - a)); }
-  let along = dot(p - a, line.xyz);
-  return ClosestPoint(a + line.xyz * along, along / line.w, lengthAtAnyScale(p - a - line.xyz * along));
+  let offset = settled(p - a);
+  if line.w == 0 { return ClosestPoint(a, 0, lengthAtAnyScale(offset)); }
+  let along = dot(offset, line.xyz);
+  return ClosestPoint(a + line.xyz * along, along / line.w, lengthAtAnyScale(offset - line.xyz * along));
 }
 
 // A line with a zero direction is a point: coincident if it lies on the other, else parallel.
 fn intersectLines3(o1: vec3f, d1: vec3f, o2: vec3f, d2: vec3f) -> Meeting {
   let u = directionAndLength(d1);
   let v = directionAndLength(d2);
-  let offset = o2 - o1;
+  let offset = settled(o2 - o1);
   let noise = LINE_TOLERANCE * (largestOf(abs(o1)) + largestOf(abs(o2)));
-  let normal = cross(u.xyz, v.xyz - u.xyz * dot(u.xyz, v.xyz));
+  let normal = normalTo(u.xyz, v.xyz);
   let sineSquared = dot(normal, normal);
   if sineSquared <= LINE_TOLERANCE * LINE_TOLERANCE {
     let along = select(u.xyz, v.xyz, u.w == 0);
@@ -54,9 +56,10 @@ fn intersectLines2(o1: vec2f, d1: vec2f, o2: vec2f, d2: vec2f) -> Meeting {
 // The 2D cross product, or 0 where rounding could account for it.
 fn turnBetween(a: vec2f, b: vec2f) -> f32 {
   let terms = a * b.yx;
-  return select(terms.x - terms.y, 0f, abs(terms.x - terms.y) <= 0x1p-22f * (abs(terms.x) + abs(terms.y)));
+  return select(terms.x - terms.y, 0f, abs(terms.x - terms.y) <= 0x1p-21f * (abs(terms.x) + abs(terms.y)));
 }
 
+fn scaledStep(start: vec2f, end: vec2f, scale: f32) -> vec2f { return settled(vec3f((end - start) * scale, 0)).xy; }
 fn oneSide(a: f32, b: f32) -> bool { return sign(a) * sign(b) > 0; }
 
 // Rejects on signs alone, and divides only once the segments are known to meet (Antonio, 1992).
@@ -64,12 +67,12 @@ fn intersectSegments2(p1: vec2f, p2: vec2f, q1: vec2f, q2: vec2f) -> Meeting {
   if any(max(p1, p2) < min(q1, q2)) || any(max(q1, q2) < min(p1, p2)) { return Meeting(); }
   let span = max(abs(p2 - p1), abs(q2 - q1));
   let scale = unitScale(max(span.x, span.y));
-  let p = (p2 - p1) * scale;
-  let q = (q2 - q1) * scale;
-  let start = (q1 - p1) * scale;
-  let end = (q2 - p1) * scale;
+  let p = scaledStep(p1, p2, scale);
+  let q = scaledStep(q1, q2, scale);
+  let start = scaledStep(p1, q1, scale);
+  let end = scaledStep(p1, q2, scale);
   let qSides = vec2f(turnBetween(p, start), turnBetween(p, end));
-  let pSides = vec2f(turnBetween(q, -start), turnBetween(q, (p2 - q1) * scale));
+  let pSides = vec2f(turnBetween(q, -start), turnBetween(q, scaledStep(q1, p2, scale)));
   if oneSide(qSides.x, qSides.y) || oneSide(pSides.x, pSides.y) { return Meeting(); }
   if qSides.x != qSides.y && pSides.x != pSides.y {
     return Meeting(MEET_POINT, pSides.x / (pSides.x - pSides.y), qSides.x / (qSides.x - qSides.y), 0);

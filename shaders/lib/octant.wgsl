@@ -12,7 +12,7 @@ struct SymmetricFrustum {
 }
 
 fn passesOctantSphere(sphere: Sphere, frustum: SymmetricFrustum) -> bool {
-  let magnitude = sumOf(abs(sphere.centre * PLANE_SCALE) + abs(frustum.toLocal[3] * PLANE_SCALE));
+  let magnitude = sumOf(abs(shrunk(sphere.centre)) + abs(shrunk(frustum.toLocal[3])));
   if magnitude > 1e30 { return true; }
   let c = frustum.toLocal * vec4f(sphere.centre, 1);
   let heights = vec3f(
@@ -20,6 +20,6 @@ fn passesOctantSphere(sphere: Sphere, frustum: SymmetricFrustum) -> bool {
     dot(frustum.top, vec3f(abs(c.y), c.z, 1)),
     frustum.halfDepth - abs(c.z),
   );
-  let slack = (magnitude + sphere.radius * PLANE_SCALE) * (ROUNDING_SLACK / PLANE_SCALE) + TINY_LENGTH;
+  let slack = (magnitude + shrunkScalar(sphere.radius)) * (2 * ROUNDING_SLACK / SHRINK) + TINY_LENGTH;
   return smallestOf(heights) + slack >= -sphere.radius;
 }

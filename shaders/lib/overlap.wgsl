@@ -3,41 +3,42 @@
 #include "../kinds/all.wgsl"
 #include "frame.wgsl"
 
-const SHRINK = 0x1p-4f;
+// From a to b, shrunk. It is settled, or a compiler could project each point before it subtracts.
+fn offsetBetween(a: vec3f, b: vec3f) -> vec3f { return settled(shrunk(b) - shrunk(a)); }
 
 fn withinRadius(offset: vec3f, radius: f32) -> bool {
   let padded = radius * (1 + ROUNDING_SLACK) + TINY_LENGTH;
   let scale = unitScale(max(largestOf(abs(offset)), padded));
-  let d = offset * scale;
-  let r = padded * scale;
+  let d = settled(offset * scale);
+  let r = settledScalar(padded * scale);
   return dot(d, d) <= r * r;
 }
 
 fn overlapSphereSphere(a: Sphere, b: Sphere, margin: f32) -> bool {
-  let radius = a.radius * SHRINK + b.radius * SHRINK + margin * SHRINK;
-  return withinRadius(b.centre * SHRINK - a.centre * SHRINK, radius);
+  let radius = sumOf(shrunk(vec3f(a.radius, b.radius, margin)));
+  return withinRadius(offsetBetween(a.centre, b.centre), radius);
 }
 
 // The box as seen from `origin`, shrunk.
 fn boxAbout(box: Aabb, origin: vec3f) -> Aabb {
   let finite = finitePart(box);
-  return Aabb(finite.lo * SHRINK - origin * SHRINK, finite.hi * SHRINK - origin * SHRINK);
+  return Aabb(offsetBetween(origin, finite.lo), offsetBetween(origin, finite.hi));
 }
 
 fn overlapSphereAabb(a: Sphere, b: Aabb, margin: f32) -> bool {
   let box = boxAbout(b, a.centre);
-  return withinRadius(max(max(box.lo, -box.hi), vec3f(0)), a.radius * SHRINK + margin * SHRINK);
+  return withinRadius(max(max(box.lo, -box.hi), vec3f(0)), shrunkScalar(a.radius) + shrunkScalar(margin));
 }
 
 // Exact for a rectangular box. A sheared one is judged by its faces and an enclosing rectangular box.
 fn overlapSphereObb(a: Sphere, b: Obb, margin: f32) -> bool {
-  let offset = a.centre * SHRINK - b.centre * SHRINK;
-  let radius = a.radius * SHRINK + margin * SHRINK;
-  let size = sumOf(halfSpan(b.axes * SHRINK)) + radius + largestOf(abs(offset)) + TINY_LENGTH;
+  let offset = offsetBetween(b.centre, a.centre);
+  let radius = shrunkScalar(a.radius) + shrunkScalar(margin);
+  let size = sumOf(halfSpan(shrunkColumns(b.axes))) + radius + largestOf(abs(offset)) + TINY_LENGTH;
   let scale = unitScale(size);
-  let d = offset * scale;
-  let axes = (b.axes * SHRINK) * scale;
-  let r = radius * scale + 8 * ROUNDING_SLACK;
+  let d = settled(offset * scale);
+  let axes = settledColumns(shrunkColumns(b.axes) * scale);
+  let r = settledScalar(radius * scale) + 8 * ROUNDING_SLACK;
   let frame = frameAlong(axes);
   let outside = max(abs(d * frame) - extentsIn(frame, axes), vec3f(0));
   let gap = Gap(d, axes, mat3x3f(), r);
@@ -49,16 +50,16 @@ fn overlapAabbAabb(a: Aabb, b: Aabb, margin: f32) -> bool {
   let p = finitePart(a);
   let q = finitePart(b);
   // Rounding is monotonic, so a gap that is within the margin never computes as more.
-  let gap = max(p.lo * SHRINK - q.hi * SHRINK, q.lo * SHRINK - p.hi * SHRINK);
-  let near = gap <= vec3f(margin * SHRINK + TINY_LENGTH);
+  let gap = max(offsetBetween(q.hi, p.lo), offsetBetween(p.hi, q.lo));
+  let near = gap <= vec3f(shrunkScalar(margin) + TINY_LENGTH);
   return all(meet | (near & vec3(bitcast<i32>(margin) > 0)));
 }
 
 // Both k-DOPs must have the same k.
 fn overlapDopDop(a: Dop, b: Dop, margin: f32) -> bool {
   // The square roots of 3 and 2, rounded up: the directions are not unit vectors.
-  let cornerMargin = min(margin, 1e38) * 1.7320513;
-  let edgeMargin = min(margin, 1e38) * 1.414214;
+  let cornerMargin = min(margin, 1e38) * 1.732052;
+  let edgeMargin = min(margin, 1e38) * 1.414215;
   return overlapAabbAabb(a.axes, b.axes, margin)
     & overlapAabbAabb(a.diagonal, b.diagonal, cornerMargin)
     & overlapAabbAabb(a.corners, b.corners, cornerMargin)
@@ -73,13 +74,10 @@ struct Gap { offset: vec3f, a: mat3x3f, b: mat3x3f, margin: f32 }
 // The slack is the reach of a tiny cube; its constant part stops a vanishing axis from separating.
 // `reach` may leave out the two half-axes that the axis is normal to. Returns the axis, or else `known`.
 fn tryAxis(gap: Gap, axis: vec3f, reach: f32, known: vec3f) -> vec3f {
-  let slack = sumOf(abs(axis)) * (2 * ROUNDING_SLACK) + 1e-12;
+  let slack = sumOf(abs(axis)) * (3 * ROUNDING_SLACK) + 1e-12;
   let clearance = abs(dot(gap.offset, axis)) - (reach + slack);
   return select(known, axis, clearance * abs(clearance) > gap.margin * gap.margin * dot(axis, axis) + 1e-30);
 }
-
-// Parallel to cross(unit, v), and still normal to both when the two are nearly parallel.
-fn normalTo(unit: vec3f, v: vec3f) -> vec3f { return cross(unit, v - unit * dot(unit, v)); }
 
 fn unitOrZero(v: vec3f) -> vec3f { return v * select(0f, inverseSqrt(dot(v, v) + 1e-37), dot(v, v) > 1e-24); }
 fn reachOf(axis: vec3f, box: mat3x3f) -> f32 { return sumOf(abs(axis * box)); }
@@ -112,7 +110,7 @@ fn tryEdges(gap: Gap, box: mat3x3f, other: mat3x3f, known: vec3f) -> vec3f {
 // test so sharp that the slack would reach far beyond it.
 fn isStout(box: mat3x3f) -> bool {
   let squares = vec3f(dot(box[0], box[0]), dot(box[1], box[1]), dot(box[2], box[2]));
-  let volume = 4 * determinant(box);
+  let volume = 4 * signedVolume(box);
   return smallestOf(squares) > 1e-12 && volume * volume > squares.x * squares.y * squares.z;
 }
 
@@ -145,11 +143,11 @@ fn findSeparatingAxis(gap: Gap) -> vec3f {
 fn scaledGap(offset: vec3f, a: mat3x3f, b: mat3x3f, margin: f32) -> Gap {
   let size = largestOf(abs(offset) + halfSpan(a) + halfSpan(b)) + margin + TINY_LENGTH;
   let scale = unitScale(size);
-  return Gap(offset * scale, a * scale, b * scale, margin * scale);
+  return Gap(settled(offset * scale), settledColumns(a * scale), settledColumns(b * scale), settledScalar(margin * scale));
 }
 
 fn obbGap(a: Obb, b: Obb, margin: f32) -> Gap {
-  return scaledGap(b.centre * SHRINK - a.centre * SHRINK, a.axes * SHRINK, b.axes * SHRINK, margin * SHRINK);
+  return scaledGap(offsetBetween(a.centre, b.centre), shrunkColumns(a.axes), shrunkColumns(b.axes), shrunkScalar(margin));
 }
 
 // A unit axis that separates the boxes, pointing from a to b; zero if they overlap.
@@ -165,13 +163,13 @@ fn overlapObbObb(a: Obb, b: Obb, margin: f32) -> bool {
 
 // The AABB is first cut down to the OBB's surroundings, so a ground plane costs no precision.
 fn overlapAabbObb(a: Aabb, b: Obb, margin: f32) -> bool {
-  let axes = b.axes * SHRINK;
-  let reach = (halfSpan(axes) + margin * SHRINK) * (1 + ROUNDING_SLACK) + TINY_LENGTH;
+  let axes = shrunkColumns(b.axes);
+  let reach = (halfSpan(axes) + shrunkScalar(margin)) * (1 + ROUNDING_SLACK) + TINY_LENGTH;
   let box = boxAbout(a, b.centre);
   let lo = max(box.lo, -reach);
   let hi = min(box.hi, reach);
   if any(lo > hi) { return false; }
   let half = 0.5 * (hi - lo);
   let cut = mat3x3f(half.x, 0, 0, 0, half.y, 0, 0, 0, half.z);
-  return all(findSeparatingAxis(scaledGap(0.5 * (lo + hi), cut, axes, margin * SHRINK)) == vec3f(0));
+  return all(findSeparatingAxis(scaledGap(0.5 * (lo + hi), cut, axes, shrunkScalar(margin))) == vec3f(0));
 }

@@ -1,5 +1,5 @@
 // Volumes under an affine matrix, rounded outward so that they hold the exact image. A result that
-// overflows comes back with a non-finite number where its kind allows none.
+// overflows comes back with a NaN.
 #include "../kinds/all.wgsl"
 #include "dop-directions.wgsl"
 #include "round.wgsl"
@@ -7,33 +7,37 @@
 #include "dop-reach.wgsl"
 
 fn linearPart(m: mat4x3f) -> mat3x3f { return mat3x3f(m[0], m[1], m[2]); }
-fn absolute(m: mat3x3f) -> mat3x3f {
-  return mat3x3f(atLeastNormal(m[0]), atLeastNormal(m[1]), atLeastNormal(m[2]));
-}
 
 // An upper bound on m * p over a box (Arvo, 1990), as bits: Infinity where the box is unbounded that
 // way, NaN where the bound overflows.
 fn highestImage(m: mat4x3f, box: Aabb) -> vec3u {
-  var columns = linearPart(m);
-  var lo = bitcast<vec3u>(box.lo);
-  var hi = bitcast<vec3u>(box.hi);
   var sum = vec3f(0);
+  var magnitude = vec3f(0);
+  var dwarfedMagnitude = vec3f(0);
+  var place = vec3i(2000);
   var unbounded = vec3(false);
-  var overflowed = vec3(false);
-  for (var k = 0; k < 3; k++) {
-    let bound = select(lo.xxx, hi.xxx, orderKeys(columns[0]) > vec3i(0));
-    let term = multiplyUp(columns[0], bitcast<vec3f>(select(vec3u(0), bound, areFinite(bound))));
-    sum = addUp(sum, term);
-    unbounded |= !areFinite(bound) & !areZero(columns[0]);
-    overflowed |= !areFinite(bitcast<vec3u>(sum));
-    sum = clampToFinite(sum);
-    columns = cycled(columns);
-    lo = lo.yzx;
-    hi = hi.yzx;
+  let finite = Aabb(finiteOrZero(box.lo), finiteOrZero(box.hi));
+#repeat k 3
+  {
+    let rising = bitcast<vec3i>(m[$k]) > vec3i(0);
+    let bound = select(vec3f(finite.lo[$k]), vec3f(finite.hi[$k]), rising);
+    sum += m[$k] * bound;
+    magnitude += errorMagnitudes(m[$k]) * select(vec3f(errorMagnitudes(finite.lo)[$k]), vec3f(errorMagnitudes(finite.hi)[$k]), rising);
+    dwarfedMagnitude += dwarfed(m[$k]) * dwarfed(bound);
+    place = min(place, lowestPlaces(m[$k]) + select(vec3i(lowestPlaces(finite.lo)[$k]), vec3i(lowestPlaces(finite.hi)[$k]), rising));
+    unbounded |= !areFinite(select(vec3u(bitcast<u32>(box.lo[$k])), vec3u(bitcast<u32>(box.hi[$k])), rising)) & !areZero(m[$k]);
   }
+#end
+  // Multiples of the largest float's last place can reach that float without overflowing.
+  let overflows = dwarfedMagnitude >= select(vec3f(DWARFED_LIMIT), vec3f(0x1p-8f), place >= vec3i(104));
+  let slack = select(magnitude * (0.625 * ROUNDING_SLACK) + TINY_LENGTH, vec3f(0), holdsMultiples(place, magnitude));
   // The translation comes last: far from the origin, it is the only coarse step.
-  let bits = bitcast<vec3u>(addUp(sum, m[3]));
-  return select(select(bits, vec3u(NAN_BITS), overflowed | !areFinite(bits)), vec3u(INFINITY_BITS), unbounded);
+  let bits = bitcast<vec3u>(addUp(sum + slack, m[3]));
+  return select(select(bits, vec3u(NAN_BITS), overflows | !areFinite(bits)), vec3u(INFINITY_BITS), unbounded);
+}
+
+fn finiteOrZero(v: vec3f) -> vec3f {
+  return bitcast<vec3f>(select(vec3u(0), bitcast<vec3u>(v), areFinite(bitcast<vec3u>(v))));
 }
 
 fn transformAabb(box: Aabb, m: mat4x3f) -> Aabb {
@@ -42,67 +46,96 @@ fn transformAabb(box: Aabb, m: mat4x3f) -> Aabb {
   return Aabb(lo, bitcast<vec3f>(highestImage(m, box)));
 }
 
-struct RoundedPoint { position: vec3f, error: vec3f }
+// `error` bounds, on each axis, how far the exact image lies from `position`.
+struct RoundedPoint { position: vec3f, error: vec3f, overflows: bool }
 
 fn transformPoint(point: vec3f, m: mat4x3f) -> RoundedPoint {
-  let box = transformAabb(Aabb(point, point), m);
-  if !isBounded(box) { return RoundedPoint(select(box.lo, box.hi, areFinite(bitcast<vec3u>(box.lo))), vec3f(0)); }
-  let middle = 0.5 * box.lo + 0.5 * box.hi;
-  return RoundedPoint(middle, max(addUp(box.hi, -middle), addUp(middle, negated(box.lo))));
+  let linear = linearPart(m);
+  let turned = settled(linear * point);
+  let position = settled(turned + m[3]);
+  // Far from the origin the translation is the only coarse step, so what it lost is measured.
+  let lost = abs(settled(position - m[3]) - turned);
+  let error = lost * (1 + ROUNDING_SLACK) + (absolute(linear) * errorMagnitudes(point)) * (0.625 * ROUNDING_SLACK);
+  let overflows = largestOf(dwarfedColumns(linear) * dwarfed(point)) >= DWARFED_LIMIT
+    || largestOf(abs(shrunk(turned) + shrunk(m[3]))) >= LARGEST_FLOAT * SHRINK;
+  return RoundedPoint(position, error + TINY_LENGTH, overflows);
 }
 
 // An upper bound on how far m stretches any length, within 3%: the largest row sum of (MᵀM)⁸ bounds
-// its largest eigenvalue.
+// its largest eigenvalue. The entries of m must be under 4.
 fn largestStretch(m: mat3x3f) -> f32 {
-  let scale = unitScale(largestOf(max(abs(m[0]), max(abs(m[1]), abs(m[2])))));
-  var power = transpose(m * scale) * (m * scale);
+  var power = transpose(m) * m;
   for (var i = 0; i < 3; i++) { power = power * power; }
   let rowSum = max(largestOf(halfSpan(power)), 1);
-  return sqrt(sqrt(sqrt(sqrt(rowSum)))) * (1 + 2 * ROUNDING_SLACK) * inverseOfScale(scale);
+  return inverseSqrt(inverseSqrt(inverseSqrt(inverseSqrt(rowSum)))) * (1 + 2 * ROUNDING_SLACK);
 }
 
 fn transformSphere(sphere: Sphere, m: mat4x3f) -> Sphere {
   let centre = transformPoint(sphere.centre, m);
-  let stretched = multiplyUp(vec3f(sphere.radius), vec3f(largestStretch(linearPart(m))));
+  let scale = unitScale(largestEntry(linearPart(m)));
+  let stretch = largestStretch(settledColumns(linearPart(m) * scale));
+  let radius = errorMagnitudes(vec3f(sphere.radius));
+  let unscale = vec3f(inverseOfScale(scale));
   let drift = directionAndLength(centre.error).w * (1 + ROUNDING_SLACK);
-  return Sphere(centre.position, addUp(stretched, vec3f(drift)).x);
+  let overflows = (dwarfed(radius) * dwarfed(unscale)).x * stretch >= DWARFED_LIMIT;
+  let grown = addUp(settled(radius * unscale) * stretch, vec3f(drift));
+  return Sphere(spoiltIf(centre.overflows | overflows, centre.position), grown.x);
 }
 
 // Below this volume of the unit directions, padding along them would be out of all proportion.
 const NEARLY_SINGULAR = 0x1p-9f;
 
-// The half-axes grow until the box holds its exact image, wherever rounding has moved that.
+// The half-axes grow until the box holds its exact image, wherever rounding has moved that. They are
+// worked on at a sixteenth of their length.
 fn transformObb(box: Obb, m: mat4x3f) -> Obb {
   let centre = transformPoint(box.centre, m);
-  var axes = linearPart(m) * box.axes;
-  if !(allFinite(axes[0]) & allFinite(axes[1]) & allFinite(axes[2])) { return Obb(centre.position, axes); }
-  let rounding = halfSpan((absolute(linearPart(m)) * absolute(box.axes)) * (0.5 * ROUNDING_SLACK));
-  var error = centre.error + rounding + TINY_LENGTH;
+  let linear = linearPart(m);
+  let longest = max(abs(box.axes[0]), max(abs(box.axes[1]), abs(box.axes[2])));
+  let overflows = largestOf(dwarfedColumns(linear) * dwarfed(longest)) >= DWARFED_LIMIT;
+  var axes = shrunkColumns(settledColumns(linear * box.axes));
+  let rounding = absolute(linear) * halfSpan(settledColumns(absolute(box.axes) * (0.5 * ROUNDING_SLACK)));
+  var error = (centre.error + rounding) * SHRINK;
   var units = mat3x3f(
     directionAndLength(axes[0]).xyz,
     directionAndLength(axes[1]).xyz,
     directionAndLength(axes[2]).xyz,
   );
-  if abs(determinant(units)) < NEARLY_SINGULAR {
-    error += sumOf(halfSpan(axes * ROUNDING_SLACK));
+  if abs(signedVolume(units)) < NEARLY_SINGULAR {
+    error += sumOf(halfSpan(axes)) * (2 * ROUNDING_SLACK);
     units = frameAlong(axes);
-    let extents = extentsIn(units, axes);
-    axes = mat3x3f(units[0] * extents.x, units[1] * extents.y, units[2] * extents.z);
+    axes = scaledColumns(units, extentsIn(units, axes));
   }
   // The error box in the coordinates of the unit directions, by Cramer's rule.
-  let gain = 1.01 / abs(determinant(units));
   let normals = mat3x3f(cross(units[1], units[2]), cross(units[2], units[0]), cross(units[0], units[1]));
-  let padding = ((error + largestOf(error) * (2 * ROUNDING_SLACK * gain)) * absolute(normals)) * gain;
-  return Obb(centre.position, axes + mat3x3f(units[0] * padding.x, units[1] * padding.y, units[2] * padding.z));
+  let gain = 1.01 / abs(dot(units[0], normals[0]));
+  let padding = ((error + largestOf(error) * (2 * ROUNDING_SLACK * gain)) * magnitudesOfColumns(normals)) * gain;
+  let padded = settledColumns(axes + scaledColumns(units, padding));
+  let tooLong = largestEntry(padded) >= LARGEST_FLOAT * SHRINK;
+  return Obb(spoiltIf(centre.overflows | overflows | tooLong, centre.position), padded * (1 / SHRINK));
+}
+
+// The slabs, cut down to what their k-DOP's AABB allows, so that none is infinite.
+fn slabsWithin(slabs: Aabb, limit: f32) -> Aabb {
+  let most = vec3i(bitcast<i32>(limit));
+  return Aabb(fromOrderKeys(clamp(orderKeys(slabs.lo), -most, most)), fromOrderKeys(clamp(orderKeys(slabs.hi), -most, most)));
 }
 
 // One group of the new k-DOP's slabs: the tighter of what the old slabs and the new AABB allow.
-fn transformSlabs(dop: Dop, m: mat4x3f, directions: mat3x3f, byBox: Aabb) -> Aabb {
+fn transformSlabs(given: Dop, m: mat4x3f, directions: mat3x3f, byBox: Aabb) -> Aabb {
   let linear = linearPart(m);
-  let spread = absolute(linear) * vec3f(sumOf(atLeastNormal(dopMagnitude(dop)) * ROUNDING_SLACK));
-  let slack = 2 * (spread * absolute(directions)) + TINY_LENGTH;
   // Past this the products in dopReach could overflow.
-  if !isBounded(dop.axes) | !isBounded(byBox) | !allFinite(slack) | any(slack > vec3f(1e30)) { return byBox; }
+  let tooLarge = max(largestOf(dopMagnitude(given)), 1) * SHRINK >= 1e30 / max(largestEntry(linear) * SHRINK, 1);
+  if !isBounded(given.axes) | !isBounded(byBox) | tooLarge { return byBox; }
+  let reach = sumOf(dopMagnitude(given)) + TINY_LENGTH;
+  let dop = Dop(
+    given.k,
+    given.axes,
+    slabsWithin(given.diagonal, 2 * reach),
+    slabsWithin(given.corners, 2 * reach),
+    slabsWithin(given.sums, 2 * reach),
+    slabsWithin(given.differences, 2 * reach),
+  );
+  let slack = ((absolute(linear) * vec3f(reach)) * magnitudesOfColumns(directions)) * (2 * ROUNDING_SLACK) + TINY_LENGTH;
   var pulledBack = transpose(linear) * directions;
   var above = vec3f(0);
   var below = vec3f(0);
@@ -112,9 +145,8 @@ fn transformSlabs(dop: Dop, m: mat4x3f, directions: mat3x3f, byBox: Aabb) -> Aab
     pulledBack = cycled(pulledBack);
   }
   let shift = slabsOfBox(Aabb(m[3], m[3]), directions);
-  // Slabs that are infinite though the AABB is not give no bound.
-  let hi = select(byBox.hi, addUp(above + slack, shift.hi), areFinite(bitcast<vec3u>(above)));
-  let lo = select(byBox.lo, -addUp(below + slack, -shift.lo), areFinite(bitcast<vec3u>(below)));
+  let hi = addUp(above + slack, shift.hi);
+  let lo = negated(addUp(below + slack, negated(shift.lo)));
   let newLo = max(orderKeys(lo), orderKeys(byBox.lo));
   return Aabb(fromOrderKeys(newLo), fromOrderKeys(max(newLo, min(orderKeys(hi), orderKeys(byBox.hi)))));
 }

@@ -3,17 +3,15 @@
 #include "../lib/round.wgsl"
 #include "tree.wgsl"
 
-fn boundsAbout(centre: vec3f, halfSize: vec3f) -> Bounds {
-  let reach = clampToFinite(halfSize * (1 + ROUNDING_SLACK)) + TINY_LENGTH;
-  let bounds = Bounds(-keysAbove(reach - centre), keysAbove(reach + centre));
-  // A box whose half-size overflowed could reach anywhere.
-  let everywhere = vec3i(i32(INFINITY_BITS));
-  let vast = reach >= vec3f(LARGEST_FLOAT);
-  return Bounds(select(bounds.lo, -everywhere, vast), select(bounds.hi, everywhere, vast));
+// `reach` is shrunk.
+fn boundsAbout(centre: vec3f, reach: vec3f) -> Bounds {
+  let padded = settled(reach * (1 + ROUNDING_SLACK) + TINY_LENGTH);
+  let middle = shrunk(centre);
+  return Bounds(-keysTimesPowerOfTwo(keysAbove(padded - middle), 4), keysTimesPowerOfTwo(keysAbove(padded + middle), 4));
 }
 
-fn boundsOfSphere(sphere: Sphere) -> Bounds { return boundsAbout(sphere.centre, vec3f(sphere.radius)); }
-fn boundsOfObb(box: Obb) -> Bounds { return boundsAbout(box.centre, halfSpan(box.axes)); }
+fn boundsOfSphere(sphere: Sphere) -> Bounds { return boundsAbout(sphere.centre, vec3f(shrunkScalar(sphere.radius))); }
+fn boundsOfObb(box: Obb) -> Bounds { return boundsAbout(box.centre, halfSpan(shrunkColumns(box.axes))); }
 fn boundsOfAabb(box: Aabb) -> Bounds { return Bounds(orderKeys(box.lo), orderKeys(box.hi)); }
 fn boundsOfDop(dop: Dop) -> Bounds { return boundsOfAabb(dop.axes); }
 

@@ -52,8 +52,8 @@ fn loadQuery(slot: u32) -> Bounds {
   if bounds.lo.x != NOWHERE.lo.x {
     if isTagged() { unitedTag = uniteTags(unitedTag, tags[params.queryTags + slot]); }
     if bitcast<i32>(margin()) > 0 {
-      let below = keysAbove(margin() + clampToFinite(fromOrderKeys(-bounds.lo)));
-      bounds = Bounds(-below, keysAbove(margin() + clampToFinite(fromOrderKeys(bounds.hi))));
+      let below = addUp(vec3f(margin()), clampToFinite(fromOrderKeys(-bounds.lo)));
+      bounds = Bounds(-orderKeys(below), orderKeys(addUp(vec3f(margin()), clampToFinite(fromOrderKeys(bounds.hi)))));
     }
   }
 #end

@@ -1,8 +1,8 @@
 // Frustum tests on one volume.
-import { checkFrustum, type Frustum, type FrustumData } from '../core/frustum.js';
-import { type Edge, edgesOf } from '../core/frustum-edges.js';
+import { checkFrustum, type Frustum } from '../core/frustum.js';
 import { isDop, type Kind } from '../core/kinds.js';
 import { combine, dot, intersectPlanes, lengthOf, unitPlane, type Vector } from '../core/vector.js';
+import { nearestPointWithin } from './nearest-point.js';
 import { faceNormals, ROUNDING, reject } from './parallelepiped.js';
 import { support } from './support.js';
 import { boundsOf, halfAxesOf, slabDirections, stateOf, type Volume, xyz } from './volume.js';
@@ -24,10 +24,10 @@ export function classifyVolume(kind: Kind, volume: Volume, view: Frustum): 0 | 1
   if (!passesPlanes(kind, volume, view)) return 0;
   const frustum = checkFrustum('view', view);
   if (frustum.planes.every((plane) => support(kind, volume, combine(plane, -1)) <= plane[3])) return 2;
-  if (kind === 'sphere')
-    return distanceTo(frustum, xyz(volume)) <= volume[3] + ROUNDING * (volume[3] + lengthOf(volume)) ? 1 : 0;
-  // Two convex solids meet if the region in front of all their planes has an edge.
-  return edgesOf([...frustum.planes, ...planesOf(kind, volume)]).length > 0 ? 1 : 0;
+  if (kind !== 'sphere') return nearestPointWithin([...frustum.planes, ...planesOf(kind, volume)], [0, 0, 0]) ? 1 : 0;
+  const nearest = nearestPointWithin(frustum.planes, xyz(volume));
+  const reach = volume[3] + ROUNDING * (volume[3] + lengthOf(volume));
+  return nearest && lengthOf(combine(nearest, 1, volume, -1)) <= reach ? 1 : 0;
 }
 
 function planesOf(kind: Kind, volume: Volume): number[][] {
@@ -41,26 +41,6 @@ function planesOf(kind: Kind, volume: Volume): number[][] {
           [...combine(normal, -1), volume[k + volume.length / 2]],
         ]);
   return planes.filter((plane) => plane[3] < Infinity).map((plane) => unitPlane(plane) as number[]);
-}
-
-const edgesByFrustum = /* @__PURE__ */ new WeakMap<FrustumData, Edge[]>();
-
-/** The least distance to the inside, to a face, or to an edge. */
-function distanceTo(frustum: FrustumData, point: Vector): number {
-  const height = (plane: Vector, at: Vector) => dot(plane, at) + plane[3];
-  const isInside = (at: Vector) =>
-    frustum.planes.every((plane) => height(plane, at) >= -ROUNDING * (lengthOf(at) + lengthOf(point)));
-  if (isInside(point)) return 0;
-  const edges = edgesByFrustum.get(frustum) ?? edgesOf(frustum.planes);
-  edgesByFrustum.set(frustum, edges);
-  const toFaces = frustum.planes
-    .filter((plane) => isInside(combine(point, 1, plane, -height(plane, point))))
-    .map((plane) => Math.abs(height(plane, point)));
-  const toEdges = edges.map(({ origin, direction, start, end }) => {
-    const offset = combine(point, 1, origin, -1);
-    return lengthOf(combine(offset, 1, direction, -Math.max(start, Math.min(dot(offset, direction), end))));
-  });
-  return Math.min(...toFaces, ...toEdges);
 }
 
 /**

@@ -34,7 +34,6 @@ export function createSweep(shop: Workshop, options: SweepOptions) {
       ...bindVertices(shop.device, commands, inputs, options, { vertexRun, maxPoints }),
       slabs,
       partials,
-      zero: 0,
       report: shop.report,
     };
     commands.clear(slabs, 0, slabBytes * args.meshCount);

@@ -36,6 +36,12 @@ function watchLoss(device: GPUDevice): LossWatch {
   return watch;
 }
 
+/** Throws once the device has announced its loss. */
+export function checkNotLost(device: GPUDevice): void {
+  const { error } = watchLoss(device);
+  if (error) throw error;
+}
+
 export function checkDevice(device: GPUDevice): void {
   if (typeof device?.createComputePipelineAsync !== 'function') {
     throw new TypeError(`device is ${describe(device)}; pass a GPUDevice from adapter.requestDevice().`);

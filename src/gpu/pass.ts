@@ -2,7 +2,7 @@ import publishSource from '../../shaders/gpu/publish.wgsl';
 import { checkInteger } from '../core/check.js';
 import type { Defines, ShaderSource } from '../core/compose.js';
 import { StatusFlag } from '../core/constants.js';
-import { UNIFORM, unlessLost, watchingErrors } from './device.js';
+import { checkNotLost, UNIFORM, unlessLost, watchingErrors } from './device.js';
 import { type Kernel, kernelFor } from './kernel.js';
 import { createMemory } from './memory.js';
 import { createReadback, type Range, type Take } from './readback.js';
@@ -78,6 +78,7 @@ function openWorkshop(device: GPUDevice, label: string, options: PassOptions) {
 
   function checkAlive(): void {
     if (destroyed) throw new Error(`${label} was used after destroy(); create a new one.`);
+    checkNotLost(device);
   }
 
   /** Sets aside room for the inputs of `maxEncodes` encodes, and returns the function that records one. */

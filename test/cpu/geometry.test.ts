@@ -4,7 +4,7 @@ import { mat4d } from 'wgpu-matrix';
 import { CLOSEST, CUBICS, eigenError, MEETINGS, SYMMETRIC, THREE_PLANES, UNITS } from '../helpers/geometry-cases.js';
 import { expectClose } from '../helpers/shapes.js';
 
-test.each(CUBICS)('G1: the cubic %j has the roots %j, in any unit', (coefficients, roots) => {
+test.each(CUBICS)('the cubic %j has the roots %j, in any unit', (coefficients, roots) => {
   for (const unit of [...UNITS, 1e-7, 3.3]) {
     const found = cpu.solveCubic(...coefficients.map((value, k) => value * unit ** k));
     expectClose(
@@ -23,11 +23,11 @@ test('roots of very different sizes all keep their digits', () => {
   );
 });
 
-test.each(SYMMETRIC)('G2: eigenvalues $values', ({ matrix, values }) => {
+test.each(SYMMETRIC)('eigenvalues $values', ({ matrix, values }) => {
   expect(eigenError(matrix, cpu.eigenSymmetric(matrix), values)).toBeLessThan(1e-9);
 });
 
-test.each(CLOSEST)('G3: the closest point for %j', (args, expected) => {
+test.each(CLOSEST)('the closest point for %j', (args, expected) => {
   expect(cpu.closestPointOnLine(...args)).toEqual(expected);
 });
 
@@ -43,7 +43,7 @@ test.each(MEETINGS)('%s: %s%j', (_, name, args, expected) => {
   }
 });
 
-test.each(THREE_PLANES)('G7: the planes %j meet at %j', (planes, point) => {
+test.each(THREE_PLANES)('the planes %j meet at %j', (planes, point) => {
   expect(cpu.intersectPlanes(...planes)).toEqual(point?.map((part) => expect.closeTo(part, 12)) ?? null);
 });
 

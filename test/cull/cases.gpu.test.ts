@@ -16,7 +16,7 @@ describe.each(ENGINES)('culling on $name', (engine) => {
   const seen = async (...args) => [...(await engine.cull(...args))];
   const classes = async (...args) => [...(await engine.classify(...args))];
 
-  test('C1: the near plane, in both depth ranges', async () => {
+  test('the near plane, in both depth ranges', async () => {
     const webgl = new Matrix4().makePerspective(-1, 1, 1, -1, 1, 100, WebGLCoordinateSystem).elements;
     for (const view of [
       frustumFromMatrix(mat4.perspective(RIGHT_ANGLE, 1, 1, 100)),
@@ -26,7 +26,7 @@ describe.each(ENGINES)('culling on $name', (engine) => {
     }
   });
 
-  test('C2: far, infinite and reversed far planes', async () => {
+  test('far, infinite and reversed far planes', async () => {
     for (const matrix of [
       mat4.perspective(1, 1, 0.01, 1e9),
       mat4.perspective(1, 1, 0.01, Infinity),
@@ -37,7 +37,7 @@ describe.each(ENGINES)('culling on $name', (engine) => {
     }
   });
 
-  test.each(ALL_KINDS.slice(1))('C3: a %s off an edge passes every plane, but is outside', async (kind) => {
+  test.each(ALL_KINDS.slice(1))('a %s off an edge passes every plane, but is outside', async (kind) => {
     const volumes = packVolumes(kind, [obbAs(kind, box([25.5, 0, -17.5], [14.5, 1, 12.5]))]);
     expect(await seen(volumes, short)).toEqual([0]);
     expect(await seen(volumes, short, { exact: true })).toEqual([]);
@@ -50,7 +50,7 @@ describe.each(ENGINES)('culling on $name', (engine) => {
     expect(await seen(volumes, short, { exact: true })).toEqual([1]);
   });
 
-  test.each(ALL_KINDS)('C4: a %s inside, across and around the frustum', async (kind) => {
+  test.each(ALL_KINDS)('a %s inside, across and around the frustum', async (kind) => {
     const boxes = [box([0, 0, -5], [1, 1, 1]), box([0, 0, -10], [1, 1, 1]), box([0, 0, 0], [99, 99, 99])];
     expect(
       await classes(

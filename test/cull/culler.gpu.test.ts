@@ -45,7 +45,7 @@ describe.each(TUNINGS)('the culler, tuned for %s', (tuning) => {
     }
   });
 
-  test('C5: finds the last of 5,000,000 spheres', async () => {
+  test('finds the last of 5,000,000 spheres', async () => {
     const data = new Float32Array(4 * 5_000_000).fill(1);
     data.set([0, 0, -5, 1], data.length - 4);
     const view = frustumFromMatrix(mat4.perspective(1, 1, 1, 10));

@@ -138,7 +138,7 @@ test('a bad table of draws is refused', async () => {
   await expect(create({ ...draw, coarser: { draw: 4, below: 1 } })).rejects.toThrow(/coarser.draw is 4/);
 });
 
-test('C7: two indirect draws each draw their own instances, on a compatibility-level device', async ({
+test('two indirect draws each draw their own instances, on a compatibility-level device', async ({
   onTestFinished,
 }) => {
   const plain = await requestDevice(navigator.gpu, { featureLevel: 'compatibility' });

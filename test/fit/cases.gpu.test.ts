@@ -15,12 +15,12 @@ describe.each(ENGINES)('fitting on $name', (engine) => {
   }
 
   describe.each(['tight', 'pca'])('%s', (method) => {
-    test('F1: a box in every axis order has its own volume and right-handed axes', async () => {
+    test('a box in every axis order has its own volume and right-handed axes', async () => {
       const meshes = ['123', '132', '213', '231', '312', '321'].map((order) => boxCorners([...order].map(Number)));
       for (const obb of await fitted(meshes, { kind: 'obb', method })) expect(volumeOf('obb', obb)).toBeCloseTo(48, 3);
     });
 
-    test('F2: a rectangle, a line and a point', async () => {
+    test('a rectangle, a line and a point', async () => {
       const rectangle = cornersOf([0, 0, 0], [1, 2, 2], [4, 2, -4], [0, 0, 0]);
       const boxes = await fitted([rectangle, mesh([0, 0, 0], [1, 2, 2], [3, 6, 6]), mesh([1, 2, 3])], {
         kind: 'obb',
@@ -31,31 +31,31 @@ describe.each(ENGINES)('fitting on $name', (engine) => {
       expectClose(boxes[2], [1, 2, 3, ...Array(9).fill(0)], 0);
     });
 
-    test('F4: a box a million units out', async () => {
+    test('a box a million units out', async () => {
       const meshes = [boxCorners([1, 2, 3], [1e6, 1e6, 1e6])];
       expectClose(await engine.computeMoments(meshes), [1e6, 1e6, 1e6, 1, 0, 0, 4, 0, 9], 1e-5);
       expect(volumeOf('obb', (await fitted(meshes, { kind: 'obb', method }))[0])).toBeLessThan(54);
     });
   });
 
-  test('F3: a turned cube, whose eigenvalues tie', async () => {
+  test('a turned cube, whose eigenvalues tie', async () => {
     const [obb] = await fitted([cornersOf([0, 0, 0], [1, 2, 2], [2, 1, -2], [2, -2, 1])], { kind: 'obb' });
     expect(volumeOf('obb', obb)).toBeLessThan(216 * 1.01);
   });
 
-  test.each(ALL_KINDS)('F5: awkward decimals, and extreme magnitudes, are inside their %s', async (kind) => {
+  test.each(ALL_KINDS)('awkward decimals, and extreme magnitudes, are inside their %s', async (kind) => {
     const points = mesh([0.1, 0.2, 0.3], [0.7, -0.1, 0.001], [1000.1, 0.3, 0.7]);
     const meshes = [1, 1e-42, 1e-30, 1e20, 1e34].map((scale) => points.map((value) => value * scale));
     expect(await fitted(meshes, { kind })).toHaveLength(5);
   });
 
-  test.each(ALL_KINDS)('F6: a mesh with no vertices gets an empty %s, which pairs with nothing', async (kind) => {
+  test.each(ALL_KINDS)('a mesh with no vertices gets an empty %s, which pairs with nothing', async (kind) => {
     const volumes = await engine.fitBounds([boxCorners([1, 1, 1]), mesh(), boxCorners([1, 1, 1])], { kind });
     expect(stateOf(kind, volumeAt(volumes, 1))).toBe('empty');
     expect([...(await engine.findPairs(volumes))]).toEqual([0, 2]);
   });
 
-  test('F7: an AABB below the origin does not reach it', async () => {
+  test('an AABB below the origin does not reach it', async () => {
     const [box] = await fitted([mesh([-3, -4, -5], [-1, -2, -1])], { kind: 'aabb' });
     expect([...box]).toEqual([-3, -4, -5, -1, -2, -1]);
   });

@@ -67,7 +67,7 @@ test.each(
     [stride, 20],
     [stride, 516],
   ]),
-)('F8: stride %i at offset %i', async (stride, offset) => {
+)('stride %i at offset %i', async (stride, offset) => {
   const floats = new Float32Array((offset + 4 * stride) / 4).fill(99);
   for (const [k, point] of [
     [0, 0, 0],
@@ -80,7 +80,7 @@ test.each(
   expect(await boxesOf(await boxFitter(), inputs)).toEqual([1, 2, 3, 4, 5, 6]);
 });
 
-test('F9: snorm16 has exact ends, and bounds what lies between', async () => {
+test('snorm16 has exact ends, and bounds what lies between', async () => {
   const positions = { ...upload(Int16Array.of(-32768, 0, 32767, 7, 16384, 0, 0, 7)), stride: 8 };
   const box = await boxesOf(await boxFitter(), { positions, format: 'snorm16', meshes: [{ first: 0, count: 2 }] });
   expect(box.toSpliced(3, 1)).toEqual([-1, 0, 0, 0, 1]);

@@ -101,16 +101,13 @@ describe.each(PASSES)('the $name', ({ create, options, inputsFor, answerOf }) =>
   test('rejects with the cause once its device is lost, and works on a new one', async (context) => {
     const doomed = await freshDevice(context);
     const pass = await create(doomed, options);
-    submitOn(doomed, (encoder) =>
-      pass.encode(
-        encoder,
-        inputsFor(3, (data) => uploadOn(doomed, data)),
-      ),
-    );
+    const inputs = inputsFor(3, (data) => uploadOn(doomed, data));
+    submitOn(doomed, (encoder) => pass.encode(encoder, inputs));
     const reading = pass.read();
     doomed.destroy();
     await expect(reading).rejects.toThrow(gpu.DeviceLostError);
     await expect(pass.read()).rejects.toThrow(/device was lost \(destroyed/);
+    expect(() => pass.encode(doomed.createCommandEncoder(), inputs)).toThrow(gpu.DeviceLostError);
     await expect(create(doomed, options)).rejects.toThrow(gpu.DeviceLostError);
     await expect(gpu.findPairs(doomed, aabbs(cube(0, 1)))).rejects.toThrow(gpu.DeviceLostError);
     expect(answerOf(await frame(await make(create, options), inputsFor(3)))).toBe(3);

@@ -93,10 +93,10 @@ const FOUR = [
   [4, 0],
 ];
 
-/** The row, the function, its arguments and its answer. */
+/** A name, the function, its arguments and its answer. */
 export const MEETINGS = [
   [
-    'G4',
+    'crossing lines',
     'intersectLines2',
     [
       [0, 0],
@@ -107,7 +107,7 @@ export const MEETINGS = [
     point(0.5, 3),
   ],
   [
-    'G4',
+    'parallel lines',
     'intersectLines2',
     [
       [0, 0],
@@ -118,7 +118,7 @@ export const MEETINGS = [
     { type: 'parallel' },
   ],
   [
-    'G4',
+    'coincident lines',
     'intersectLines2',
     [
       [0, 0],
@@ -150,10 +150,10 @@ export const MEETINGS = [
     ],
     { type: 'parallel' },
   ],
-  ['G5', 'intersectSegments2', [...FOUR, [4, 0], [4, 2]], point(1, 0)],
-  ['G5', 'intersectSegments2', [...FOUR, [3, 0], [9, 0]], { type: 'overlap', s0: 0.75, s1: 1 }],
-  ['G5', 'intersectSegments2', [...FOUR, [5, 0], [9, 0]], { type: 'none' }],
-  ['G5', 'intersectSegments2', [...FOUR, [1, 0], [1, 0]], point(0.25, 0)],
+  ['a corner', 'intersectSegments2', [...FOUR, [4, 0], [4, 2]], point(1, 0)],
+  ['an overlap', 'intersectSegments2', [...FOUR, [3, 0], [9, 0]], { type: 'overlap', s0: 0.75, s1: 1 }],
+  ['a gap', 'intersectSegments2', [...FOUR, [5, 0], [9, 0]], { type: 'none' }],
+  ['a point second', 'intersectSegments2', [...FOUR, [1, 0], [1, 0]], point(0.25, 0)],
   ['end to end', 'intersectSegments2', [...FOUR, [9, 0], [4, 0]], point(1, 1)],
   ['a point first', 'intersectSegments2', [[1, 0], [1, 0], ...FOUR], point(0, 0.25)],
   [
@@ -179,7 +179,7 @@ export const MEETINGS = [
     { type: 'none' },
   ],
   [
-    'G6',
+    'skew lines',
     'intersectLines3',
     [
       [0, 0, 0],
@@ -190,7 +190,7 @@ export const MEETINGS = [
     { type: 'skew', s: 2, t: 3, distance: 5 },
   ],
   [
-    'G6',
+    'lines that meet but for rounding',
     'intersectLines3',
     [
       [0.1, 0.2, 0.3],

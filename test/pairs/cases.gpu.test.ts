@@ -23,13 +23,13 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
   describe.each(ENGINES)('on $name', (engine) => {
     const pairsOf = async (volumes, options) => [...(await engine.findPairs(among(bystanders, volumes), options))];
 
-    test('P1: touching counts, to the last bit, at any magnitude', async () => {
+    test('touching counts, to the last bit, at any magnitude', async () => {
       expect(await pairsOf(aabbs(cube(0, 1), cube(1, 2)))).toEqual([0, 1]);
       expect(await pairsOf(aabbs(cube(0, 1), cube(1 + 2 ** -23, 2)))).toEqual([]);
       expect(await pairsOf(aabbs(cube(-1, -0), cube(0, 2 ** -149), cube(2 ** -148, 1)))).toEqual([0, 1]);
     });
 
-    test('P2: only an edge axis separates', async () => {
+    test('only an edge axis separates', async () => {
       const at = (z) =>
         obbs(
           [ORIGIN, [4, 0, 0], [0, 1, -1], [0, 1, 1]],
@@ -69,7 +69,7 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
       }
     });
 
-    test('P3: nearly parallel edges do not separate', async () => {
+    test('nearly parallel edges do not separate', async () => {
       const axes = [
         [1, 2, 2],
         [2, 1, -2],
@@ -79,24 +79,24 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
       expect(await pairsOf(obbs([ORIGIN, ...axes], [[1.9, 3.8, 3.8], ...turned]))).toEqual([0, 1]);
     });
 
-    test('P4: flat boxes in one plane', async () => {
+    test('flat boxes in one plane', async () => {
       const at = (a) => obbs([ORIGIN, [1, 1, 0], [-1, 1, 0], ORIGIN], [[a, a, 0], [1, 1, 0], [-1, 1, 0], ORIGIN]);
       expect(await pairsOf(at(2))).toEqual([0, 1]);
       expect(await pairsOf(at(2.5))).toEqual([]);
       expect(await pairsOf(at(2.01))).toEqual([]);
     });
 
-    test('P5: a hundred copies of one box', async () => {
+    test('a hundred copies of one box', async () => {
       expect(await pairsOf(aabbs(...Array(100).fill(cube(0, 1))))).toEqual(allPairs(100));
     });
 
-    test('P6: boxes nested over 120 powers of two', async () => {
+    test('boxes nested over 120 powers of two', async () => {
       expect(await pairsOf(aabbs(...Array.from({ length: 120 }, (_, k) => cube(0, 2 ** (k - 60)))))).toEqual(
         allPairs(120),
       );
     });
 
-    test.each([3e38, Infinity])('P7: a ground plane out to %d', async (far) => {
+    test.each([3e38, Infinity])('a ground plane out to %d', async (far) => {
       const ground = [-far, -far, -far, far, 0, far];
       expect(await pairsOf(aabbs(ground, cube(0, 1), cube(5, 6), cube(-9, -8)))).toEqual([0, 1, 0, 3]);
       const diamonds = obbs(
@@ -111,7 +111,7 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
       expect(await pairsOf(spheres([0, 1, 0, 1], [0, 1, 0, 0.99]), { against: aabbs(ground) })).toEqual([0, 0]);
     });
 
-    test('P8: one call names the invalid volume', async () => {
+    test('one call names the invalid volume', async () => {
       await expect(pairsOf(aabbs(cube(0, 1), cube(7, 8), cube(NaN, 1), cube(0.5, 1.5)))).rejects.toThrow(
         /volumes.*index 2/,
       );
@@ -120,14 +120,14 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
       );
     });
 
-    test('P9: spheres at the corner of a box', async () => {
+    test('spheres at the corner of a box', async () => {
       const balls = spheres([2, 2, 2, 1.7], [2, 2, 2, 1.74]);
       expect(await pairsOf(balls, { against: aabbs(cube(-1, 1)) })).toEqual([1, 0]);
       expect(await pairsOf(balls, { against: obbs([ORIGIN, [1, 0, 0], [0, 1, 0], [0, 0, 1]]) })).toEqual([1, 0]);
       expect([...(await engine.findPairs(aabbs(cube(-1, 1)), { against: among(bystanders, balls) }))]).toEqual([0, 1]);
     });
 
-    test.each(['aabb', 'dop14', 'dop18', 'dop26'])('P10: two triangles as %s', async (kind) => {
+    test.each(['aabb', 'dop14', 'dop18', 'dop26'])('two triangles as %s', async (kind) => {
       const triangles = [mesh([0, 0, 0], [2, 0, 0], [0, 2, 0]), mesh([2, 2, 0], [2, 1, 0], [1, 2, 0])];
       expect(await pairsOf(await engine.fitBounds(triangles, { kind }))).toEqual(kind === 'aabb' ? [0, 1] : []);
     });
@@ -150,7 +150,7 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
       };
     }
 
-    test('P5: an overflow is an error, and what was written is true and distinct', async () => {
+    test('an overflow is an error, and what was written is true and distinct', async () => {
       const { finder, result } = await search(aabbs(...Array(100).fill(cube(0, 1))), 1000);
       expect(result).toBeInstanceOf(CapacityError);
       expect(result).toMatchObject({ needed: 4950, message: expect.stringContaining('maxPairs') });
@@ -160,7 +160,7 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
       await expect(finder.read()).rejects.toThrow(CapacityError);
     });
 
-    test('P8: an invalid volume is counted, and the others get their answer', async () => {
+    test('an invalid volume is counted, and the others get their answer', async () => {
       const { result } = await search(aabbs(cube(0, 1), cube(7, 8), cube(NaN, 1), cube(0.5, 1.5)), 10);
       expect(result).toEqual({ pairs: Uint32Array.of(0, 3), invalid: 1 });
     });

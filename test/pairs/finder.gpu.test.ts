@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { CapacityError, createPairFinder, findPairs, StatusFlag } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { boxIntersectPairs } from '../../bench/peers/box-intersect.js';
+import { gridPairs } from '../../bench/peers/grid.js';
 import { checkPairs, countOf, pairKeys } from '../../verify/agree.js';
 import { buffersLeftBy, profile } from '../../verify/instrument.js';
 import { createRandom } from '../../verify/random.js';
@@ -94,7 +95,13 @@ describe.each(TUNINGS)('the pair finder, tuned for %s', (tuning) => {
       countVisits: true,
       tuning,
     });
-    const { visits } = await frame(finder, { volumes: upload(boxesAt(200_000, corner).data), count: 200_000 });
+    // Every hundredth box lies on its successor, so that even the sparse scenes have pairs to find.
+    const boxes = boxesAt(200_000, corner);
+    for (let id = 0; id < 200_000; id += 100) boxes.data.copyWithin(6 * id + 6, 6 * id, 6 * id + 6);
+    const { pairs, visits } = await frame(finder, { volumes: upload(boxes.data), count: 200_000 });
+    expect(pairs.length / 2).toBeGreaterThanOrEqual(2000);
+    expect(indexOfDifference(pairKeys(pairs), pairKeys(gridPairs(boxes)))).toBe(-1);
+    expect(visits.total / 200_000).toBeGreaterThan(0.1);
     expect(visits.total / 200_000).toBeLessThan(tuning === 'software' ? 10 : 35);
   });
 

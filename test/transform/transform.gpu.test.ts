@@ -11,7 +11,7 @@ import { aabbs, affine, cube, expectClose, IDENTITY, obbs, spheres } from '../he
 describe.each(ENGINES)('transforming on $name', (engine) => {
   const image = async (local, matrix) => [...(await engine.transformBounds(local, matrix)).data];
 
-  test("T1: scale moves an OBB's centre", async () => {
+  test("scale moves an OBB's centre", async () => {
     const box = obbs([
       [1, 0, 0],
       [1, 0, 0],
@@ -21,19 +21,19 @@ describe.each(ENGINES)('transforming on $name', (engine) => {
     expect((await image(box, mat4.uniformScaling(2))).slice(0, 3)).toEqual([2, 0, 0]);
   });
 
-  test('T2: shear stretches a sphere by more than any column', async () => {
+  test('shear stretches a sphere by more than any column', async () => {
     const [, , , radius] = await image(spheres([0, 0, 0, 1]), affine([1, 0, 0], [1, 1, 0], [0, 0, 1]));
     expect(radius).toBeGreaterThanOrEqual(1.618034);
     expect(radius).toBeLessThan(1.75);
   });
 
-  test('T3: a mirrored AABB, exactly', async () => {
+  test('a mirrored AABB, exactly', async () => {
     expect(await image(aabbs([1, 2, 3, 2, 4, 6]), affine([0, -1, 0], [-1, 0, 0], [0, 0, 1]))).toEqual([
       -4, -2, 3, -2, -1, 6,
     ]);
   });
 
-  test.each(ALL_KINDS)('T4: an empty %s stays empty, and a free slot is empty whatever its matrix', async (kind) => {
+  test.each(ALL_KINDS)('an empty %s stays empty, and a free slot is empty whatever its matrix', async (kind) => {
     const matrices = Float32Array.of(...mat4.rotationY(1), ...Array(16).fill(NaN));
     const world = await engine.transformBounds(packVolumes(kind, [emptyVolume(kind)]), matrices, {
       boundsIndex: Uint32Array.of(0, FREE_SLOT),
@@ -41,7 +41,7 @@ describe.each(ENGINES)('transforming on $name', (engine) => {
     expect([0, 1].map((index) => stateOf(kind, volumeAt(world, index)))).toEqual(['empty', 'empty']);
   });
 
-  test('T5: a flat OBB keeps its exact corners inside', async () => {
+  test('a flat OBB keeps its exact corners inside', async () => {
     const random = createRandom(5);
     const flat = obbs([
       [0, 0, 0],

@@ -164,7 +164,7 @@ test('the octant test and frustumCorner', async () => {
   );
 });
 
-test('G1: solveCubic', async () => {
+test('solveCubic', async () => {
   const given = CUBICS.flatMap(([coefficients]) =>
     [1, 2 ** -30, 2 ** 30].map((unit) => coefficients.map((value, k) => value * unit ** k)),
   );
@@ -177,7 +177,27 @@ test('G1: solveCubic', async () => {
   }
 });
 
-test('G2: eigenSymmetric', async () => {
+test('solveCubic keeps the digits of roots of very different sizes', async () => {
+  const smalls = Array.from({ length: 31 }, (_, k) => Math.fround(10 ** -k / 3));
+  const rows = smalls.flatMap((small) => [
+    [small, 1, -3, 2],
+    [1, -3, 2, small],
+    [small, -1, 1, -small],
+    [small, 0, -1, 0.5],
+    [0, small, 1, -2],
+    [0, small, 0, -1 / small],
+  ]);
+  const body = 'let r = solveCubic(f(0), f(1), f(2), f(3)); put(f32(r.count)); put3(r.roots);';
+  for (const [k, [count, ...roots]] of (await evaluate(body, rows.slice(6), 4)).entries()) {
+    const expected = cpu.solveCubic(...rows[k + 6]);
+    expect(
+      roots.slice(0, count).map((root, at) => root / expected[at]),
+      `${rows[k + 6]}`,
+    ).toEqual(expected.map(() => expect.closeTo(1, 5)));
+  }
+});
+
+test('eigenSymmetric', async () => {
   const rows = [...SYMMETRIC.map(({ matrix }) => matrix), ...Array.from({ length: 200 }, () => quarters(6))];
   const body =
     'let e = eigenSymmetric(vec3f(f(0), f(3), f(5)), vec3f(f(1), f(2), f(4))); put3(e.values); put3(e.vectors[0]); put3(e.vectors[1]); put3(e.vectors[2]);';
@@ -187,7 +207,7 @@ test('G2: eigenSymmetric', async () => {
   }
 });
 
-test('G3: closestPointOnLine', async () => {
+test('closestPointOnLine', async () => {
   const rows = [...CLOSEST.map(([args]) => args.flat()), ...Array.from({ length: 200 }, () => quarters(9))];
   for (const [k, result] of (
     await evaluate(
@@ -205,7 +225,7 @@ test.each([
   ['intersectLines2', 2],
   ['intersectSegments2', 2],
   ['intersectLines3', 3],
-])('G4 to G6: %s', async (name, size) => {
+])('%s', async (name, size) => {
   const inputs = [
     ...MEETINGS.filter((row) => row[1] === name).map((row) => row[2]),
     ...Array.from({ length: 400 }, () => [0, 1, 2, 3].map(() => quarters(size))),
@@ -226,7 +246,7 @@ test.each([
   }
 });
 
-test('G7: intersectPlanes', async () => {
+test('intersectPlanes', async () => {
   const rows = [...THREE_PLANES.map(([planes]) => planes.flat()), ...Array.from({ length: 200 }, () => quarters(12))];
   for (const [k, result] of (
     await evaluate('let m = intersectPlanes(v4(0), v4(4), v4(8)); put(f32(m.found)); put3(m.point);', rows, 4)
