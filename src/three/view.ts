@@ -1,7 +1,7 @@
-import type { Camera, Matrix4 } from 'three/webgpu';
 import { mat4d } from 'wgpu-matrix';
 import { type Frustum, type FrustumData, frustumFromMatrix, unitPlanes } from '../core/frustum.js';
-import { dot, lengthOf } from '../core/vector.js';
+import { dot } from '../core/vector.js';
+import type { Placement } from './placement.js';
 
 // The rasteriser clips in float32, so it may draw a hair outside the true frustum. This shrinks clip
 // space toward its middle by more than that.
@@ -11,22 +11,29 @@ const WIDEN = [SIDE, 0, 0, 0, 0, SIDE, 0, 0, 0, 0, 1 - 2 * DEPTH, 0, 0, 0, DEPTH
 
 /**
  * A camera's frustum in a mesh's own space, so that moving the mesh or its parents changes nothing for each
- * instance. It is grown by `padding`, in that space. Null if the matrices are too degenerate to have one.
+ * instance. It is grown by `padding`. Null if the matrices are too degenerate to have one.
  */
-export function frustumIn(meshToWorld: Matrix4, camera: Camera, padding: number): Frustum | null {
-  let world: FrustumData;
+export function frustumOf({ projection, toView, reach, outerScale }: Placement, padding: number): Frustum | null {
+  let view: FrustumData;
   try {
-    const viewProjection = mat4d.multiply(camera.projectionMatrix.elements, camera.matrixWorldInverse.elements);
-    world = frustumFromMatrix(mat4d.multiply(WIDEN, viewProjection)) as FrustumData;
+    view = frustumFromMatrix(mat4d.multiply(WIDEN, Array.from(projection))) as FrustumData;
   } catch {
     return null;
   }
-  const columns = [0, 4, 8, 12].map((at) => meshToWorld.elements.slice(at, at + 4));
+  const columns = [0, 4, 8, 12].map((at) => Array.from(toView).slice(at, at + 4));
   // What three.js's own float32 transforms may lose far from the origin.
-  const rounding = 2 ** -21 * (lengthOf(columns[3]) + lengthOf(camera.matrixWorld.elements.slice(12)));
-  const local = world.planes.map((plane) =>
-    columns.map((column) => dot(plane, column) + (plane[3] + rounding) * column[3]),
-  );
-  const planes = unitPlanes(local).map(([x, y, z, d]) => [x, y, z, d + padding]);
-  return planes.length > 0 && planes.flat().every(Number.isFinite) ? ({ ...world, planes } as FrustumData) : null;
+  const rounding = 2 ** -21 * reach;
+  const local = view.planes.map((plane) => {
+    const [x, y, z, d] = columns.map((column) => dot(plane, column) + (plane[3] + rounding) * column[3]);
+    // `d` is still in the view's units, and the normal's length is one of the mesh's.
+    return [x, y, z, d + padding * Math.max(Math.hypot(x, y, z), outerScale)];
+  });
+  if (!local.flat().every(Number.isFinite)) return null;
+  const planes = unitPlanes(local);
+  return planes.length > 0 && planes.flat().every(Number.isFinite) ? ({ ...view, planes } as FrustumData) : null;
+}
+
+/** A frustum that keeps everything, for draws that are already recorded when their view proves wrong. */
+export function unbounded(view: Frustum): Frustum {
+  return { ...view, planes: [[1, 0, 0, 1e37]] } as FrustumData;
 }

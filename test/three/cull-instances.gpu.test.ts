@@ -4,74 +4,11 @@ import * as THREE from 'three/webgpu';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cullInstances } from 'webgpu-broadphase/three';
 import { buffersLeftBy } from '../../verify/instrument.js';
+import { at, createStage, differing, field, SIDE, shades, watchWarnings } from './twins.js';
 
-const SIZE = 128;
-const SIDE = 20;
-const renderer = await new THREE.WebGPURenderer().init();
-renderer.shadowMap.enabled = true;
-const target = new THREE.RenderTarget(SIZE, SIZE);
+const { renderer, pixelsOf, twins } = await createStage();
 const { device } = renderer.backend;
 afterAll(() => renderer.dispose());
-
-const at = (x, y, z) => new THREE.Matrix4().makeTranslation(x, y, z);
-
-/** A field of cubes, of which the camera sees a few. */
-function field(customise) {
-  const mesh = new THREE.InstancedMesh(new THREE.BoxGeometry(), new THREE.MeshNormalNodeMaterial(), SIDE * SIDE);
-  for (let id = 0; id < mesh.count; id++)
-    mesh.setMatrixAt(id, at(2 * (id % SIDE) - SIDE, 2 * Math.floor(id / SIDE) - SIDE, 0));
-  mesh.frustumCulled = false;
-  const parent = new THREE.Group().add(mesh);
-  const camera = new THREE.PerspectiveCamera(50, 1, 0.1, 100);
-  camera.position.z = 10;
-  const world = {
-    mesh,
-    parent,
-    camera,
-    scene: new THREE.Scene().add(parent),
-    draw: () => renderer.render(world.scene, world.camera),
-  };
-  customise?.(world);
-  return world;
-}
-
-async function pixelsOf(world) {
-  device.pushErrorScope('validation');
-  renderer.setRenderTarget(target);
-  world.draw();
-  expect((await device.popErrorScope())?.message).toBeUndefined();
-  return new Uint32Array((await renderer.readRenderTargetPixelsAsync(target, 0, 0, SIZE, SIZE)).buffer);
-}
-
-const differing = (a, b) => a.filter((pixel, k) => pixel !== b[k]).length;
-
-async function twins(customise, options) {
-  const [plain, culled] = [field(customise), field(customise)];
-  const culling = await cullInstances(renderer, culled.mesh, options);
-  onTestFinished(culling.dispose);
-  let previous = new Uint32Array(SIZE * SIZE);
-  /** Applies a change to both, and expects the very next frames to be alike, and unlike the last. */
-  async function step(change) {
-    for (const world of [plain, culled]) change?.(world);
-    // three.js draws shadows once a frame.
-    await new Promise(requestAnimationFrame);
-    const [expected, actual] = [await pixelsOf(plain), await pixelsOf(culled)];
-    expect(differing(expected, previous), 'the change must show').toBeGreaterThan(0);
-    expect(differing(actual, expected), `after ${change}`).toBe(0);
-    previous = expected;
-    return (await culling.read()).visible;
-  }
-  /** The same, and expects that most instances were dropped. */
-  async function culledStep(change) {
-    const visible = await step(change);
-    expect(culling.bypassed).toBeNull();
-    expect(visible.length).toBeLessThan(SIDE * SIDE * 0.5);
-    return visible;
-  }
-  return { step, culledStep, culling, culled };
-}
-
-const shades = (length) => Float32Array.from({ length }, (_, k) => ((k * 37) % 101) / 100);
 
 test('the picture stays the same in the very frame of each change', async () => {
   const { culledStep } = await twins();
@@ -83,7 +20,7 @@ test('the picture stays the same in the very frame of each change', async () => 
     mesh.setMatrixAt(0, at(1, 1, 3));
     mesh.instanceMatrix.needsUpdate = true;
   });
-  expect(moved[0], 'C6').toBe(0);
+  expect(moved[0]).toBe(0);
   await culledStep(({ camera }) => camera.position.set(9, -5, 8));
   await culledStep(({ camera }) => Object.assign(camera, { fov: 80 }).updateProjectionMatrix());
   await culledStep(({ parent }) =>
@@ -103,11 +40,11 @@ test('the picture stays the same in the very frame of each change', async () => 
   await culledStep((world) => Object.assign(world, { camera: new THREE.OrthographicCamera(-5, 9, 4, -6, -5, 5) }));
 });
 
-test("C6: three.js's stale bounding sphere does not hide an instance that moves into view", async () => {
+test("three.js's stale bounding sphere does not hide an instance that moves into view", async () => {
   const world = field(({ mesh, camera }) => {
     mesh.frustumCulled = true;
     camera.position.x = 500;
-  });
+  }, renderer);
   const culling = await cullInstances(renderer, world.mesh);
   onTestFinished(culling.dispose);
   const empty = await pixelsOf(world);
@@ -115,6 +52,39 @@ test("C6: three.js's stale bounding sphere does not hide an instance that moves 
   world.mesh.instanceMatrix.needsUpdate = true;
   expect(differing(await pixelsOf(world), empty)).toBeGreaterThan(100);
   expect([...(await culling.read()).visible]).toEqual([7]);
+});
+
+function addInstance({ mesh }) {
+  const array = Float32Array.of(...mesh.instanceMatrix.array, ...at(1, 1, 3).elements);
+  Object.assign(mesh, { count: 401, instanceMatrix: new THREE.InstancedBufferAttribute(array, 16) });
+}
+
+test('read() keeps the culled ids if count drops back while the buffers grow', async () => {
+  watchWarnings();
+  const { culledStep, culled, culling } = await twins();
+  const before = await culledStep();
+  addInstance(culled);
+  culled.draw();
+  culled.mesh.count = 400;
+  culled.draw();
+  // A culling that starts later is ready later.
+  (await cullInstances(renderer, field().mesh)).dispose();
+  expect(await culling.read()).toEqual({ visible: before, bypassed: null });
+});
+
+test('dynamic positions are followed without needsUpdate, and measured once a pass however many groups there are', async () => {
+  const { culledStep, culled } = await twins(({ mesh }) => {
+    mesh.geometry.attributes.position.setUsage(THREE.DynamicDrawUsage);
+    mesh.material = Array(6).fill(new THREE.MeshBasicNodeMaterial({ colorNode: TSL.positionWorld.fract() }));
+  });
+  await culledStep();
+  await culledStep(({ mesh }) => {
+    const { position } = mesh.geometry.attributes;
+    for (let vertex = 0; vertex < position.count; vertex++) position.array[3 * vertex] += 7;
+  });
+  const reads = vi.spyOn(culled.mesh.geometry.attributes.position, 'getX');
+  culled.draw();
+  expect(reads).toHaveBeenCalledTimes(24);
 });
 
 describe('the picture stays the same with', () => {
@@ -263,71 +233,13 @@ describe('the picture stays the same with', () => {
   });
 
   test('an instanceMatrix that grows, which is culled again once there is room', async () => {
+    const warnings = watchWarnings();
     const { step, culledStep, culled, culling } = await twins();
     await culledStep();
-    await step(({ mesh }) =>
-      Object.assign(mesh, {
-        count: 401,
-        instanceMatrix: new THREE.InstancedBufferAttribute(
-          Float32Array.of(...mesh.instanceMatrix.array, ...at(1, 1, 3).elements),
-          16,
-        ),
-      }),
-    );
+    await step(addInstance);
+    expect(warnings()).toEqual([expect.stringMatching(/has grown/)]);
     await expect.poll(() => pixelsOf(culled).then(() => culling.bypassed), { timeout: 20_000 }).toBeNull();
     expect(await culledStep(({ camera }) => camera.translateX(1))).toContain(400);
-  });
-});
-
-describe('a draw that culling could change is left whole, with the reason and the remedy', () => {
-  const sway = ({ mesh }) => Object.assign(mesh.material, { positionNode: TSL.positionLocal.add(TSL.vec3(2.5, 0, 0)) });
-  const morph = ({ mesh }) => {
-    mesh.geometry.morphAttributes.position = [mesh.geometry.clone().translate(5, 0, 0).getAttribute('position')];
-    for (let id = 0; id < mesh.count; id++) mesh.setMorphAt(id, { morphTargetInfluences: [id % 2] });
-    mesh.morphTexture.needsUpdate = true;
-  };
-  test.each([
-    [sway, /positionNode.*maxDisplacement/],
-    [morph, /morph targets.*maxDisplacement/],
-    [
-      ({ mesh }) =>
-        Object.assign(mesh, {
-          material: new THREE.MeshBasicNodeMaterial({ colorNode: TSL.vec3(TSL.hash(TSL.instanceIndex)) }),
-        }),
-      /instance index.*InstancedBufferAttribute/,
-    ],
-    [({ scene, parent }) => scene.add(new THREE.BundleGroup().add(parent)), /BundleGroup/],
-  ])('case %#', async (customise, reason) => {
-    const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
-    onTestFinished(() => warn.mockRestore());
-    const { step, culling } = await twins(customise);
-    await step();
-    expect(await step(({ camera }) => camera.translateX(3))).toHaveLength(400);
-    expect(culling.bypassed).toMatch(reason);
-    expect(warn.mock.calls.filter(([text]) => reason.test(text))).toHaveLength(1);
-  });
-
-  test('unless maxDisplacement covers a displacement map, which the instances scale up', async () => {
-    const displacementMap = Object.assign(new THREE.DataTexture(Uint8Array.of(255, 255, 255, 255)), {
-      needsUpdate: true,
-    });
-    const { culledStep } = await twins(
-      ({ mesh }) => {
-        Object.assign(mesh, {
-          geometry: new THREE.SphereGeometry(0.01),
-          material: new THREE.MeshNormalMaterial({ displacementMap, displacementScale: 0.1 }),
-        });
-        for (let id = 0; id < mesh.count; id++)
-          mesh.setMatrixAt(id, mesh.getMatrixAt(id, at(0, 0, 0)).scale(new THREE.Vector3(20, 20, 20)));
-      },
-      { maxDisplacement: 0.1 },
-    );
-    expect(await culledStep()).toContain(SIDE * 10 + 13);
-  });
-
-  test('unless maxDisplacement says how far positionNode moves the vertices', async () => {
-    const { culledStep } = await twins(sway, { maxDisplacement: 2.5 });
-    expect(await culledStep()).toContain(SIDE * 10 + 7);
   });
 });
 
@@ -352,7 +264,7 @@ test('an unchanged frame reads nothing back, uploads nothing per instance, and n
 });
 
 test('dispose() leaves the mesh as it was, and frees every buffer', async () => {
-  const world = field(({ mesh }) => Object.assign(mesh, { frustumCulled: true }));
+  const world = field(({ mesh }) => Object.assign(mesh, { frustumCulled: true }), renderer);
   const before = await pixelsOf(world);
   const properties = { ...world.mesh };
   const { buffers, result: culling } = await buffersLeftBy(device, async () => {
