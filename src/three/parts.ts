@@ -1,9 +1,12 @@
-import { type BufferGeometry, type InstancedMesh, Matrix4, type Mesh, type Object3D, Vector3 } from 'three/webgpu';
+import { type LOD, Matrix4, type Mesh, type Object3D, Vector3 } from 'three/webgpu';
+import { createCaveats } from './caveats.js';
+import { type Piece, piecesOf } from './pieces.js';
+import { isSkinned } from './pose.js';
 
-/** One mesh, or one instance of a mesh. */
+/** One object, or one instance of an object. */
 export interface Part {
   object: Object3D;
-  /** The instance's id, if the object is instanced. */
+  /** The instance's id, if the object is instanced or batched. */
   instance?: number;
 }
 
@@ -22,92 +25,98 @@ export interface Parts {
   matrices: Float32Array;
 }
 
-/** The meshes, lines and points under `root`, visible or not, in their current pose. Only drawn vertices count. */
+const DRAWABLE = ['isMesh', 'isLine', 'isPoints', 'isSprite'];
+
+/**
+ * The meshes, lines and points under `root`, visible or not, in their current pose. Only drawn vertices count, and the
+ * levels of an `LOD` are one part. A warning names each object whose positions only a shader knows.
+ */
 export function collectParts(root: Object3D, { partOf = (mesh) => mesh }: PartOptions = {}): Parts {
   if (!root?.isObject3D) throw new TypeError('object is not an Object3D; pass a scene, a group or a mesh.');
-  root.updateWorldMatrix(true, false);
-  root.updateMatrixWorld(true);
-  const members = new Map<Object3D, Mesh[]>();
-  root.traverse((object) => {
-    if ('isBatchedMesh' in object)
-      throw new TypeError(`${JSON.stringify(object.name)} is a BatchedMesh; use Mesh or InstancedMesh.`);
-    if (!('isMesh' in object || 'isLine' in object || 'isPoints' in object)) return;
-    const owner = partOf(object);
-    const group = members.get(owner) ?? [];
-    group.push(object as Mesh);
-    members.set(owner, group);
-  });
-
+  const caveats = createCaveats();
   const parts: Part[] = [];
   const meshes: Float32Array[] = [];
   const boundsIndex: number[] = [];
   const matrices: number[] = [];
   const meshIndices = new Map<string, number>();
-  for (const [object, group] of members) {
-    const counts = group.map((mesh) => (isInstanced(mesh) ? mesh.count : 1));
-    const instances = Math.max(...counts);
-    for (let instance = 0; instance < instances; instance++) {
-      const present = group.filter((_, k) => instance < counts[k]).map((mesh) => posed(mesh, instance));
-      // Meshes that move as one are fitted in their own space, and others in the world's.
-      const together = present.every(({ matrix }) => matrix.equals(present[0].matrix));
-      const key = together ? present.map((member) => member.key).join() : `${parts.length}`;
+
+  for (const [object, members] of membersByPart(root, partOf)) {
+    const pieces = members.flatMap((member) => piecesOf(member, caveats.reporterFor(member)));
+    const isInstanced = pieces.some(({ instance }) => instance !== undefined);
+    for (const [instance, joined] of byInstance(pieces)) {
+      // Pieces that move as one are fitted in their own space, and others in the world's.
+      const together = joined.every(({ matrix }) => matrix.equals(joined[0].matrix));
+      const key = together ? joined.map((piece) => piece.key).join(';') : `${parts.length}`;
       if (!meshIndices.has(key)) {
         meshIndices.set(key, meshes.length);
-        meshes.push(
-          Float32Array.from(
-            present.flatMap(({ mesh, matrix }) => positionsOf(mesh, instance, together ? null : matrix)),
-          ),
-        );
+        meshes.push(positionsOf(joined, !together));
       }
-      parts.push(group.some(isInstanced) ? { object, instance } : { object });
+      parts.push(isInstanced ? { object, instance } : { object });
       boundsIndex.push(meshIndices.get(key) as number);
-      matrices.push(...(together ? present[0].matrix : new Matrix4()).elements);
+      matrices.push(...(together ? joined[0].matrix : new Matrix4()).elements);
     }
   }
+  caveats.warn();
   return { parts, meshes, boundsIndex: Uint32Array.from(boundsIndex), matrices: Float32Array.from(matrices) };
 }
 
-function isInstanced(mesh: Mesh): mesh is InstancedMesh {
-  return 'isInstancedMesh' in mesh;
-}
+/** The drawable objects under `root`, with their matrices up to date, by the object that they count as. */
+function membersByPart(root: Object3D, partOf: (mesh: Object3D) => Object3D): Map<Object3D, Mesh[]> {
+  root.updateWorldMatrix(true, false);
+  root.updateMatrixWorld(true);
+  const drawables: Mesh[] = [];
+  const updated = new Set<Object3D>();
+  /** For each level and all that is in it, the outermost LOD. */
+  const lods = new Map<Object3D | null, Object3D>();
+  root.traverse((object) => {
+    updated.add(object);
+    const outer = lods.get(object.parent);
+    if (outer) lods.set(object, outer);
+    else if ('isLOD' in object && !lods.has(object))
+      for (const level of (object as LOD).levels) lods.set(level.object, object);
+    if (DRAWABLE.some((flag) => flag in object)) drawables.push(object as Mesh);
+  });
 
-/** A mesh's world matrix, and a key that is the same for meshes with the same vertices. */
-function posed(mesh: Mesh, instance: number) {
-  const matrix = mesh.matrixWorld.clone();
-  if (isInstanced(mesh)) matrix.multiply(new Matrix4().fromArray(mesh.instanceMatrix.array, 16 * instance));
-  const morphsAlone = isInstanced(mesh) && mesh.morphTexture;
-  const deformed = 'isSkinnedMesh' in mesh || mesh.geometry.morphAttributes.position;
-  return {
-    mesh,
-    matrix,
-    key: `g${mesh.geometry.id}${deformed ? ` m${mesh.id}` : ''}${morphsAlone ? ` i${instance}` : ''}`,
-  };
-}
-
-function positionsOf(mesh: Mesh, instance: number, matrix: Matrix4 | null): number[] {
-  let shape = mesh;
-  if (isInstanced(mesh) && mesh.morphTexture) {
-    shape = Object.create(mesh, {
-      morphTargetInfluences: { value: mesh.geometry.morphAttributes.position?.map(() => 0) },
-    });
-    mesh.getMorphAt(instance, shape);
+  const members = new Map<Object3D, Mesh[]>();
+  for (const drawable of drawables) {
+    // A skeleton may stand outside the root.
+    if (isSkinned(drawable)) for (const bone of drawable.skeleton.bones) updateOnce(bone, updated);
+    const chosen = partOf(drawable);
+    append(members, lods.get(chosen) ?? chosen, drawable);
   }
+  return members;
+}
+
+function updateOnce(object: Object3D | null | undefined, updated: Set<Object3D>): void {
+  if (!object || updated.has(object)) return;
+  updated.add(object);
+  updateOnce(object.parent, updated);
+  object.updateWorldMatrix(false, false);
+}
+
+/** In ascending order. An object without instances goes with instance 0. */
+function byInstance(pieces: Piece[]): [number, Piece[]][] {
+  const lists = new Map<number, Piece[]>();
+  for (const piece of pieces) append(lists, piece.instance ?? 0, piece);
+  return [...lists].sort(([a], [b]) => a - b);
+}
+
+function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key) ?? [];
+  list.push(item);
+  lists.set(key, list);
+}
+
+function positionsOf(pieces: Piece[], inWorld: boolean): Float32Array {
+  const lists = pieces.map((piece) => piece.positions());
+  const all = new Float32Array(lists.reduce((length, list) => length + list.length, 0));
   const point = new Vector3();
-  const positions: number[] = [];
-  for (const vertex of drawnVertices(mesh.geometry)) {
-    if (mesh.isMesh) shape.getVertexPosition(vertex, point);
-    else point.fromBufferAttribute(mesh.geometry.getAttribute('position'), vertex);
-    if (matrix) point.applyMatrix4(matrix);
-    positions.push(point.x, point.y, point.z);
+  let offset = 0;
+  for (const [k, list] of lists.entries()) {
+    for (let at = 0; inWorld && at < list.length; at += 3)
+      point.fromArray(list, at).applyMatrix4(pieces[k].matrix).toArray(list, at);
+    all.set(list, offset);
+    offset += list.length;
   }
-  return positions;
-}
-
-function drawnVertices({ index, drawRange, attributes }: BufferGeometry): Set<number> {
-  const end = attributes.position
-    ? Math.min(drawRange.start + drawRange.count, (index ?? attributes.position).count)
-    : 0;
-  const vertices = new Set<number>();
-  for (let at = drawRange.start; at < end; at++) vertices.add(index ? index.getX(at) : at);
-  return vertices;
+  return all;
 }
