@@ -70,7 +70,7 @@ function displacedPlacement(draw: RenderObject, mesh: InstancedMesh, trace: Trac
 /** What may move the vertices, other than a displacement by the mesh's own material. */
 function otherCauseIn({ renderer, material }: RenderObject, mesh: InstancedMesh, movers: Mover[]): string | undefined {
   if (Reflect.get(mesh, 'isSkinnedMesh'))
-    return 'it is skinned, and its bones can take it anywhere. Skin it in positionNode instead, and pass maxDisplacement.';
+    return 'it is skinned, and its bones can take it anywhere. Animate a plain InstancedMesh in positionNode instead, and pass maxDisplacement.';
   const [passKey] = moversInContext(renderer).filter((key) => key !== 'modelViewMatrix' || !renderer.highPrecision);
   if (passKey)
     return `the contextNode of the pass or renderer has ${passKey}, which can move any vertex. Move vertices in the material's positionNode instead, and pass maxDisplacement.`;

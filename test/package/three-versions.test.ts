@@ -26,11 +26,11 @@ test.each(['0.150.1', '0.187.0', '0.189.0', '1.0.0'])("npm accepts the package's
     writeFileSync(join(app, manifest.name, 'package.json'), JSON.stringify(manifest));
   }
   writeFileSync(join(app, 'package.json'), '{}');
-  const options = ['--offline', '--install-links', '--strict-peer-deps', '--no-audit'];
-  const { status, stderr } = spawnSync('npm', ['install', ...options, './three', `./${name}`], {
-    cwd: app,
-    encoding: 'utf8',
-  });
+  const npm = (...args) => spawnSync('npm', [...args, '--offline'], { cwd: app, encoding: 'utf8' });
+  expect(npm('pack', './three', `./${name}`).status).toBe(0);
+  // Given both at once, npm would swap in a three that fits.
+  expect(npm('install', '--no-audit', `./three-${version}.tgz`).status).toBe(0);
+  const { status, stderr } = npm('install', '--no-audit', `./${name}-1.0.0.tgz`);
   expect(status, stderr).toBe(0);
 });
 

@@ -238,10 +238,8 @@ describe('maxDisplacement lets instances be culled, and keeps those moved into v
       'a vertexNode that displaces in the world, where the mesh is scaled down',
       both(inWorld, ({ mesh }) => {
         mesh.scale.setScalar(0.01);
-        const grow = new THREE.Matrix4().makeScale(100, 100, 100);
-        for (let id = 0; id < mesh.count; id++)
-          mesh.setMatrixAt(id, at(0, 0, 0).multiplyMatrices(grow, mesh.getMatrixAt(id, at(0, 0, 0))));
-        mesh.geometry.scale(0.5, 0.5, 0.5);
+        mesh.geometry.scale(100, 100, 100);
+        mesh.instanceMatrix.set(mesh.instanceMatrix.array.map((value, k) => (k % 16 >= 12 ? 100 * value : value)));
       }),
     ],
     ['a subclass that displaces', subclass('Shifted', { setupPositionView: () => modelViewMatrix.mul(SWAYED).xyz })],
