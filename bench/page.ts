@@ -1,6 +1,7 @@
 // The part of `npm run bench` that runs in the browser.
+
+import { fetchModel } from '../examples/models/read.js';
 import { requestDevice } from '../verify/device.js';
-import { fetchModel } from '../verify/model.js';
 import { sceneBenchmarks } from './scene.js';
 import { BENCHMARKS, runSuite } from './suite.js';
 

@@ -1,6 +1,7 @@
 import * as THREE from 'three/webgpu';
 import { obbCorners, stateOf, volumeAt } from 'webgpu-broadphase/cpu';
 import type { Overlaps } from 'webgpu-broadphase/three';
+import { type Model, sphereAround } from '../examples/models/model.js';
 
 const [WIDTH, HEIGHT] = [1280, 800];
 const [ALONE, OVERLAPPING] = [new THREE.Color('#39d98a'), new THREE.Color('#ff6b4a')];
@@ -10,8 +11,8 @@ const EDGES = [1, 2, 4].flatMap((bit) =>
 );
 
 /** A camera that sees the whole model. */
-export function cameraFor(root: THREE.Object3D): THREE.PerspectiveCamera {
-  const { center, radius } = new THREE.Box3().setFromObject(root, true).getBoundingSphere(new THREE.Sphere());
+export function cameraFor(model: Model): THREE.PerspectiveCamera {
+  const { center, radius } = sphereAround(model);
   const reach = radius || 1;
   const camera = new THREE.PerspectiveCamera(40, WIDTH / HEIGHT, reach / 10, 10 * reach);
   camera.coordinateSystem = THREE.WebGPUCoordinateSystem;
@@ -26,7 +27,7 @@ export function cameraFor(root: THREE.Object3D): THREE.PerspectiveCamera {
 }
 
 /** Draws the model with its OBBs, red where they overlap, and returns a PNG in base64. */
-export async function drawPicture(root: THREE.Object3D, { volumes, pairs, parts }: Overlaps): Promise<string> {
+export async function drawPicture(model: Model, { volumes, pairs, parts }: Overlaps): Promise<string> {
   const overlapping = new Set(pairs);
   const [positions, colors]: number[][] = [[], []];
   for (const id of parts.keys()) {
@@ -40,15 +41,16 @@ export async function drawPicture(root: THREE.Object3D, { volumes, pairs, parts 
     .setAttribute('color', new THREE.Float32BufferAttribute(colors, 3));
 
   const clay = new THREE.MeshLambertMaterial({ color: '#aab4c4', flatShading: true, side: THREE.DoubleSide });
-  root.traverse((object) => {
-    if ('isMesh' in object) Object.assign(object, { material: clay, frustumCulled: false });
+  model.root.traverse((object) => {
+    object.frustumCulled = false;
+    if ('isMesh' in object) Object.assign(object, { material: clay });
     if ('isLight' in object) object.visible = false;
   });
-  const camera = cameraFor(root);
+  const camera = cameraFor(model);
   const sun = new THREE.DirectionalLight('white', 2);
   sun.position.set(1, 3, 2);
   const lines = new THREE.LineSegments(boxes, new THREE.LineBasicMaterial({ vertexColors: true }));
-  const scene = new THREE.Scene().add(root, lines, sun, new THREE.AmbientLight('white', 0.6));
+  const scene = new THREE.Scene().add(model.root, lines, sun, new THREE.AmbientLight('white', 0.6));
   scene.background = new THREE.Color('#14171f');
   const renderer = new THREE.WebGPURenderer({ antialias: true });
   await renderer.init();

@@ -3,12 +3,13 @@ import { Matrix4 } from 'three/webgpu';
 import { cull, type Frustum, frustumFromMatrix, type Kind } from 'webgpu-broadphase';
 import { volumeAt } from 'webgpu-broadphase/cpu';
 import { findOverlappingMeshes, type Overlaps, type Part } from 'webgpu-broadphase/three';
+import type { Model } from '../examples/models/model.js';
+import { fetchModel } from '../examples/models/read.js';
 import { checkPairs, checkVisible } from '../verify/agree.js';
 import { checkFit, checkTransform, volumeOf } from '../verify/contain.js';
 import { describeAdapter, requestDevice } from '../verify/device.js';
-import { fetchModel, type Model } from '../verify/model.js';
+import { generatedScene } from '../verify/generated-scene.js';
 import { ALL_KINDS } from '../verify/scenes.js';
-import { generatedScene } from './generated-scene.js';
 import { cameraFor, drawPicture } from './picture.js';
 import type { KindReport, Report } from './report.js';
 
@@ -18,7 +19,7 @@ const ZOOM = 5;
 export async function run(file: { address: string; name: string } | null): Promise<{ report: Report; png: string }> {
   const model = file ? await fetchModel(file.address, file.name) : generatedScene();
   const device = await requestDevice();
-  const camera = Object.assign(cameraFor(model.root), { zoom: ZOOM });
+  const camera = Object.assign(cameraFor(model), { zoom: ZOOM });
   camera.updateProjectionMatrix();
   const view = frustumFromMatrix(
     new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).elements,
@@ -40,7 +41,7 @@ export async function run(file: { address: string; name: string } | null): Promi
       runs.map((each) => [each.found.volumes.kind, summarise(each, names, view)]),
     ) as Report['kinds'],
   };
-  return { report, png: await drawPicture(model.root, found) };
+  return { report, png: await drawPicture(model, found) };
 }
 
 async function runKind(device: GPUDevice, { root, partOf }: Model, kind: Kind, view: Frustum) {

@@ -1,4 +1,4 @@
-import type { Kind } from '../src/core/kinds.js';
+import type { Kind } from 'webgpu-broadphase';
 import { formatTable } from '../tools/table.js';
 
 export interface KindReport {

@@ -1,7 +1,8 @@
 // What the demo shows: generated shapes, or the parts of a model.
 import * as THREE from 'three/webgpu';
 import { collectParts } from 'webgpu-broadphase/three';
-import { MODEL_ENDING, parseModel } from '../../verify/model.js';
+import { sphereAround } from '../models/model.js';
+import { MODEL_ENDING, parseModel } from '../models/read.js';
 
 export interface Content {
   /** Packed positions to fit, and the triangles to draw, for each mesh. */
@@ -40,15 +41,17 @@ export function generatedContent(count: number): Content {
 /** The first model among the files. A .gltf may bring its .bin along. */
 export async function modelContent(files: File[]): Promise<Content> {
   const file = files.find(({ name }) => MODEL_ENDING.test(name)) ?? files[0];
-  const addresses = new Map(files.map((each) => [each.name, URL.createObjectURL(each)]));
   try {
-    const { root, partOf } = await parseModel(file.name, await file.arrayBuffer(), (uri) => {
-      const address = addresses.get(decodeURIComponent(uri).replace(/.*\//, ''));
-      if (!address) throw new Error(`drop ${uri} along with it`);
-      return address;
+    const model = await parseModel(file.name, await file.arrayBuffer(), (uri) => {
+      const wanted = uri.replace(/.*[/\\]/, '');
+      const beside =
+        files.find(({ name }) => name === wanted) ?? files.find(({ name }) => name === decodeURIComponent(wanted));
+      if (!beside) throw new Error(`its buffer ${uri} is missing; drop both files together`);
+      return beside.arrayBuffer();
     });
+    const { root, partOf } = model;
     const { meshes, boundsIndex, matrices } = collectParts(root, { partOf });
-    const { center, radius } = new THREE.Box3().setFromObject(root, true).getBoundingSphere(new THREE.Sphere());
+    const { center, radius } = sphereAround(model);
     // Without their indices, the same parts list three vertices for each triangle.
     const unindexed = new Map<THREE.BufferGeometry, THREE.BufferGeometry>();
     root.traverse((object) => {
@@ -63,7 +66,5 @@ export async function modelContent(files: File[]): Promise<Content> {
     return { meshes, triangles, meshOfObject: boundsIndex, matrices, centre: center.toArray(), radius: radius || 1 };
   } catch (error) {
     throw new Error(`${file.name}: ${(error as Error).message}.`);
-  } finally {
-    for (const address of addresses.values()) URL.revokeObjectURL(address);
   }
 }

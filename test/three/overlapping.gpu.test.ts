@@ -1,9 +1,9 @@
 import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
 import { collectParts, findOverlappingMeshes } from 'webgpu-broadphase/three';
+import { fetchModel } from '../../examples/models/read.js';
 import { checkPairs } from '../../verify/agree.js';
 import { checkHoldsVertices, checkTransform } from '../../verify/contain.js';
-import { fetchModel } from '../../verify/model.js';
 import { dataFolder, needsData } from '../helpers/data.js';
 import { device } from '../helpers/gpu.js';
 

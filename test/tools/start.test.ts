@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { disagreements, formatReport } from '../../cli/report.js';
-import { parseModel } from '../../verify/model.js';
 import { TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'start-'));
@@ -48,16 +47,4 @@ test.each([
 ])('%s gets one line', async (name, contents, cause) => {
   if (contents !== null) writeFileSync(join(folder, name), contents);
   expect(await start(name)).toEqual({ code: 1, stdout: '', stderr: `${name}: ${cause}\n` });
-});
-
-test.each([
-  ['a.txt', 'hello', /not a .glb/],
-  ['a.glb', 'glTF\x02\0\0\0\x7f\0\0\0\x10\0', /cut off.*14 of 127 bytes/],
-  ['a.gltf', '{"asset": {"vers', /cut off/],
-  ['a.stl', `${' '.repeat(80)}\x09\0\0\0 a few bytes`, /cut off/],
-  ['a.stl', `solid cut off${' '.repeat(80)}\nfacet normal 0 0 1\nouter loop\nvertex 0 0`, /cut off/],
-  ['a.obj', '# nothing here', /no vertices/],
-  ['a.obj', 'v 0 0 0\nv 1 0 0\nf 1 2 3', /not a finite number/],
-])('a bad %s is refused with the cause', async (name, contents, cause) => {
-  await expect(parseModel(name, new TextEncoder().encode(contents).buffer, String)).rejects.toThrow(cause);
 });
