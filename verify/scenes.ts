@@ -1,4 +1,4 @@
-// The seeded scenes of the tests, the benchmarks and the demo.
+// The seeded scenes of the tests, the benchmarks and the command line.
 import { floatsPerVolume, type Kind, obbFromPose, slabDirections, type Volumes } from 'webgpu-broadphase/cpu';
 import { mat4, mat4d, vec3d } from 'wgpu-matrix';
 import { createRandom, type Random } from './random.js';

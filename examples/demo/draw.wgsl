@@ -1,10 +1,11 @@
 // Draws the visible objects, the edges of their volumes, and the camera's frustum.
+// outlines.ts declares DrawnVolume, DRAWN_WORDS and outlinePoint for the chosen kind.
 struct View { viewProjection: mat4x4f, frustumToWorld: mat4x4f }
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> matrices: array<mat4x4f>;
 @group(0) @binding(2) var<storage> overlapping: array<u32>;
-@group(0) @binding(3) var<storage> volumes: array<Packed$Kind>;
+@group(0) @binding(3) var<storage> volumes: array<DrawnVolume>;
 // The normals of a volume's slabs, and then the same reversed.
 @group(0) @binding(4) var<storage> normals: array<vec4f>;
 
@@ -42,14 +43,14 @@ fn outlineSphere(sphere: Sphere, vertex: u32) -> vec3f {
 
 // Each two faces have a line in common. What the other faces leave of it is an edge, or nothing.
 fn outlineSlabs(id: u32, vertex: u32) -> vec3f {
-  let first = (vertex / 2u) / ($WORDS / 2);
-  let second = (first + 1u + (vertex / 2u) % ($WORDS / 2)) % $WORDS;
+  let first = (vertex / 2u) / (DRAWN_WORDS / 2);
+  let second = (first + 1u + (vertex / 2u) % (DRAWN_WORDS / 2)) % DRAWN_WORDS;
   let a = face(id, first);
   let b = face(id, second);
   let along = cross(a.xyz, b.xyz);
   let start = intersectPlanes(a, b, vec4f(along, 0));
   var span = vec2f(-1e30, 1e30);
-  for (var k = 0u; k < $WORDS; k++) {
+  for (var k = 0u; k < DRAWN_WORDS; k++) {
     let plane = face(id, k);
     let slope = dot(plane.xyz, along);
     let height = dot(plane, vec4f(start.point, 1));
@@ -64,12 +65,7 @@ fn face(id: u32, k: u32) -> vec4f { return vec4f(normals[k].xyz, normals[k].w * 
 
 @vertex fn outline(@builtin(vertex_index) vertex: u32, @location(1) id: u32) -> Point {
   let colour = select(vec3f(0.3, 0.75, 0.6), vec3f(1, 0.75, 0.45), overlapping[id] != 0u);
-#if $SLABS
-  return pointAt(outlineSlabs(id, vertex), colour);
-#end
-#if !$SLABS
-  return pointAt(outline$Kind(load$Kind(volumes[id]), vertex), colour);
-#end
+  return pointAt(outlinePoint(id, vertex), colour);
 }
 
 @vertex fn frustum(@builtin(vertex_index) vertex: u32) -> Point {

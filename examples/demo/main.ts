@@ -1,9 +1,9 @@
 import GUI from 'lil-gui';
 import { type FitOptions, frustumFromMatrix } from 'webgpu-broadphase';
-import { describeAdapter, requestDevice } from '../../verify/device.js';
-import { ALL_KINDS } from '../../verify/scenes.js';
 import { camerasFor } from './cameras.js';
 import { type Content, generatedContent, modelContent } from './content.js';
+import { describeAdapter, requestDevice } from './device.js';
+import { OUTLINES } from './outlines.js';
 import { canvas, onFiles, say, showAdapter, showFigures, trackDragging } from './page.js';
 import { createRenderer, type Renderer } from './renderer.js';
 import { createScreen } from './screen.js';
@@ -57,7 +57,7 @@ async function start(): Promise<void> {
     );
   const open = onFiles((files) => show(`Reading ${files[0].name}…`, () => modelContent(files)));
   const gui = new GUI({ title: 'Scene' });
-  gui.add(settings, 'kind', ALL_KINDS).onChange(refit);
+  gui.add(settings, 'kind', Object.keys(OUTLINES)).onChange(refit);
   gui.add(settings, 'method', { tight: 'tight', covariance: 'pca' }).name('OBB fit').onChange(refit);
   gui
     .add(settings, 'count', Object.fromEntries(COUNTS.map((each) => [each.toLocaleString('en'), each])))

@@ -2,10 +2,9 @@
 import { slabDirections } from 'webgpu-broadphase/cpu';
 import { geometryWgsl } from 'webgpu-broadphase/wgsl';
 import { mat4 } from 'wgpu-matrix';
-import { compose } from '../../src/core/compose.js';
-import { isDop, kindDefines } from '../../src/core/kinds.js';
-import { upload } from '../../verify/device.js';
-import drawSource from './draw.wgsl';
+import { upload } from './device.js';
+import drawSource from './draw.wgsl?raw';
+import { OUTLINES, outlineWgsl } from './outlines.js';
 import type { Simulation } from './simulation.js';
 
 export const DEPTH_FORMAT = 'depth32float';
@@ -25,8 +24,7 @@ export type Renderer = Awaited<ReturnType<typeof createRenderer>>;
 
 export async function createRenderer(device: GPUDevice, format: GPUTextureFormat, simulation: Simulation) {
   const { kind, culler } = simulation;
-  const defines = { ...kindDefines(kind), SLABS: isDop(kind) };
-  const module = device.createShaderModule({ code: geometryWgsl + compose(drawSource, defines) });
+  const module = device.createShaderModule({ code: geometryWgsl + outlineWgsl(kind) + drawSource });
   const types = ['uniform', ...Array(4).fill('read-only-storage')];
   const layout = device.createBindGroupLayout({
     entries: types.map((type, binding) => ({ binding, visibility: GPUShaderStage.VERTEX, buffer: { type } })),
@@ -46,8 +44,7 @@ export async function createRenderer(device: GPUDevice, format: GPUTextureFormat
     pipeline('frustum', []),
   ]);
 
-  const outlineVertices = defines.SLABS ? defines.WORDS ** 2 : kind === 'sphere' ? 144 : 24;
-  const outlineArgs = upload(device, Uint32Array.of(outlineVertices, 0, 0, 0), GPUBufferUsage.INDIRECT);
+  const outlineArgs = upload(device, Uint32Array.of(OUTLINES[kind].vertices, 0, 0, 0), GPUBufferUsage.INDIRECT);
   const inward = [1, -1].flatMap((side) =>
     slabDirections(kind).flatMap((direction) => [...direction.map((part) => side * part), -side]),
   );

@@ -6,16 +6,15 @@ import {
   createTransformer,
   type FitOptions,
   type Frustum,
+  type MeshRange,
   type Span,
 } from 'webgpu-broadphase';
 import { outputsWgsl } from 'webgpu-broadphase/wgsl';
-import { compose } from '../../src/core/compose.js';
-import { joinMeshes } from '../../src/fit/join.js';
-import { upload } from '../../verify/device.js';
-import { createTimer } from '../../verify/instrument.js';
 import type { Content } from './content.js';
-import highlightSource from './highlight.wgsl';
-import moveSource from './move.wgsl';
+import { upload } from './device.js';
+import highlightSource from './highlight.wgsl?raw';
+import moveSource from './move.wgsl?raw';
+import { createTimer } from './timer.js';
 
 const STAGES = ['fit', 'transform', 'pairs', 'cull'];
 
@@ -43,12 +42,8 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
     clock: upload(device, new Float32Array(2), GPUBufferUsage.UNIFORM),
   };
   const { positions, meshOfObject, matrices, overlapping, clock } = buffers;
-  const move = await kernel(device, compose(moveSource, {}), [clock, matrices]);
-  const highlight = await kernel(device, outputsWgsl + compose(highlightSource, {}), [
-    finder.status,
-    finder.pairs,
-    overlapping,
-  ]);
+  const move = await kernel(device, moveSource, [clock, matrices]);
+  const highlight = await kernel(device, outputsWgsl + highlightSource, [finder.status, finder.pairs, overlapping]);
   const timer = createTimer(device, STAGES.length);
   let fitted = false;
 
@@ -103,6 +98,19 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
   }
 
   return { kind, content, ...buffers, volumes: transformer.volumes, culler, encode, readFigures, destroy };
+}
+
+/** The meshes end to end in one array, and the vertices that each takes. */
+function joinMeshes(meshes: Float32Array[]): { data: Float32Array; ranges: MeshRange[] } {
+  const ranges: MeshRange[] = [];
+  let vertices = 0;
+  for (const mesh of meshes) {
+    ranges.push({ first: vertices, count: mesh.length / 3 });
+    vertices += mesh.length / 3;
+  }
+  const data = new Float32Array(3 * vertices);
+  for (const [id, { first }] of ranges.entries()) data.set(meshes[id], 3 * first);
+  return { data, ranges };
 }
 
 async function kernel(device: GPUDevice, code: string, spans: Span[]) {

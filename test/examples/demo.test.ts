@@ -92,6 +92,7 @@ test('its controls choose the fit, the kind and the count', async () => {
   for (const [name, choice] of [
     ['OBB fit', 'covariance'],
     ['kind', 'sphere'],
+    ['kind', 'aabb'],
     ['kind', 'dop18'],
     ['count', '3,000'],
   ]) {
@@ -110,6 +111,13 @@ test('a bad file gets a message, with its name as text, and a good one its boxes
   await drop('cubes.OBJ', TWO_CUBES_AND_ONE_APART);
   await expect.poll(figures, PATIENCE).toMatchObject({ objects: '3', pairs: '1' });
   expect(await message()).toBe('');
+});
+
+test('a model of lines alone shows its boxes', async () => {
+  await drop('lines.obj', 'v 0 0 0\nv 2 3 4\nv 2 0 0\nv 0 3 4\no a\nl 1 2 3\no b\nl 3 4 1\n');
+  await expect.poll(figures, PATIENCE).toMatchObject({ objects: '2', pairs: '1', visible: '2' });
+  expect(await message()).toBe('');
+  expect((await screenshot('lines'))[0].orange).toBeGreaterThan(200);
 });
 
 test('a dropped Draco model shows its boxes', async (context) => {

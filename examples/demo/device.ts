@@ -1,0 +1,23 @@
+import { isSoftwareAdapter, type Span } from 'webgpu-broadphase';
+
+/** A device with default limits, and timestamps if the adapter has them. */
+export async function requestDevice(): Promise<GPUDevice> {
+  const adapter = await navigator.gpu?.requestAdapter({ powerPreference: 'high-performance' });
+  if (!adapter) throw new Error('There is no WebGPU adapter.');
+  return adapter.requestDevice({
+    requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
+  });
+}
+
+export function describeAdapter({ adapterInfo: info }: GPUDevice): { name: string; software: boolean } {
+  const name = info.description || `${info.vendor} ${info.architecture}`.trim() || 'unnamed adapter';
+  return { name, software: isSoftwareAdapter(info) };
+}
+
+/** A storage buffer that holds `data`. It is never empty, since an empty one cannot be bound. */
+export function upload(device: GPUDevice, data: Float32Array | Uint32Array, moreUsage = 0): Span {
+  const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST | moreUsage;
+  const buffer = device.createBuffer({ size: Math.max(data.byteLength, 4), usage });
+  device.queue.writeBuffer(buffer, 0, data.buffer, data.byteOffset, data.byteLength);
+  return { buffer };
+}

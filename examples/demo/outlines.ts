@@ -1,0 +1,31 @@
+import { floatsPerVolume, type Kind } from 'webgpu-broadphase';
+
+interface Outline {
+  /** The WGSL type of an element of the volume buffer. */
+  packed: string;
+  /** A WGSL expression for one end of one of a volume's lines. */
+  point: string;
+  vertices: number;
+}
+
+/** A k-DOP gets a line for each two of its k faces. */
+const slabs = (k: number): Outline => ({ packed: `PackedDop${k}`, point: 'outlineSlabs(id, vertex)', vertices: k * k });
+
+export const OUTLINES: Record<Kind, Outline> = {
+  sphere: { packed: 'PackedSphere', point: 'outlineSphere(loadSphere(volumes[id]), vertex)', vertices: 144 },
+  aabb: { packed: 'PackedAabb', point: 'outlineAabb(loadAabb(volumes[id]), vertex)', vertices: 24 },
+  obb: { packed: 'PackedObb', point: 'outlineObb(loadObb(volumes[id]), vertex)', vertices: 24 },
+  dop14: slabs(14),
+  dop18: slabs(18),
+  dop26: slabs(26),
+};
+
+/** The declarations that fit draw.wgsl to a kind. */
+export function outlineWgsl(kind: Kind): string {
+  const { packed, point } = OUTLINES[kind];
+  return `
+    alias DrawnVolume = ${packed};
+    const DRAWN_WORDS = ${floatsPerVolume(kind)}u;
+    fn outlinePoint(id: u32, vertex: u32) -> vec3f { return ${point}; }
+  `;
+}
