@@ -21,7 +21,7 @@ export interface GltfJson {
   nodes: NodeJson[];
   meshes: { primitives: { mode?: number }[]; weights?: number[] }[];
   buffers: { uri?: string; byteLength: number }[];
-  bufferViews: { byteStride?: number }[];
+  bufferViews: { byteLength: number; byteStride?: number }[];
   animations?: unknown[];
 }
 

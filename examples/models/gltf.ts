@@ -82,9 +82,10 @@ function takeOverBuffers(parser: GLTFParser, readBeside: ReadBeside): void {
   // glTF lets a view end with its last element, but the loader reads a whole stride there.
   parser.loadBufferView = async (index) => {
     const view = await loadView(index);
-    const { byteStride = 1 } = json.bufferViews[index];
-    if (view.byteLength % byteStride === 0) return view;
-    const padded = new Uint8Array(Math.ceil(view.byteLength / byteStride) * byteStride);
+    const { byteLength, byteStride = 1 } = json.bufferViews[index];
+    if (view.byteLength < byteLength) throw new Error(`its buffer view ${index} reaches past the end of the data`);
+    if (byteLength % byteStride === 0) return view;
+    const padded = new Uint8Array(Math.ceil(byteLength / byteStride) * byteStride);
     padded.set(new Uint8Array(view));
     return padded.buffer;
   };

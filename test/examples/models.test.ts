@@ -215,6 +215,7 @@ describe('glTF', () => {
     ['a required extension that is not read', gltf({ extensionsRequired: ['ACME_packing'] }), /requires ACME_packing/],
     ['a buffer with no data', gltf({ buffers: [{ byteLength: 36 }] }), /buffer 0 has no data/],
     ['an accessor past its view', gltf().replace('"count": 3', '"count": 9'), /not valid glTF/],
+    ['a view past its buffer', gltf({ buffers: [embedded(DATA.subarray(0, 34))] }), /view 0 reaches past/],
     ['a default scene that it lacks', gltf({ scene: 3 }), /no scene 3/],
     [
       'a node with two parents',

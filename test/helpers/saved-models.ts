@@ -50,7 +50,7 @@ export const SPELLINGS = {
   'spaces around each line': (text) => text.replace(/^.+$/gm, '       $&  '),
   'upper case': (text) => text.toUpperCase(),
   'signs and exponents': (text) => text.replace(/2 0 0/g, '+.2E+001 -0. 0e0'),
-  'decimal commas': (text) => text.replace('2 0 0', '2,000 0,0 0,000'),
+  'decimal commas': (text) => text.replace('2 0 0', '0,2e1 0,0 0,000').replace('3 0', '3,000 0'),
   'an end-of-file mark': (text) => `${text}\x1a`,
   'zero bytes at the end': (text) => `${text}\0\0\0`,
 };
