@@ -19,7 +19,7 @@ export interface GltfJson {
   scene?: number;
   scenes?: { nodes?: number[] }[];
   nodes: NodeJson[];
-  meshes: { primitives: { mode?: number }[]; weights?: number[] }[];
+  meshes: { primitives: { mode?: number; targets?: unknown[] }[]; weights?: number[] }[];
   buffers: { uri?: string; byteLength: number }[];
   bufferViews: { byteLength: number; byteStride?: number }[];
   animations?: unknown[];

@@ -2,7 +2,7 @@
 // and the morph weights of all but plain meshes.
 import type { GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import { type BufferAttribute, Group, type Mesh, type Object3D } from 'three/webgpu';
-import type { GltfJson, NodeJson } from './gltf-json.js';
+import { type GltfJson, hasLinesOrPoints, type NodeJson } from './gltf-json.js';
 
 /** The objects that stand for a node or for one of its instances. */
 export type Owners = Map<Object3D, NodeJson>;
@@ -14,6 +14,7 @@ export function ownerOf(object: Object3D, owners: Owners): Object3D {
 /** Fills `owners` as it loads. */
 export function nodesPlugin(parser: GLTFParser, owners: Owners): GLTFLoaderPlugin {
   const json: GltfJson = parser.json;
+  const copied = takeInstancing(json);
 
   async function loadNode(index: number): Promise<Object3D> {
     const object = await parser.loadNode(index);
@@ -26,7 +27,7 @@ export function nodesPlugin(parser: GLTFParser, owners: Owners): GLTFLoaderPlugi
     return object;
   }
 
-  /** three.js has no instanced lines or points, so each instance is a copy that shares the geometry. */
+  /** A copy for each instance. They share the geometry. */
   async function copiesOf(index: number, attributes: Record<string, number>): Promise<Group> {
     const node = json.nodes[index];
     const shape = await parser.createNodeMesh(index);
@@ -56,12 +57,27 @@ export function nodesPlugin(parser: GLTFParser, owners: Owners): GLTFLoaderPlugi
   return {
     name: 'nodes as saved',
     loadNode,
-    // The loader's own plugin is asked first, and takes the instances of triangles.
     createNodeMesh(index) {
-      const { mesh, extensions } = json.nodes[index];
-      const attributes = extensions?.EXT_mesh_gpu_instancing?.attributes;
-      return attributes && mesh !== undefined ? copiesOf(index, attributes) : null;
+      const attributes = copied.get(index);
+      return attributes ? copiesOf(index, attributes) : null;
     },
     afterRoot: async ({ scene }) => scene.traverse(setWeights),
   };
+}
+
+/**
+ * Takes away from the loader the instancing that an InstancedMesh cannot draw: of lines, points and morphed meshes.
+ * Returns the instance attributes of those nodes.
+ */
+function takeInstancing(json: GltfJson): Map<number, Record<string, number>> {
+  const taken = new Map<number, Record<string, number>>();
+  for (const [index, node] of json.nodes.entries()) {
+    const attributes = node.extensions?.EXT_mesh_gpu_instancing?.attributes;
+    if (!attributes || node.mesh === undefined) continue;
+    const isMorphed = json.meshes[node.mesh].primitives.some(({ targets }) => targets?.length);
+    if (!isMorphed && !hasLinesOrPoints(json, node)) continue;
+    taken.set(index, attributes);
+    delete node.extensions?.EXT_mesh_gpu_instancing;
+  }
+  return taken;
 }

@@ -41,6 +41,15 @@ test('a file gives its volumes and overlapping parts by name, and a picture', as
   expect(formatReport(report, name, 'boxes.png')).not.toMatch(/All answers agree/);
 });
 
+test('instances of a morphed mesh are bounded and drawn', async () => {
+  const file = join(process.cwd(), 'test/fixtures/models/instancing-morph.gltf');
+  const { stdout, stderr } = await start(file, '--json', '--picture', 'morphed.png');
+  expect(stderr).toBe('');
+  const { agrees, kinds } = JSON.parse(stdout);
+  expect(agrees).toBe(true);
+  expect(kinds.aabb.volumes[2]).toEqual({ name: 'Part one[2]', data: [30, 0, 0, 32, 3, 4] });
+});
+
 test.each([
   ['missing.glb', null, 'there is no such file'],
   ['empty.stl', '', 'the file is empty'],
