@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type UserConfig } from 'vite';
-import { wgsl } from './tools/wgsl-plugin.js';
+import { wgsl } from './tools/shaders/plugin.js';
 
 const at = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -19,7 +19,7 @@ export const common: UserConfig = {
 
 // One output file for each source file, so that an app's bundler can drop what it does not use.
 const library: UserConfig = {
-  plugins: common.plugins,
+  plugins: [wgsl({ minified: true })],
   build: {
     lib: {
       entry: ['index', 'cpu/index', 'wgsl/index', 'three/index'].map((name) => at(`src/${name}.ts`)),

@@ -3,16 +3,18 @@ import type { Results } from './suite.js';
 
 const [WIDTH, LABELS, ROW, TOP] = [860, 400, 15, 64];
 const [LOWEST, HIGHEST] = [0.01, 100];
+const PEERS = /box-intersect|JS grid|Rapier|three\.js|math\.gl/;
 const COLOURS = { win: '#2f7fd1', loss: '#d9622b' };
 
 const asText = (text: string) => text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /** A bar for each peer in each benchmark: how many times faster we are, on a log scale about 1. */
 export function drawChart(results: Results): string {
-  const bars = results.rows
-    .filter(isTimed)
-    .flatMap((row) => othersIn(row).map(([peer, ms]) => ({ label: `${row.name} · ${peer}`, ratio: ms / row.ms.ours })))
-    .filter(({ label }) => !/kernel|octant/.test(label));
+  const bars = results.rows.filter(isTimed).flatMap((row) =>
+    othersIn(row)
+      .filter(([peer]) => PEERS.test(peer))
+      .map(([peer, ms]) => ({ label: `${row.name} · ${peer}`, ratio: ms / row.ms.ours })),
+  );
   const highest = 10 ** Math.ceil(Math.log10(Math.max(HIGHEST, ...bars.map(({ ratio }) => ratio))));
   const xOf = (ratio: number) =>
     Math.round(

@@ -1,6 +1,6 @@
 import { createCuller, createDrawCuller, frustumFromMatrix } from 'webgpu-broadphase';
 import { symmetricFrustum } from 'webgpu-broadphase/cpu';
-import type { FrustumData } from '../src/core/frustum.js';
+import type { FrustumData } from '../src/frustum/frustum.js';
 import { checkVisible } from '../verify/agree.js';
 import { sceneCamera, sceneVolumes, worldSide } from '../verify/scenes.js';
 import { readingKernel, summingKernel } from './kernels.js';

@@ -12,6 +12,8 @@ export interface Row {
   kernels?: Record<string, number>;
   /** Figures that do not depend on the adapter's speed. */
   facts?: Record<string, number>;
+  /** For each kernel, the most turns that one thread took in loops over global memory. */
+  loops?: Record<string, number>;
 }
 
 export interface Benchmark {
@@ -75,7 +77,7 @@ export async function inTurns<C extends Record<string, () => unknown>>(contender
   };
 }
 
-interface AnyPass<I, R> {
+export interface AnyPass<I, R> {
   encode(encoder: GPUCommandEncoder, inputs: I): void;
   read(): Promise<R>;
   destroy(): void;
@@ -83,8 +85,8 @@ interface AnyPass<I, R> {
 
 /** Creates a pass, and returns a frame of it to time, and the figures that explain that time. */
 export async function prepare<I, R>({ device, keep }: Bench, create: () => Promise<AnyPass<I, R>>, inputs: NoInfer<I>) {
-  const frameOf = (pass: AnyPass<I, R>) => {
-    submit(device, (encoder) => pass.encode(encoder, inputs));
+  const frameOf = (pass: AnyPass<I, R>, times = 1) => {
+    for (let time = 0; time < times; time++) submit(device, (encoder) => pass.encode(encoder, inputs));
     return pass.read();
   };
   const { result: pass, bytes } = await buffersLeftBy(device, async () => {
@@ -106,7 +108,7 @@ export async function prepare<I, R>({ device, keep }: Bench, create: () => Promi
     return { gpuMs: median(whole), kernels, facts: { dispatches: dispatches.length, bytes } };
   }
 
-  return { frame: () => frameOf(pass), explain };
+  return { frame: () => frameOf(pass), frames: (times: number) => frameOf(pass, times), explain };
 }
 
 export function expectSame(what: string, found: ArrayLike<number>, expected: ArrayLike<number>): void {

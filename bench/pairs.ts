@@ -1,7 +1,6 @@
-import { createPairFinder, type Kind, type Tuning } from 'webgpu-broadphase';
+import { createPairFinder, type Kind } from 'webgpu-broadphase';
 import { checkPairs, pairKeys } from '../verify/agree.js';
 import { submit } from '../verify/device.js';
-import { buffersLeftBy, profile } from '../verify/instrument.js';
 import { SCENES, type SceneName, sceneBoxes, sceneVolumes } from '../verify/scenes.js';
 import { type Benchmark, COUNTS, expectSame, inTurns, prepare } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
@@ -27,44 +26,6 @@ function allPairs(kind: Kind, scene: SceneName, size: keyof typeof COUNTS): Benc
       if (kind === 'aabb')
         expectSame('box-intersect', pairKeys(Reflect.get(answers, 'box-intersect')), pairKeys(answers.ours.pairs));
       return { ms, ...(await ours.explain()) };
-    },
-  };
-}
-
-// The kernels that go over every object, as opposed to a sample, the buckets' pyramid or partial sums.
-const OVER_ALL_OBJECTS = /keys|sort|leaves|branches|walk|place/;
-
-/** What a tuning does, counted and not timed, so that it can be judged on any adapter. */
-function work(tuning: Tuning, scene: SceneName, size: keyof typeof COUNTS): Benchmark {
-  return {
-    name: `work ${tuning} ${scene} ${size}`,
-    async run({ device, upload, keep }) {
-      const count = COUNTS[size];
-      const boxes = sceneBoxes(scene, count);
-      const inputs = { volumes: upload(boxes.data), count };
-      const maxPairs = capacityFor(scene, count);
-      const { result, bytes } = await buffersLeftBy(device, async () => {
-        const finder = keep(
-          await createPairFinder(device, { kind: 'aabb', maxObjects: count, maxPairs, tuning, countVisits: true }),
-        );
-        return {
-          dispatches: await profile(device, (encoder) => finder.encode(encoder, inputs)),
-          ...(await finder.read()),
-        };
-      });
-      const { dispatches, pairs, visits = { total: 0, longest: 0 } } = result;
-      expectSame(`The ${tuning} tuning`, pairKeys(pairs), pairKeys(gridPairs(boxes)));
-      const facts = {
-        dispatches: dispatches.length,
-        fewestThreads: Math.min(
-          ...dispatches.filter(({ kernel }) => OVER_ALL_OBJECTS.test(kernel)).map(({ threads }) => threads),
-        ),
-        nodesPerObject: visits.total / count,
-        longestWalk: visits.longest,
-        bytes,
-        bytesPerObject: (bytes - 32 * maxPairs) / count,
-      };
-      return { ms: { ours: Number.NaN }, facts };
     },
   };
 }
@@ -107,8 +68,4 @@ export const PAIR_BENCHMARKS: Benchmark[] = [
   ...SCENES.flatMap((scene) => SIZES.map((size) => allPairs('aabb', scene, size))),
   ...SIZES.map((size) => allPairs('obb', 'uniform', size)),
   mostlyStatic,
-  ...(['hardware', 'software'] as const).flatMap((tuning) => [
-    work(tuning, 'uniform', '1k'),
-    ...SCENES.map((scene) => work(tuning, scene, '1M')),
-  ]),
 ];

@@ -40,10 +40,11 @@ export function formatResults(results: Results): string {
       name,
       Object.entries(kernels)
         .filter(([, ms]) => ms > gpuMs / 50)
-        .map(([kernel, ms]) => `${kernel.replace(/^(pairs|fit|cull) /, '')} ${rounded(ms)}`)
+        .map(([kernel, ms]) => `${kernel.replace(/^\w+ | alone| together/g, '')} ${rounded(ms)}`)
         .join(', '),
     ]);
-  const counted = rows.filter((row) => !isTimed(row));
+  const counted = rows.filter((row) => !isTimed(row) && row.facts);
+  const loops = rows.flatMap((row) => Object.entries(row.loops ?? {})).sort((a, b) => b[1] - a[1]);
   const factNames = Object.keys(counted[0]?.facts ?? {});
   const facts = counted.map(({ name, facts = {} }) => [name, ...Object.values(facts).map(rounded)]);
   const targets = TARGETS.filter(({ only }) => !only || (only === 'software') === adapter.software).flatMap(
@@ -59,6 +60,7 @@ export function formatResults(results: Results): string {
     [['work', 'our ms', 'GPU ms', "others' ms (times ours; under 1× we lose)"], times],
     [['work', 'GPU ms by stage'], kernels],
     [['work', ...factNames], facts],
+    [['kernel', "a thread's most turns over global memory"], loops.map(([kernel, turns]) => [kernel, rounded(turns)])],
     [['target', 'measured', 'wanted', ''], targets],
   ];
   return [

@@ -1,16 +1,29 @@
 import { describeAdapter } from '../verify/device.js';
 import { CULL_BENCHMARKS } from './cull.js';
 import { FIT_BENCHMARKS } from './fit.js';
+import { HARD_SCENE_BENCHMARKS } from './hard-scenes.js';
 import { type Benchmark, type Row, runBenchmark } from './measure.js';
 import { MOVING_BENCHMARK } from './moving.js';
+import { OVERHEAD_BENCHMARKS } from './overheads.js';
 import { PAIR_BENCHMARKS } from './pairs.js';
+import { TRANSFORM_BENCHMARKS } from './transform.js';
+import { WORK_BENCHMARKS } from './work.js';
 
 export interface Results {
   adapter: { name: string; software: boolean };
   rows: Row[];
 }
 
-export const BENCHMARKS = [...PAIR_BENCHMARKS, MOVING_BENCHMARK, ...CULL_BENCHMARKS, ...FIT_BENCHMARKS];
+export const BENCHMARKS = [
+  ...PAIR_BENCHMARKS,
+  ...HARD_SCENE_BENCHMARKS,
+  MOVING_BENCHMARK,
+  ...CULL_BENCHMARKS,
+  ...TRANSFORM_BENCHMARKS,
+  ...FIT_BENCHMARKS,
+  ...OVERHEAD_BENCHMARKS,
+  ...WORK_BENCHMARKS,
+];
 
 /** Runs the benchmarks whose names hold every one of `words`. A wrong answer ends the run. */
 export async function runSuite(

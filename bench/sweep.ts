@@ -1,6 +1,6 @@
 // Tries other values for each tuning constant in turn, and keeps those that are clearly faster.
 import { createCuller, createFitter, createPairFinder, frustumFromMatrix } from 'webgpu-broadphase';
-import { SHAPES, type Shape } from '../src/gpu/tuning.js';
+import { TUNING_TABLES, type TuningTable } from '../src/gpu/tuning.js';
 import { formatTable } from '../tools/table.js';
 import { pairKeys } from '../verify/agree.js';
 import { describeAdapter } from '../verify/device.js';
@@ -9,20 +9,23 @@ import { cloudMesh, sceneBoxes, sceneCamera, worldSide } from '../verify/scenes.
 import { type Bench, expectSame, inTurns, prepare, runBenchmark } from './measure.js';
 import { rounded } from './report.js';
 
-type Constant = Exclude<keyof Shape, 'cooperative'>;
+type Constant = Exclude<keyof TuningTable, 'cooperative'>;
 type Workload = keyof ReturnType<typeof workloads>;
 
 const CHOICES: Record<Constant, [Workload, number[]]> = {
   queryGroup: ['pairs', [1, 2, 4, 8]],
-  queue: ['pairs', [4, 8, 16, 32]],
+  queue: ['pairs', [2, 4, 8, 16]],
   busyWorkgroup: ['pairs', [4, 16, 64, 128]],
   workgroup: ['pairs', [32, 64, 128]],
   itemRun: ['pairs', [1, 4, 64]],
-  pyramidFan: ['pairs', [4, 8, 16]],
-  sortTile: ['pairs', [512, 1024, 2048, 4096]],
-  maxSortTiles: ['pairs', [64, 256, 4095]],
+  leastSlice: ['pairs', [16, 64, 512]],
+  pyramidFan: ['pairs', [4, 8]],
+  pyramidStep: ['pairs', [1, 2]],
+  unscannedTiles: ['pairs', [1, 8, 32]],
+  loopingThreads: ['pairs', [256, 16384, 65536, 262144]],
+  idleThreads: ['fewPairs', [256, 16384, 65536]],
   directLimit: ['fewPairs', [1024, 2048]],
-  sliceThreads: ['directPairs', [256, 8192, 65536]],
+  directThreads: ['directPairs', [256, 8192, 32000]],
   cullRun: ['cull', [4, 8, 32, 512]],
   vertexRun: ['fit', [16, 32, 128, 2048]],
 };
@@ -73,7 +76,7 @@ function workloads(count: number) {
 /** Returns the measurements and the best table, as text. The table in use is left as it was. */
 export async function sweep(device: GPUDevice, progress: (line: string) => void): Promise<string> {
   const tuning = describeAdapter(device).software ? 'software' : 'hardware';
-  const [shape, original] = [SHAPES[tuning], { ...SHAPES[tuning] }];
+  const [shape, original] = [TUNING_TABLES[tuning], { ...TUNING_TABLES[tuning] }];
   const work = workloads(tuning === 'software' ? 100_000 : 1_000_000);
   const answers: Partial<Record<Workload, ArrayLike<number>>> = {};
   const lines: string[][] = [];

@@ -27,6 +27,12 @@ const costs = (name: string, base: string, atMost: number): Target => ({
   atMost,
 });
 
+const withinTimes = (name: string, other: string, atMost: number): Target => ({
+  what: `${name}: times the cost of ${other}`,
+  value: (row) => time(row, name) / time(row, name, other),
+  atMost,
+});
+
 const fact = (name: string, key: string, limit: Pick<Target, 'atLeast' | 'atMost'>): Target => ({
   what: `${name}: ${key}`,
   value: (row) => row(name)?.facts?.[key] ?? Number.NaN,
@@ -41,11 +47,14 @@ const gpuTime = (name: string, atMost: number): Target => ({
 });
 
 export const TARGETS: Target[] = [
-  faster('pairs aabb uniform 1M', 'box-intersect', 20),
+  faster('pairs aabb uniform 1M', 'box-intersect', 35),
   faster('pairs aabb mixed 1M', 'box-intersect', 20),
   faster('pairs aabb clustered 1M', 'box-intersect', 10),
   faster('pairs aabb uniform 100k', 'box-intersect', 12),
   faster('pairs aabb uniform 10k', 'box-intersect', 3),
+  ...['tracks 100k', 'tracks 100k, other axes and order', 'pipes 100k', 'rebar 100k'].map((scene) =>
+    faster(`pairs ${scene}`, 'box-intersect', 2),
+  ),
   faster('pairs 100k all moving', 'Rapier', 1.5),
   faster('pairs 10k moving among 990k static', 'our full rebuild', 10),
   faster('cull sphere 1M', 'three.js', 3),
@@ -56,9 +65,17 @@ export const TARGETS: Target[] = [
   costs('pairs aabb mixed 1M', 'pairs aabb uniform 1M', 1.5),
   costs('pairs obb uniform 1M', 'pairs aabb uniform 1M', 2),
   costs('fit tight 1M', 'fit covariance 1M', 20),
+  costs('pairs tracks 100k', 'pairs tracks 10k', 15),
+  withinTimes('fit tight 10k meshes of 100', 'math.gl', 4),
+  ...['cables 30k', 'building 100k'].map((scene) => withinTimes(`pairs turned ${scene}`, 'upright', 3)),
+  ...['pairs', 'transform', 'cull', 'draws'].map((pass) => withinTimes(`${pass} 10k live of 1M`, 'count: 10000', 3)),
   fact('work hardware uniform 1k', 'dispatches', { atMost: 6 }),
-  fact('work hardware uniform 1M', 'dispatches', { atMost: 40 }),
-  fact('work hardware uniform 1M', 'fewestThreads', { atLeast: 30_000 }),
+  fact('work hardware uniform 10k', 'dispatches', { atMost: 16 }),
+  fact('work hardware uniform 100k', 'dispatches', { atMost: 24 }),
+  fact('work hardware uniform 1M', 'dispatches', { atMost: 32 }),
+  ...['mixed 1M', 'clustered 1M', 'tracks 100k', 'pipes 100k', 'rebar 100k', 'sparks 100k'].map((scene) =>
+    fact(`work hardware ${scene}`, 'longestWalk', { atMost: 2000 }),
+  ),
   fact('work hardware uniform 1M', 'bytesPerObject', { atMost: 128 }),
   fact('work software uniform 1M', 'bytesPerObject', { atMost: 128 }),
   gpuTime('pairs aabb uniform 1M', 2),

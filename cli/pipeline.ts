@@ -25,12 +25,10 @@ export async function run(file: { address: string; name: string } | null): Promi
     new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).elements,
   );
 
+  // The first runs compile their kernels side by side, and the second ones are timed.
+  await Promise.all(ALL_KINDS.map((kind) => runKind(device, model, kind, view)));
   const runs = [];
-  for (const kind of ALL_KINDS) {
-    // The first run compiles the kernels, and the second is timed.
-    await runKind(device, model, kind, view);
-    runs.push(await runKind(device, model, kind, view));
-  }
+  for (const kind of ALL_KINDS) runs.push(await runKind(device, model, kind, view));
   const { found } = runs[ALL_KINDS.indexOf('obb')];
   const names = found.parts.map(nameOf);
   const report: Report = {

@@ -6,11 +6,12 @@ export { computeMoments, fitBounds } from './fit/one-call.js';
 export { transformBounds } from './transform/one-call.js';
 export { findPairs } from './pairs/one-call.js';
 export { classify, cull } from './cull/one-call.js';
-export type { CullOptions, FitOptions, PairOptions, TransformOptions } from './core/arguments.js';
+export type { CullOptions, FitOptions, PairOptions, TransformOptions } from './checks/arguments.js';
 
 // Passes: the caller's device, encoder and buffers.
 export { createFitter, type Fitter, type FitterInputs, type FitterOptions } from './fit/fitter.js';
-export type { MeshRange, PositionFormat } from './fit/vertex-source.js';
+export type { MeshRange } from './fit/mesh-table.js';
+export type { PositionFormat } from './fit/vertex-source.js';
 export {
   createTransformer,
   type Transformer,
@@ -25,14 +26,18 @@ export type {
   PairFinderResults,
   StaticInputs,
 } from './pairs/types.js';
-export { type Culler, type CullerInputs, type CullerOptions, type CullerResults, createCuller } from './cull/culler.js';
-export {
-  createDrawCuller,
-  type DrawCuller,
-  type DrawCullerInputs,
-  type DrawCullerOptions,
-  type DrawCullerResults,
-} from './cull/draw-culler.js';
+export { createCuller } from './cull/culler.js';
+export { createDrawCuller } from './cull/draw-culler.js';
+export type {
+  Culler,
+  CullerInputs,
+  CullerOptions,
+  CullerResults,
+  DrawCuller,
+  DrawCullerInputs,
+  DrawCullerOptions,
+  DrawCullerResults,
+} from './cull/types.js';
 export type { Draw } from './cull/draw-table.js';
 
 // What the passes share.
@@ -44,7 +49,7 @@ export { isSoftwareAdapter, type Tuning } from './gpu/tuning.js';
 export type { VolumeResults } from './gpu/volume-output.js';
 
 // Volumes, views and errors.
-export { floatsPerVolume, type Kind, type Volumes } from './core/kinds.js';
-export { type Frustum, type FrustumOptions, frustumFromMatrix } from './core/frustum.js';
-export { FREE_SLOT, StatusFlag } from './core/constants.js';
-export { CapacityError, DeviceLostError } from './core/errors.js';
+export { floatsPerVolume, type Kind, type Volumes } from './kinds/kinds.js';
+export { type Frustum, type FrustumOptions, frustumFromMatrix } from './frustum/frustum.js';
+export { FREE_SLOT, StatusFlag } from './constants.js';
+export { CapacityError, DeviceLostError } from './checks/errors.js';

@@ -91,7 +91,7 @@ function launch(flags: string[]): Promise<Browser> {
 }
 
 /** Headless Chrome on a hardware adapter if there is one, and otherwise on SwiftShader. */
-export async function launchChrome(): Promise<Browser> {
+export async function launchChrome(softwareFlags: string[] = []): Promise<Browser> {
   const browser = await launch(HARDWARE);
   const page = await browser.newPage();
   // WebGPU needs a secure context, which a file is.
@@ -109,5 +109,5 @@ export async function launchChrome(): Promise<Browser> {
   await page.close();
   if (info && !isSoftwareAdapter(info as GPUAdapterInfo)) return browser;
   await browser.close();
-  return launch(SOFTWARE);
+  return launch([...SOFTWARE, ...softwareFlags]);
 }

@@ -2,6 +2,9 @@ import { defineBrowserProvider } from '@vitest/browser';
 import type { Browser } from 'puppeteer';
 import { launchChrome } from './browser.js';
 
+// Left to clear workgroup memory itself, SwiftShader takes up to ten seconds to compile a kernel tuned for hardware.
+const ZERO_BY_LOOP = '--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension';
+
 /** Lets vitest run test files inside the Chrome that puppeteer launches. */
 export function puppeteerProvider() {
   return defineBrowserProvider({
@@ -13,7 +16,7 @@ export function puppeteerProvider() {
         supportsParallelism: false,
         getCommandsContext: () => ({}),
         async openPage(_session, url) {
-          browser ??= await launchChrome();
+          browser ??= await launchChrome([ZERO_BY_LOOP]);
           await (await browser.newPage()).goto(url);
         },
         close: () => browser?.close(),

@@ -3,12 +3,11 @@
 
 import type { Frustum, Kind, PairOptions, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import type { FrustumData } from '../src/core/frustum.js';
-import { boundsOfEdges, edgesOf } from '../src/core/frustum-edges.js';
-import { isDop } from '../src/core/kinds.js';
-import { combine, dot, lengthOf } from '../src/core/vector.js';
-import { distanceToBox, frameOf, reachAlong } from '../src/cpu/parallelepiped.js';
-import { halfAxesOf, xyz } from '../src/cpu/volume.js';
+import { boundsOfEdges, edgesOf } from '../src/frustum/edges.js';
+import type { FrustumData } from '../src/frustum/frustum.js';
+import { isDop } from '../src/kinds/kinds.js';
+import { distanceToBox, frameOf, halfAxesOf, reachAlong } from '../src/math/parallelepiped.js';
+import { combine, dot, lengthOf, xyz } from '../src/math/vector.js';
 
 // Half of what is promised, because the reference judges a margin axis by axis, which adds up to √3 at corners.
 const PAIR_TOLERANCE = 0.5e-4;

@@ -9,9 +9,8 @@ import {
   type Volumes,
 } from 'webgpu-broadphase/cpu';
 import { mat4, mat4d, quatd, vec3d } from 'wgpu-matrix';
-import { combine, cross, dot, lengthOf } from '../src/core/vector.js';
-import { unit } from '../src/cpu/parallelepiped.js';
-import { halfAxesOf, xyz } from '../src/cpu/volume.js';
+import { halfAxesOf, unit } from '../src/math/parallelepiped.js';
+import { combine, cross, dot, lengthOf, xyz } from '../src/math/vector.js';
 import type { Random } from './random.js';
 import { obbAs } from './scenes.js';
 

@@ -2,12 +2,11 @@
 
 import type { FitOptions, Kind, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { FREE_SLOT } from '../src/core/constants.js';
-import { isDop } from '../src/core/kinds.js';
-import { combine, cross, dot, lengthOf, type Vector } from '../src/core/vector.js';
-import { distanceToBox } from '../src/cpu/parallelepiped.js';
-import { support } from '../src/cpu/support.js';
-import { halfAxesOf, xyz } from '../src/cpu/volume.js';
+import { FREE_SLOT } from '../src/constants.js';
+import { support } from '../src/cpu/volume.js';
+import { isDop } from '../src/kinds/kinds.js';
+import { distanceToBox, halfAxesOf } from '../src/math/parallelepiped.js';
+import { combine, cross, dot, lengthOf, type Vector, xyz } from '../src/math/vector.js';
 import { countOf, fail, sizeOf } from './agree.js';
 import { dopVolume } from './dop-volume.js';
 
@@ -126,7 +125,7 @@ export function checkTransform(
   }
 }
 
-function holdsImage(kind: Kind, volume: Volume, source: Volume, m: Float32Array): boolean {
+export function holdsImage(kind: Kind, volume: Volume, source: Volume, m: Float32Array): boolean {
   const [columns, shift] = [[xyz(m), xyz(m, 4), xyz(m, 8)], xyz(m, 12)];
   const linear = (point: Vector) => columns.reduce((sum, column, k) => combine(sum, 1, column, point[k]), [0, 0, 0]);
   if (kind === 'sphere' || kind === 'obb') {

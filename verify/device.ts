@@ -1,14 +1,15 @@
 import { isSoftwareAdapter, type Span } from 'webgpu-broadphase';
 import { COPY_DST, COPY_SRC, MAP_READ, roundUp, STORAGE } from '../src/gpu/device.js';
 
-/** A device with default limits, and timestamps if the adapter has them. */
+/** A device with default limits, and those of `features` that the adapter has. */
 export async function requestDevice(
   gpu: GPU | undefined = navigator.gpu,
   options: GPURequestAdapterOptions = {},
+  features: GPUFeatureName[] = ['timestamp-query', 'subgroups'],
 ): Promise<GPUDevice> {
   const adapter = await gpu?.requestAdapter({ powerPreference: 'high-performance', ...options });
   if (!adapter) throw new Error('WebGPU is not available: there is no adapter.');
-  const requiredFeatures = (['timestamp-query'] as const).filter((feature) => adapter.features.has(feature));
+  const requiredFeatures = features.filter((feature) => adapter.features.has(feature));
   return adapter.requestDevice({ requiredFeatures });
 }
 

@@ -2,7 +2,7 @@
 
 import type { Kind, PairOptions, Span, Tuning } from 'webgpu-broadphase';
 import * as gpu from 'webgpu-broadphase';
-import { isDop } from '../src/core/kinds.js';
+import { isDop } from '../src/kinds/kinds.js';
 import { checkClasses, checkPairs, checkVisible, countOf } from './agree.js';
 import {
   awkwardMatrices,

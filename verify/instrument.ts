@@ -6,7 +6,6 @@ const QUERY_RESOLVE = 512;
 
 export interface Dispatch {
   kernel: string;
-  threads: number;
   /** GPU time, if the adapter has timestamps. */
   ms?: number;
 }
@@ -43,6 +42,10 @@ export async function profile(device: GPUDevice, encode: (encoder: GPUCommandEnc
     const begin = encoder.beginComputePass.bind(encoder);
     let pass: GPUComputePassEncoder;
     let kernel = '';
+    const finish = () => {
+      pass.end();
+      dispatches.push({ kernel: kernel.replace(/ \(\d+ wide\)$/, '') });
+    };
     const splitting = {
       setPipeline(pipeline: GPUComputePipeline) {
         kernel = pipeline.label;
@@ -52,9 +55,11 @@ export async function profile(device: GPUDevice, encode: (encoder: GPUCommandEnc
       setBindGroup: (index: number, group: GPUBindGroup, offsets: number[]) => pass.setBindGroup(index, group, offsets),
       dispatchWorkgroups(x: number, y = 1) {
         pass.dispatchWorkgroups(x, y);
-        pass.end();
-        const [, name, width] = /(.*) \((\d+) wide\)/.exec(kernel) as string[];
-        dispatches.push({ kernel: name, threads: x * y * Number(width) });
+        finish();
+      },
+      dispatchWorkgroupsIndirect(buffer: GPUBuffer, offset: number) {
+        pass.dispatchWorkgroupsIndirect(buffer, offset);
+        finish();
       },
       end() {},
     };

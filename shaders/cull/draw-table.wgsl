@@ -1,3 +1,5 @@
+#export Draw Viewer NO_DRAW
+
 struct Draw {
   // The indirect arguments but for the instance count.
   elements: u32,
@@ -9,11 +11,11 @@ struct Draw {
   coarserBelow: f32,
 }
 
-@param drawCount: u32;
-@bind var<storage> draws: array<Draw>;
+// Who judges sizes in one view. `eye.w` is 0 for an orthographic view, where distance does not matter.
+struct Viewer { eye: vec4f, sizeScale: f32, minSize: f32 }
 
 // Sorting on the low half of a key brings a draw's instances together, still in order of view and id.
-const NO_DRAW = $MAX_DRAWSu;
+const NO_DRAW = 0xffffu;
 fn drawKey(draw: u32, view: u32) -> u32 { return (view << 16u) | draw; }
 fn drawOfKey(key: u32) -> u32 { return key & 0xffffu; }
 fn viewOfKey(key: u32) -> u32 { return key >> 16u; }

@@ -1,11 +1,9 @@
-// The last step of every fit. The including kernel supplies `fittedVolume(mesh)`.
+// The last step of every fit. The kernel supplies `fittedVolume(mesh)`. Its `params.decodeError` is how far a decoded
+// coordinate may lie from its exact value: 0 unless the format is normalised.
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/report.wgsl"
-#include "../gpu/write-volume.wgsl"
+#include "../kinds/chosen.wgsl"
 #include "slabs.wgsl"
-
-// How far a decoded coordinate may lie from its exact value: 0 unless the format is normalised.
-@param decodeError: f32;
 
 fn main(mesh: u32) {
   if mesh == 0u { reportWritten(params.threads); }

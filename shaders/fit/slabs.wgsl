@@ -1,44 +1,27 @@
-// Each mesh's running minima and maxima, in groups of three slabs. Threads merge theirs by atomic
-// maxima of order keys, which gives the same bits in any order. Zero stands for "no vertex yet".
+// Each mesh's running minima and maxima, in groups of three slabs, as order keys that only ever rise. Zero stands for
+// "no vertex yet". Kernels that read them bind them as `slabs`, and those that raise them as `maxima`.
 #include "../kinds/aabb.wgsl"
-#include "../lib/round.wgsl"
-#include "extremes.wgsl"
+#include "min-max.wgsl"
+#option SLAB_GROUPS: number
+#export GROUP_WORDS
 
-@bind var<storage, read_write> slabs: array<atomic<u32>>;
+const GROUP_WORDS = 6u;
+const KEY_BIAS = 0x7fffffffu;
 
-struct KeyRange { lo: vec3i, hi: vec3i }
-const NO_RANGE = KeyRange(vec3i(0x7fffffff), vec3i(-0x7fffffff));
+fn slabsAt(mesh: u32, group: u32) -> u32 { return (mesh * $SLAB_GROUPS + group) * GROUP_WORDS; }
 
-fn including(range: KeyRange, keys: vec3i) -> KeyRange { return KeyRange(min(range.lo, keys), max(range.hi, keys)); }
-fn slabsAt(mesh: u32, group: u32) -> u32 { return (mesh * $SLAB_GROUPS + group) * 6u; }
-
-fn raiseSlab(at: u32, key: i32) {
-  let raised = u32(key) + 0x7fffffffu;
-  if atomicLoad(&slabs[at]) < raised { atomicMax(&slabs[at], raised); }
-}
-
-fn mergeRange(mesh: u32, group: u32, range: KeyRange) {
-  let at = slabsAt(mesh, group);
-#repeat k 3
-  raiseSlab(at + $k, -range.lo[$k]);
-  raiseSlab(at + 3 + $k, range.hi[$k]);
+fn raiseSlabs(group: u32, bounds: Bounds) {
+#for k in 0..3
+  raise(group * GROUP_WORDS + $k, u32(-bounds.lo[$k]) + KEY_BIAS);
+  raise(group * GROUP_WORDS + 3 + $k, u32(bounds.hi[$k]) + KEY_BIAS);
 #end
 }
 
-fn mergeSlabs(mesh: u32, group: u32, box: Aabb) { mergeRange(mesh, group, KeyRange(orderKeys(box.lo), orderKeys(box.hi))); }
-
-fn slabKeys(at: u32) -> vec3i {
-  return vec3i(vec3u(atomicLoad(&slabs[at]), atomicLoad(&slabs[at + 1u]), atomicLoad(&slabs[at + 2u])) - 0x7fffffffu);
-}
-
-fn hasVertices(mesh: u32) -> bool { return atomicLoad(&slabs[slabsAt(mesh, 0)]) != 0u; }
+fn slabKeys(at: u32) -> vec3i { return vec3i(vec3u(slabs[at], slabs[at + 1u], slabs[at + 2u]) - KEY_BIAS); }
+fn hasVertices(mesh: u32) -> bool { return slabs[slabsAt(mesh, 0)] != 0u; }
 
 fn readSlabs(mesh: u32, group: u32) -> Aabb {
   return Aabb(fromOrderKeys(-slabKeys(slabsAt(mesh, group))), fromOrderKeys(slabKeys(slabsAt(mesh, group) + 3u)));
-}
-
-fn resetSlabs(mesh: u32, group: u32) {
-  for (var k = 0u; k < 6u; k++) { atomicStore(&slabs[slabsAt(mesh, group) + k], 0u); }
 }
 
 const UNTOUCHED = Aabb(vec3f(LARGEST_FLOAT), vec3f(-LARGEST_FLOAT));

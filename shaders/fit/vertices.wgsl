@@ -1,21 +1,14 @@
-// Reads a position in any supported format, through the index buffer if there is one.
-// The PLAIN variant takes only float32 without indices, and is faster for it.
+// Reads one of the kernel's `positions` in any supported `format`, through its `indices` if there are any.
 #include "../lib/float.wgsl"
 #include "meshes.wgsl"
+// Takes only float32 without indices, and is faster for it.
+#option PLAIN: flag
+// Vertices that a hot loop takes in one turn.
+#option UNROLL: number
+#export VertexFormat
 
-@bind var<storage> positions: array<u32>;
-@param positionsOffset: u32;
-@param positionsStride: u32;
-@param vertexCount: u32;
-@param componentBytes: u32;
-@param isFloat: u32;
-@param isSigned: u32;
-// The integer that stands for 1, or 0 if the format is not normalised.
-@param normalisedOne: u32;
-@bind var<storage> indices: array<u32>;
-@param indicesOffset: u32;
-@param indicesStride: u32;
-@param indexBytes: u32;
+// `normalisedOne` is the integer that stands for 1, or 0 if the format is not normalised.
+struct VertexFormat { vertexCount: u32, componentBytes: u32, isFloat: u32, isSigned: u32, normalisedOne: u32, indexBytes: u32 }
 
 // `bad` tells an invalid vertex from the harmless end of a strip.
 struct Vertex { position: vec3f, usable: bool, bad: bool, outOfRange: bool }
@@ -30,33 +23,33 @@ fn decodeHalves(bits: vec3u) -> vec3u {
 }
 
 fn decodeNarrow(byte: u32) -> vec3u {
-  let bytes = byte + vec3u(0, 1, 2) * params.componentBytes;
+  let bytes = byte + vec3u(0, 1, 2) * format.componentBytes;
   let words = vec3u(positions[bytes.x / 4u], positions[bytes.y / 4u], positions[bytes.z / 4u]);
-  let spare = vec3u(32u - 8u * params.componentBytes);
+  let spare = vec3u(32u - 8u * format.componentBytes);
   let atTop = (words >> ((bytes % 4u) * 8u)) << spare;
-  if params.isFloat != 0u { return decodeHalves(atTop >> spare); }
-  let value = vec3f(select(vec3i(atTop >> spare), vec3i(atTop) >> spare, params.isSigned != 0u));
-  if params.normalisedOne == 0u { return bitcast<vec3u>(value); }
-  let one = f32(params.normalisedOne);
+  if format.isFloat != 0u { return decodeHalves(atTop >> spare); }
+  let value = vec3f(select(vec3i(atTop >> spare), vec3i(atTop) >> spare, format.isSigned != 0u));
+  if format.normalisedOne == 0u { return bitcast<vec3u>(value); }
+  let one = f32(format.normalisedOne);
   return bitcast<vec3u>(select(value / one, sign(value), abs(value) >= vec3f(one)));
 }
 
 fn readVertex(element: u32, baseVertex: i32) -> Vertex {
   var vertex = element;
-  if !$PLAIN && params.indexBytes != 0u {
-    let byte = params.indicesOffset + element * params.indicesStride;
-    let restart = 0xffffffffu >> (32u - 8u * params.indexBytes);
+#if !$PLAIN
+  if format.indexBytes != 0u {
+    let byte = indicesAt(element);
+    let restart = 0xffffffffu >> (32u - 8u * format.indexBytes);
     let index = (indices[byte / 4u] >> ((byte % 4u) * 8u)) & restart;
     vertex = index + u32(baseVertex);
-    if vertex >= params.vertexCount || index >= SIGN_BIT { return Vertex(vec3f(0), false, false, index != restart); }
+    if vertex >= format.vertexCount || index >= SIGN_BIT { return Vertex(vec3f(0), false, false, index != restart); }
   }
-  let byte = params.positionsOffset + vertex * params.positionsStride;
-  var bits: vec3u;
-  if $PLAIN || params.componentBytes == 4u {
-    bits = vec3u(positions[byte / 4u], positions[byte / 4u + 1u], positions[byte / 4u + 2u]);
-  } else {
-    bits = decodeNarrow(byte);
-  }
+#end
+  let byte = positionsAt(vertex);
+  var bits = vec3u(positions[byte / 4u], positions[byte / 4u + 1u], positions[byte / 4u + 2u]);
+#if !$PLAIN
+  if format.componentBytes < 4u { bits = decodeNarrow(byte); }
+#end
   let finite = all(areFinite(bits));
   return Vertex(bitcast<vec3f>(bits), finite, !finite, false);
 }

@@ -1,4 +1,4 @@
-// The status of the encode in progress. It has the layout of PassStatus.
+// Adds to the status of the encode in progress, which the kernel binds as `report`. It has the layout of PassStatus.
 #include "../lib/status.wgsl"
 
 struct Report {
@@ -11,8 +11,6 @@ struct Report {
   staticWritten: atomic<u32>,
   staticNeeded: atomic<u32>,
 }
-
-@bind var<storage, read_write> report: Report;
 
 fn reportSeveralInvalid(count: u32, lowestIndex: u32) {
   atomicAdd(&report.invalid, count);

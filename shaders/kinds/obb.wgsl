@@ -1,4 +1,4 @@
-#include "state.wgsl"
+#include "common.wgsl"
 
 alias PackedObb = array<u32, 12>;
 // The columns of `axes` are the half-axis vectors.
@@ -22,5 +22,90 @@ fn stateObb(w: PackedObb) -> u32 {
 
 fn isSolidObb(w: PackedObb) -> bool { return stateObb(w) == VOLUME_SOLID; }
 
-// How far a box reaches from its centre along x, y and z.
-fn halfSpan(axes: mat3x3f) -> vec3f { return abs(axes[0]) + abs(axes[1]) + abs(axes[2]); }
+fn storeObb(box: Obb) -> PackedObb {
+  let c = bitcast<vec3u>(box.centre);
+  let u = bitcast<vec3u>(box.axes[0]);
+  let v = bitcast<vec3u>(box.axes[1]);
+  let w = bitcast<vec3u>(box.axes[2]);
+  return PackedObb(c.x, c.y, c.z, u.x, u.y, u.z, v.x, v.y, v.z, w.x, w.y, w.z);
+}
+
+fn emptyObb() -> PackedObb { return PackedObb(INFINITY_BITS, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0); }
+
+fn boundsOfObb(box: Obb) -> Bounds { return boundsAbout(shrunk(box.centre), halfSpan(shrunkColumns(box.axes))); }
+fn hullOfObb(box: Obb) -> Hull { return Hull(shrunk(box.centre), shrunkColumns(box.axes), 0, 0); }
+
+// Below this volume of the unit directions, padding along them would be out of all proportion.
+const NEARLY_SINGULAR = 0x1p-9f;
+
+// The half-axes grow until the box holds its exact image, wherever rounding has moved that. They are
+// worked on at a sixteenth of their length.
+fn transformObb(box: Obb, m: mat4x3f) -> Obb {
+  let centre = transformPoint(box.centre, m);
+  let linear = linearPart(m);
+  let longest = max(abs(box.axes[0]), max(abs(box.axes[1]), abs(box.axes[2])));
+  let overflows = largestOf(dwarfedColumns(linear) * dwarfed(longest)) >= DWARFED_LIMIT;
+  var axes = shrunkColumns(settledColumns(linear * box.axes));
+  let rounding = absolute(linear) * halfSpan(settledColumns(absolute(box.axes) * (0.5 * ROUNDING_SLACK)));
+  var error = (centre.error + rounding) * SHRINK;
+  var units = mat3x3f(
+    directionAndLength(axes[0]).xyz,
+    directionAndLength(axes[1]).xyz,
+    directionAndLength(axes[2]).xyz,
+  );
+  if abs(signedVolume(units)) < NEARLY_SINGULAR {
+    error += sumOf(halfSpan(axes)) * (2 * ROUNDING_SLACK);
+    units = frameAlong(axes);
+    axes = scaledColumns(units, extentsIn(units, axes));
+  }
+  // The error box in the coordinates of the unit directions, by Cramer's rule.
+  let normals = mat3x3f(cross(units[1], units[2]), cross(units[2], units[0]), cross(units[0], units[1]));
+  let gain = 1.01 / abs(dot(units[0], normals[0]));
+  let padding = ((error + largestOf(error) * (2 * ROUNDING_SLACK * gain)) * magnitudesOfColumns(normals)) * gain;
+  let padded = settledColumns(axes + scaledColumns(units, padding));
+  let tooLong = largestEntry(padded) >= LARGEST_FLOAT * SHRINK;
+  return Obb(spoiltIf(centre.overflows | overflows | tooLong, centre.position), padded * 16);
+}
+
+// `weight` bounds the length of plane.xyz and of whatever was summed to make it.
+fn obbBehindWeighted(box: Obb, plane: vec4f, weight: f32) -> bool {
+  let centre = shrunk(box.centre);
+  let axes = shrunkColumns(box.axes);
+  let slack = sumOf(abs(centre) + halfSpan(axes)) * ROUNDING_SLACK * weight + TINY_LENGTH;
+  return dot(plane.xyz, centre) + plane.w * SHRINK + sumOf(abs(plane.xyz * axes)) < -slack;
+}
+
+fn behindObb(box: Obb, plane: vec4f) -> bool { return obbBehindWeighted(box, plane, 1); }
+
+// The separating axes that are left after the frustum's faces: edge against edge, and the box's faces.
+fn liesOffEdgesObb(box: Obb, view: u32) -> bool {
+  let magnitude = sumOf(abs(shrunk(box.centre)) + halfSpan(shrunkColumns(box.axes)));
+  if magnitude > 1e30 || frusta[view].edgeCount == 0u { return false; }
+  var axes = mat3x3f(
+    directionAndLength(box.axes[0]).xyz,
+    directionAndLength(box.axes[1]).xyz,
+    directionAndLength(box.axes[2]).xyz,
+  );
+  for (var k = 0; k < 3; k++) {
+    let normal = 0.5 * directionAndLength(normalTo(axes[0], axes[1])).xyz;
+    var lowest = LARGEST_FLOAT;
+    var highest = -LARGEST_FLOAT;
+    for (var e = 0u; e < frusta[view].edgeCount; e++) {
+      let edge = frusta[view].edges[e];
+      let first = frusta[view].planes[edge.planes.x];
+      let second = frusta[view].planes[edge.planes.y];
+      let weights = mixParallelTo(first, second, axes[0]);
+      if obbBehindWeighted(box, first * weights.x + second * weights.y, weights.x + weights.y) { return true; }
+
+      let t = vec2f(edge.start, edge.end);
+      let heights = dot(normal, edge.origin) + dot(normal, edge.direction) * t;
+      let slack = (sumOf(abs(edge.origin)) + abs(t)) * (0.5 * ROUNDING_SLACK);
+      lowest = min(lowest, min(heights.x - slack.x, heights.y - slack.y));
+      highest = max(highest, max(heights.x + slack.x, heights.y + slack.y));
+    }
+    if obbBehindWeighted(box, vec4f(normal, -lowest), 0.5) { return true; }
+    if obbBehindWeighted(box, vec4f(-normal, highest), 0.5) { return true; }
+    axes = cycled(axes);
+  }
+  return false;
+}

@@ -1,5 +1,6 @@
 // What the passes write, for shaders that read it.
 #include "status.wgsl"
+#export DispatchArgs DrawIndexedArgs
 
 alias Pair = vec2u;
 

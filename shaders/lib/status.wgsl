@@ -1,3 +1,5 @@
+#export PassStatus
+
 struct PassStatus {
   written: u32,
   needed: u32,
@@ -18,3 +20,4 @@ const STATUS_BAD_INDEX = $BAD_INDEXu;
 const STATUS_STOPPED_EARLY = $STOPPED_EARLYu;
 const STATUS_INPUTS_OVERWRITTEN = $INPUTS_OVERWRITTENu;
 const STATUS_STATIC_MISSING = $STATIC_MISSINGu;
+const STATUS_OVER_BUDGET = $OVER_BUDGETu;

@@ -1,60 +1,74 @@
-// Finds the pairs of GROUP neighbouring queries in one walk. It works in rounds of short loops, so that
-// neighbouring threads do the same thing at the same time: queue the buckets that a query meets, test
-// their leaves, run the volumes' own test on the hits, and write out what is left.
+// Finds the pairs of GROUP neighbouring queries in one walk. It works in rounds of short loops, so that neighbouring
+// threads do the same thing at the same time: queue the buckets that a query meets, test their leaves, run the
+// volumes' own test on the hits, and write out what is left. The kernel supplies
+//   const WITHIN_SET: bool
+//   fn boundsOfQuery(query: u32) -> Bounds
+//   fn tagOfQuery(query: u32) -> Tag
+//   fn volumesOverlap(query: u32, leaf: u32) -> bool
+//   fn quickTest(query: u32, leaf: u32) -> QuickAnswer, with HAS_QUICK_TEST
 #include "../gpu/each-thread.wgsl"
-#include "../gpu/count.wgsl"
-#include "../gpu/read-volume.wgsl"
-#include "../lib/overlap.wgsl"
-#include "../lib/round.wgsl"
-#include "tally.wgsl"
+#include "../lib/status.wgsl"
+#include "../tree/tags.wgsl"
+#include "../tree/traverse.wgsl"
+#include "quick-test.wgsl"
+#include "counters.wgsl"
+#option COOPERATIVE: flag
+#option GROUP: number
+#option QUEUE: number
+// 1 or BUCKET.
+#option UNROLL: number
+// Leaves out filters, groups and the margin.
+#option PLAIN: flag
+#option BOUNDS_ARE_EXACT: flag
+// Whether both sets are OBBs.
+#option HAS_QUICK_TEST: flag
+#option COUNT_VISITS: flag
 
-@param firstSum: u32;
-@param targetCount: u32;
-@param withTree: u32;
-@param oneSet: u32;
-@param tagged: u32;
-@param nodeTags: u32;
-@param queryTags: u32;
-@param leafTags: u32;
-@param margin: f32;
-@bind var<uniform> liveTargetCount: u32;
-@bind var<storage> queries: array<Leaf>;
-@bind var<storage> leaves: array<Leaf>;
-@bind var<storage> nodes: array<Node>;
-@bind var<storage> tags: array<Tag>;
-@span var<storage> targets;
-@bind var<storage, read_write> found: array<vec2u>;
-@bind var<storage, read_write> tally: array<atomic<u32>>;
-
+const GROUP = $GROUPu;
 const QUEUE = $QUEUEu;
+const ROUND_VISITS = 256u;
+// A walk is cut short after this much effort, where a node counts for one and each hit of a query for four.
+const LONG_WALK = 1280u;
+// This many nodes of a long walk cost about as much as one test of two volumes.
+const VISITS_IN_A_TEST = 32u;
 
 // Bit leaf * GROUP + query is set for each leaf of the bucket that meets a query.
 struct Hits { bucket: u32, bits: u32 }
 
 var<private> firstQuery: u32;
 var<private> unitedTag: Tag;
-#repeat q $QUERY_GROUP
+var<private> bucketRoom: u32;
+#for q in 0..$GROUP
 var<private> query$q: Bounds;
 #end
-var<private> next: u32;
-var<private> endBucket: u32;
-var<private> visits: u32;
+
+#if $COOPERATIVE
+// In workgroup memory the queue takes no registers, so that more walks are in flight.
+var<workgroup> queues: array<array<Hits, LANES>, QUEUE>;
+var<private> ownQueue: u32;
+fn queuedAt(at: u32) -> Hits { return queues[at][ownQueue]; }
+fn enqueue(at: u32, hits: Hits) { queues[at][ownQueue] = hits; }
+fn takeBucket(bucket: u32, taken: u32) { queues[taken][ownQueue].bucket = bucket; }
+#else
 var<private> queue: array<Hits, QUEUE>;
+fn queuedAt(at: u32) -> Hits { return queue[at]; }
+fn enqueue(at: u32, hits: Hits) { queue[at] = hits; }
+fn takeBucket(bucket: u32, taken: u32) { queue[taken].bucket = bucket; }
+#end
 
-fn margin() -> f32 { return select(params.margin, 0f, $PLAIN); }
-fn isTagged() -> bool { return !$PLAIN && params.tagged != 0u; }
+#if $PLAIN
+fn margin() -> f32 { return 0; }
+#else
+fn margin() -> f32 { return params.margin; }
+#end
 
-fn loadQuery(slot: u32) -> Bounds {
-  let present = slot < itemCount();
-  let at = select(0u, slot, present);
-  var bounds = Bounds(select(NOWHERE.lo, queries[at].lo, present), select(NOWHERE.hi, queries[at].hi, present));
+fn loadQuery(query: u32) -> Bounds {
+  let present = query < queryCount();
+  var bounds = boundsOr(NOWHERE, boundsOfQuery(select(0u, query, present)), present);
 #if !$PLAIN
   if bounds.lo.x != NOWHERE.lo.x {
-    if isTagged() { unitedTag = uniteTags(unitedTag, tags[params.queryTags + slot]); }
-    if bitcast<i32>(margin()) > 0 {
-      let below = addUp(vec3f(margin()), clampToFinite(fromOrderKeys(-bounds.lo)));
-      bounds = Bounds(-orderKeys(below), orderKeys(addUp(vec3f(margin()), clampToFinite(fromOrderKeys(bounds.hi)))));
-    }
+    if params.tagged != 0u { unitedTag = uniteTags(unitedTag, tagOfQuery(query)); }
+    if bitcast<i32>(margin()) > 0 { bounds = widened(bounds, params.marginInFrame); }
   }
 #end
   return bounds;
@@ -63,43 +77,39 @@ fn loadQuery(slot: u32) -> Bounds {
 // A bit for each query that meets the bounds.
 fn queriesMeeting(bounds: Bounds) -> u32 {
   var bits = 0u;
-#repeat q $QUERY_GROUP
+#for q in 0..$GROUP
   bits |= select(0u, 1u << $q, meet(query$q, bounds));
 #end
   return bits;
 }
 
-fn queueBuckets() -> u32 {
-  var queued = 0u;
-  while (next != END) & (queued < QUEUE) {
-    let node = nodes[next];
-    var hit = queriesMeeting(Bounds(node.lo, node.hi)) != 0u;
-#if !$PLAIN
-    if isTagged() { hit &= mayPair(unitedTag, tags[params.nodeTags + next]); }
+fn wantsNode(link: u32, bounds: Bounds) -> bool {
+  var wanted = false;
+#for q in 0..$GROUP
+  wanted |= meet(query$q, bounds);
 #end
-    let isBucket = node.first == END;
-    if hit & isBucket {
-      queue[queued].bucket = next / 2u;
-      queued++;
-    }
-    next = select(select(END, node.escape, startOf(node.escape) < endBucket), node.first, hit & !isBucket);
-    visits++;
-  }
-  return queued;
+#if !$PLAIN
+  if params.tagged != 0u { wanted &= mayPair(unitedTag, readNodeTag(link, bucketRoom)); }
+#end
+  return wanted;
+}
+
+fn testLeaf(bucket: u32, leaf: u32) -> u32 {
+  let slot = bucket * BUCKET + leaf;
+  var meeting = queriesMeeting(Bounds(leaves[slot].lo, leaves[slot].hi));
+  // Within one set, a query pairs with later leaves only.
+  if WITHIN_SET { meeting &= (1u << min(max(slot, firstQuery) - firstQuery, GROUP)) - 1u; }
+  return meeting << (leaf * GROUP);
 }
 
 fn testBucket(bucket: u32) -> u32 {
+#if $UNROLL > 1
+  return testLeaf(bucket, 0) | testLeaf(bucket, 1) | testLeaf(bucket, 2) | testLeaf(bucket, 3);
+#else
   var bits = 0u;
-#repeat k $BUCKET
-  {
-    let slot = bucket * BUCKET + $k;
-    // Within one set, a query pairs with later leaves only.
-    let earlier = select(GROUP, min(slot - firstQuery, GROUP), params.oneSet != 0u);
-    let allowed = select((1u << earlier) - 1u, 0u, (params.oneSet != 0u) & (slot < firstQuery));
-    bits |= (queriesMeeting(Bounds(leaves[slot].lo, leaves[slot].hi)) & allowed) << ($k * GROUP);
-  }
-#end
+  for (var leaf = 0u; leaf < BUCKET; leaf++) { bits |= testLeaf(bucket, leaf); }
   return bits;
+#end
 }
 
 // Keeps only the buckets with hits in the queue, and returns the number of hits.
@@ -109,9 +119,9 @@ fn testBuckets(queued: u32) -> u32 {
   if queued == 0u { return 0u; }
   var at = 0u;
   loop {
-    let bucket = queue[at].bucket;
+    let bucket = queuedAt(at).bucket;
     let bits = testBucket(bucket);
-    queue[kept] = Hits(bucket, bits);
+    enqueue(kept, Hits(bucket, bits));
     kept += u32(bits != 0u);
     hitCount += countOneBits(bits);
     at++;
@@ -120,106 +130,153 @@ fn testBuckets(queued: u32) -> u32 {
   return hitCount;
 }
 
-fn pairAt(bucket: u32, bits: u32) -> vec2u {
-  let bit = firstTrailingBit(bits);
-  return vec2u(firstQuery + bit % GROUP, bucket * BUCKET + bit / GROUP);
+// The query within the group, and the leaf, of the lowest bit.
+fn hitAt(hits: Hits) -> vec2u {
+  let bit = firstTrailingBit(hits.bits);
+  return vec2u(bit % GROUP, hits.bucket * BUCKET + bit / GROUP);
 }
 
-fn volumesOverlap(pair: vec2u) -> bool {
-  let query = load$Kind(readVolume(queries[pair.x].id));
-  let at = targetsAt(leaves[pair.y].id);
-  let other = load$TargetKind(Packed$TargetKind(
-#repeat word $TARGET_WORDS
-    targets[at + $word],
+fn tagsAllow(query: u32, leaf: u32) -> bool {
+#if !$PLAIN
+  if params.tagged != 0u { return mayPair(tagOfQuery(query), readLeafTag(leaf, bucketRoom)); }
 #end
-  ));
-#if $TARGET_FIRST
-  return overlap$TargetShape$Shape(other, query, margin());
-#end
-#if !$TARGET_FIRST
-  return overlap$Shape$TargetShape(query, other, margin());
-#end
+  return true;
+}
+
+// Goes through the queue's hits one by one, and moves those that are pairs to its front.
+struct HitFilter { at: u32, untested: Hits, real: u32, kept: u32, tested: u32, pairs: u32 }
+var<private> hitFilter: HitFilter;
+
+// The query and the leaf.
+fn nextCandidate() -> vec2u {
+  if hitFilter.untested.bits == 0u {
+    hitFilter.at++;
+    hitFilter.untested = queuedAt(hitFilter.at);
+    hitFilter.real = 0u;
+  }
+  return hitAt(hitFilter.untested) + vec2u(firstQuery, 0);
+}
+
+fn settleCandidate(isPair: bool) {
+  let bits = hitFilter.untested.bits;
+  hitFilter.real |= select(0u, bits & (0u - bits), isPair);
+  hitFilter.pairs += u32(isPair);
+  hitFilter.tested++;
+  hitFilter.untested.bits = bits & (bits - 1u);
+  if hitFilter.untested.bits == 0u && hitFilter.real != 0u {
+    enqueue(hitFilter.kept, Hits(hitFilter.untested.bucket, hitFilter.real));
+    hitFilter.kept++;
+  }
 }
 
 // Takes out of the queue the hits that the tags or the volumes' own test reject, and returns how many are left.
 fn dropFalseHits(hitCount: u32) -> u32 {
-  let exact = $BOUNDS_ARE_EXACT && bitcast<i32>(margin()) == 0;
-  if hitCount == 0u || (exact && !isTagged()) { return hitCount; }
-  var left = 0u;
-  var kept = 0u;
-  var at = 0u;
-  var hits = queue[0];
-  var bits = hits.bits;
-  var hit = 0u;
+  if hitCount == 0u { return 0u; }
+  hitFilter = HitFilter(0, queuedAt(0), 0, 0, 0, 0);
+  let boundsSuffice = $BOUNDS_ARE_EXACT && bitcast<i32>(margin()) == 0;
   loop {
-    if bits == 0u {
-      at++;
-      hits = queue[at];
-      bits = hits.bits;
+#if $HAS_QUICK_TEST
+    // The full test stands outside this loop, so that lanes that are sure do not pay for it.
+    var candidate: vec2u;
+    var quick: QuickAnswer;
+    loop {
+      candidate = nextCandidate();
+      quick = QuickAnswer(true, false);
+      if tagsAllow(candidate.x, candidate.y) { quick = quickTest(candidate.x, candidate.y); }
+      if quick.sure { settleCandidate(quick.overlap); }
+      continuing { break if !quick.sure || hitFilter.tested == hitCount; }
     }
-    let pair = pairAt(hits.bucket, bits);
-    var real = !isTagged() || mayPair(tags[params.queryTags + pair.x], tags[params.leafTags + pair.y]);
-    if real && !exact { real = volumesOverlap(pair); }
-    hits.bits ^= select(bits & (0u - bits), 0u, real);
-    bits &= bits - 1u;
-    left += u32(real);
-    if bits == 0u && hits.bits != 0u {
-      queue[kept] = hits;
-      kept++;
-    }
-    hit++;
-    continuing { break if hit == hitCount; }
+    if !quick.sure { settleCandidate(volumesOverlap(candidate.x, candidate.y)); }
+#else
+    let candidate = nextCandidate();
+    settleCandidate(tagsAllow(candidate.x, candidate.y) && (boundsSuffice || volumesOverlap(candidate.x, candidate.y)));
+#end
+    continuing { break if hitFilter.tested == hitCount; }
   }
-  return left;
+  return hitFilter.pairs;
 }
 
-fn append(firstSlot: u32, count: u32, firstRank: u32) {
+// Returns false once there are more pairs than any buffer could hold.
+fn append(owner: u32, count: u32, firstRank: u32) -> bool {
+  let firstSlot = atomicAdd(&counters[FOUND], count);
   let fitting = min(count, params.maxPairs - min(firstSlot, params.maxPairs));
-  var hits = queue[0];
+  var hits = queuedAt(0);
   var at = 0u;
   for (var done = 0u; done < fitting; done++) {
     if hits.bits == 0u {
       at++;
-      hits = queue[at];
+      hits = queuedAt(at);
     }
-    found[firstSlot + done] = pairAt(hits.bucket, hits.bits);
-    atomicStore(&tally[RANKS + firstSlot + done], firstRank + done);
+    found[firstSlot + done] = hitAt(hits) + vec2u(owner * GROUP, 0);
+    atomicStore(&counters[RANKS + firstSlot + done], firstRank + done);
     hits.bits &= hits.bits - 1u;
   }
+  return firstSlot + count <= params.giveUpAfter;
 }
 
-// A walk stops at the end of its slice. Without a tree, each bucket's escape is the next bucket.
-fn startWalk(slice: u32) {
-  let buckets = bucketsFor(min(params.targetCount, liveTargetCount));
-  let start = max(select(0u, firstQuery / BUCKET, params.oneSet != 0u), slice * params.sliceLength);
-  let end = min(buckets, (slice + 1u) * params.sliceLength);
-  let fromRoot = params.withTree != 0u && params.oneSet == 0u && start == 0u && buckets > 1u;
-  endBucket = end;
-  next = select(END, select(bucketLink(start), branchLink(0), fromRoot), start < end);
+struct Task { owner: u32, group: u32, start: u32, end: u32 }
+
+fn firstTask(thread: u32, buckets: u32) -> Task {
+  let group = thread / params.slices;
+  let length = (buckets + params.slices - 1u) / params.slices;
+  let start = (thread % params.slices) * length;
+  return Task(thread, group, max(start, select(0u, group * GROUP / BUCKET, WITHIN_SET)), min(start + length, buckets));
+}
+
+fn sharedTask(thread: u32, buckets: u32) -> Task {
+  let walk = readLongWalk(params.firstLongWalk + thread / sharing.slices);
+  let length = (buckets - walk.resumeAt + sharing.slices - 1u) / sharing.slices;
+  let start = walk.resumeAt + (thread % sharing.slices) * length;
+  return Task(sharing.firstOwner + thread, walk.group, start, min(start + length, buckets));
 }
 
 fn main(thread: u32) {
-  firstQuery = (thread / params.slices) * GROUP;
-#repeat q $QUERY_GROUP
+  let resumed = params.resumes != 0u;
+  if thread >= select((queryCount() + GROUP - 1u) / GROUP * params.slices, sharedCount(), resumed) { return; }
+  var task = firstTask(thread, nodes.header.bucketCount);
+  if resumed { task = sharedTask(thread, nodes.header.bucketCount); }
+#if $COOPERATIVE
+  ownQueue = thread % LANES;
+#end
+  firstQuery = task.group * GROUP;
+  bucketRoom = nodes.header.bucketRoom;
+#for q in 0..$GROUP
   query$q = loadQuery(firstQuery + $q);
 #end
-  startWalk(thread % params.slices);
-  var total = 0u;
+
+  var cursor = cursorOver(task.start, task.end, !WITHIN_SET);
+  var pairs = 0u;
+  var hits = 0u;
+  var wastedBefore = 0u;
+  var stopped = 0u;
+  var pausing = false;
   loop {
-    var count = testBuckets(queueBuckets());
-#if $NEEDS_SECOND_LOOK
+    var count = testBuckets(walkOn(&cursor, QUEUE, ROUND_VISITS));
+    hits += count;
+#if !$PLAIN || !$BOUNDS_ARE_EXACT
     count = dropFalseHits(count);
 #end
-    if count > 0u {
-      if atomicLoad(&tally[FOUND]) > params.giveUpAfter { break; }
-      append(atomicAdd(&tally[FOUND], count), count, total);
-      total += count;
+    if count > 0u && !append(task.owner, count, pairs) { stopped |= STATUS_STOPPED_EARLY; }
+    pairs += count;
+    pausing = cursor.next == END || (params.mayCut != 0u && cursor.visits + hits * 4u / GROUP > LONG_WALK);
+    let wasted = hits - pairs + select(0u, cursor.visits / VISITS_IN_A_TEST, resumed) - wastedBefore;
+    // Few walks waste enough to touch the shared total before their end.
+    if wasted > select(32u, 0u, pausing) {
+      if atomicAdd(&counters[WASTED], wasted) + wasted > params.maxWastedTests { stopped |= STATUS_OVER_BUDGET; }
+      wastedBefore += wasted;
     }
-    continuing { break if next == END; }
+    continuing { break if pausing || stopped != 0u; }
   }
-  atomicStore(&tally[params.firstSum + thread], total);
+
+  atomicStore(&counters[params.firstCount + task.owner], pairs);
+  if resumed && pairs > 0u { atomicAdd(&counters[params.firstCount + task.group], pairs); }
+  if stopped != 0u {
+    atomicOr(&counters[STOPPED], stopped);
+  } else if cursor.next != END {
+    worklist[params.firstLongWalk + atomicAdd(&counters[LONG_WALKS], 1u)] = vec2u(task.group, bucketToResumeAt(cursor));
+  }
 #if $COUNT_VISITS
-  atomicAdd(&tally[VISITS], visits);
-  atomicMax(&tally[LONGEST_WALK], visits);
+  atomicAdd(&counters[VISITS], cursor.visits);
+  atomicMax(&counters[LONGEST_WALK], cursor.visits);
 #end
 }

@@ -1,20 +1,19 @@
-// One level of the scan: an exclusive sum within each tile, in place, and each tile's total to the
-// level above, unless this is the top.
-@param first: u32;
-@param length: u32;
-@param above: u32;
-@bind var<storage, read_write> sums: array<u32>;
+// What both scan kernels share. A level starts at `params.first`, and its tiles' totals go to `params.above`.
+#include "prefix.wgsl"
 
-fn scanRun(start: u32, run: u32, before: u32) -> u32 {
+// There are `times` values for each `per` items, and one more place for the total.
+fn levelLength() -> u32 {
+  let values = max((itemCount() + params.per - 1u) / params.per, 1u) * params.times + 1u;
+  return select(values, (values + SCAN_TILE - 1u) / SCAN_TILE, params.level > 0u);
+}
+
+// Replaces some of the kernel's `sums` with their exclusive sums from `before` on, and returns the total.
+fn scanRun(start: u32, end: u32, before: u32) -> u32 {
   var total = before;
-  for (var at = params.first + start; at < params.first + min(start + run, params.length); at++) {
+  for (var at = start; at < end; at++) {
     let value = sums[at];
     sums[at] = total;
     total += value;
   }
   return total;
-}
-
-fn finishTile(tile: u32, total: u32) {
-  if params.length > $SCAN_TILE { sums[params.above + tile] = total; }
 }

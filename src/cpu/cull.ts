@@ -1,6 +1,6 @@
-import type { CullOptions } from '../core/arguments.js';
-import { checkFrustum, type Frustum } from '../core/frustum.js';
-import type { Volumes } from '../core/kinds.js';
+import type { CullOptions } from '../checks/arguments.js';
+import { checkFrustum, type Frustum } from '../frustum/frustum.js';
+import type { Volumes } from '../kinds/kinds.js';
 import { classifyVolume, passesPlanes, touchesFrustum } from './frustum.js';
 import { solidVolumes } from './volume.js';
 

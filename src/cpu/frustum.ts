@@ -1,11 +1,11 @@
 // Frustum tests on one volume.
-import { checkFrustum, type Frustum } from '../core/frustum.js';
-import { isDop, type Kind } from '../core/kinds.js';
-import { combine, dot, intersectPlanes, lengthOf, unitPlane, type Vector } from '../core/vector.js';
-import { nearestPointWithin } from './nearest-point.js';
-import { faceNormals, ROUNDING, reject } from './parallelepiped.js';
-import { support } from './support.js';
-import { boundsOf, halfAxesOf, slabDirections, stateOf, type Volume, xyz } from './volume.js';
+import { checkFrustum, type Frustum } from '../frustum/frustum.js';
+import { isDop, type Kind } from '../kinds/kinds.js';
+import { REFERENCES } from '../kinds/reference.js';
+import type { Volume } from '../kinds/types.js';
+import { ROUNDING, reject } from '../math/parallelepiped.js';
+import { combine, dot, intersectPlanes, lengthOf, unitPlane, type Vector, xyz } from '../math/vector.js';
+import { boundsOf, stateOf, support } from './volume.js';
 
 /** The cheap test: false only if one plane has the whole volume behind it, or the volume is empty. */
 export function passesPlanes(kind: Kind, volume: Volume, view: Frustum): boolean {
@@ -24,23 +24,7 @@ export function classifyVolume(kind: Kind, volume: Volume, view: Frustum): 0 | 1
   if (!passesPlanes(kind, volume, view)) return 0;
   const frustum = checkFrustum('view', view);
   if (frustum.planes.every((plane) => support(kind, volume, combine(plane, -1)) <= plane[3])) return 2;
-  if (kind !== 'sphere') return nearestPointWithin([...frustum.planes, ...planesOf(kind, volume)], [0, 0, 0]) ? 1 : 0;
-  const nearest = nearestPointWithin(frustum.planes, xyz(volume));
-  const reach = volume[3] + ROUNDING * (volume[3] + lengthOf(volume));
-  return nearest && lengthOf(combine(nearest, 1, volume, -1)) <= reach ? 1 : 0;
-}
-
-function planesOf(kind: Kind, volume: Volume): number[][] {
-  const planes =
-    kind === 'obb'
-      ? faceNormals(halfAxesOf(volume)).flatMap((normal) =>
-          [-1, 1].map((side) => [...combine(normal, side), support(kind, volume, combine(normal, -side))]),
-        )
-      : slabDirections(kind).flatMap((normal, k) => [
-          [...normal, -volume[k]],
-          [...combine(normal, -1), volume[k + volume.length / 2]],
-        ]);
-  return planes.filter((plane) => plane[3] < Infinity).map((plane) => unitPlane(plane) as number[]);
+  return REFERENCES[kind].touchesRegion(volume, frustum.planes) ? 1 : 0;
 }
 
 /**

@@ -5,12 +5,13 @@ export { computeMoments, fitBounds } from './fit.js';
 export { transformBounds } from './transform.js';
 export { findPairs } from './pairs.js';
 export { classify, cull } from './cull.js';
-export type { CullOptions, FitOptions, PairOptions, TransformOptions } from '../core/arguments.js';
+export type { CullOptions, FitOptions, PairOptions, TransformOptions } from '../checks/arguments.js';
 
 // Volumes and views.
-export { floatsPerVolume, type Kind, type Volumes } from '../core/kinds.js';
-export { boundsOf, emptyVolume, packVolumes, slabDirections, stateOf, type Volume, volumeAt } from './volume.js';
-export { type Frustum, type FrustumOptions, frustumFromMatrix } from '../core/frustum.js';
+export { floatsPerVolume, type Kind, type Volumes } from '../kinds/kinds.js';
+export { boundsOf, emptyVolume, packVolumes, slabDirections, stateOf, volumeAt } from './volume.js';
+export type { Volume } from '../kinds/types.js';
+export { type Frustum, type FrustumOptions, frustumFromMatrix } from '../frustum/frustum.js';
 export { type BoxPose, obbCorners, obbFromPose, obbToPose } from './obb.js';
 
 // Tests on single volumes.
@@ -22,9 +23,9 @@ export {
   overlapSphereAabb,
   overlapSphereObb,
   overlapSphereSphere,
-  overlaps,
   separatingAxis,
-} from './overlap.js';
+} from '../kinds/overlap.js';
+export { overlaps } from './volume.js';
 export {
   classifyVolume,
   frustumCorners,
@@ -35,8 +36,8 @@ export {
 } from './frustum.js';
 
 // Polynomials, matrices, lines and planes.
-export { solveCubic } from './cubic.js';
-export { type Eigen, eigenSymmetric } from './eigen.js';
+export { solveCubic } from '../math/cubic.js';
+export { type Eigen, eigenSymmetric } from '../math/eigen.js';
 export {
   closestPointOnLine,
   intersectLines2,
@@ -45,5 +46,5 @@ export {
   type LineMeeting2,
   type LineMeeting3,
   type SegmentMeeting,
-} from './lines.js';
-export { intersectPlanes } from '../core/vector.js';
+} from '../math/lines.js';
+export { intersectPlanes } from '../math/vector.js';

@@ -1,8 +1,7 @@
 import { mat3d, quatd, vec3d } from 'wgpu-matrix';
-import { roundUpToFloat32 } from '../core/float32.js';
-import { combine, dot, type Vector } from '../core/vector.js';
-import { frameOf, reachAlong } from './parallelepiped.js';
-import { halfAxesOf, type Volume, WORLD_AXES, xyz } from './volume.js';
+import type { Volume } from '../kinds/types.js';
+import { frameOf, halfAxesOf, reachAlong } from '../math/parallelepiped.js';
+import { combine, WORLD_AXES, xyz } from '../math/vector.js';
 
 /** A box as physics engines take it. The quaternion is x, y, z, w. */
 export interface BoxPose {
@@ -35,29 +34,4 @@ export function obbFromPose({ center, halfExtents, quaternion }: BoxPose): numbe
   if (quatd.length(rotation) === 0) quatd.identity(rotation);
   const halfAxes = WORLD_AXES.map((axis, k) => [...vec3d.transformQuat(combine(axis, halfExtents[k]), rotation)]);
   return [...xyz(center), ...halfAxes.flat()];
-}
-
-/** A box along orthonormal axes that holds the points even after it has been rounded to float32. */
-export function encloseAlong(frame: readonly Vector[], points: readonly Vector[]): number[] {
-  const about = (centre: Vector) =>
-    frame.map((axis) => {
-      let [lo, hi] = [Infinity, -Infinity];
-      for (const point of points) {
-        const height = dot(combine(point, 1, centre, -1), axis);
-        [lo, hi] = [Math.min(lo, height), Math.max(hi, height)];
-      }
-      return { middle: (lo + hi) / 2, half: Math.max(hi, -lo) };
-    });
-  const centre = about(points[0])
-    .reduce<number[]>((sum, { middle }, k) => combine(sum, 1, frame[k], middle), xyz(points[0]))
-    .map(Math.fround);
-  const halves = about(centre).map(({ half }) => half);
-  // Rounding one half-axis tilts the faces of the others, by up to half a unit in the last place of each number.
-  const magnitudes = frame.map((axis) => xyz(axis).map(Math.abs));
-  const shifts = magnitudes.reduce((sum, axis, k) => combine(sum, 1, axis, halves[k] * 2 ** -22), [0, 0, 0]);
-  const subnormal = halves.some((half) => half > 0) ? 2 ** -120 : 0;
-  return [
-    ...centre,
-    ...frame.flatMap((axis, k) => combine(axis, roundUpToFloat32(halves[k] + dot(shifts, magnitudes[k]) + subnormal))),
-  ];
 }

@@ -1,8 +1,7 @@
-import { checkPairs, type PairOptions } from '../core/arguments.js';
-import type { Volumes } from '../core/kinds.js';
-import { overlaps } from './overlap.js';
-import { ROUNDING } from './parallelepiped.js';
-import { boundsOf, solidVolumes } from './volume.js';
+import { checkPairs, type PairOptions } from '../checks/arguments.js';
+import type { Volumes } from '../kinds/kinds.js';
+import { ROUNDING } from '../math/parallelepiped.js';
+import { boundsOf, overlaps, solidVolumes } from './volume.js';
 
 /** Every overlapping pair, by trying them all: flat i0 j0 i1 j1 ..., ascending by (i, j). */
 export function findPairs(volumes: Volumes, options: PairOptions = {}): Uint32Array {

@@ -1,54 +1,42 @@
-import { checkVolumes, invalidVolume } from '../core/check.js';
-import { isDop, KINDS, type Kind, type Volumes } from '../core/kinds.js';
-import type { Vector } from '../core/vector.js';
-
-/** The numbers of one volume, in its kind's layout. */
-export type Volume = ArrayLike<number>;
-
-// biome-ignore format: a row is a family of directions
-const [AXES, CORNERS, EDGES] = [
-  [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
-  [[1, 1, 1], [1, -1, 1], [1, 1, -1], [1, -1, -1]],
-  [[1, 1, 0], [1, 0, 1], [0, 1, 1], [1, -1, 0], [1, 0, -1], [0, 1, -1]],
-];
-
-export const WORLD_AXES = AXES;
+// Single volumes, and sets of them, of any kind.
+import { checkKindsMix } from '../checks/arguments.js';
+import { checkVolumes, invalidVolume } from '../checks/values.js';
+import { KINDS, type Kind, type Volumes } from '../kinds/kinds.js';
+import { solidsOverlap } from '../kinds/overlap.js';
+import { REFERENCES } from '../kinds/reference.js';
+import type { Volume } from '../kinds/types.js';
+import { ROUNDING } from '../math/parallelepiped.js';
+import type { Vector } from '../math/vector.js';
 
 /** The directions of an AABB's or k-DOP's slabs, in order. They are not normalised. */
 export function slabDirections(kind: Kind): number[][] {
-  return [
-    ...AXES,
-    ...(kind === 'dop14' || kind === 'dop26' ? CORNERS : []),
-    ...(isDop(kind) && kind !== 'dop14' ? EDGES : []),
-  ];
-}
-
-export function xyz(numbers: Vector, at = 0): number[] {
-  return [numbers[at], numbers[at + 1], numbers[at + 2]];
-}
-
-export function halfAxesOf(obb: Volume): number[][] {
-  return [xyz(obb, 3), xyz(obb, 6), xyz(obb, 9)];
+  return [...REFERENCES[kind].directions];
 }
 
 export function emptyVolume(kind: Kind): number[] {
-  if (kind === 'sphere') return [0, 0, 0, -1];
-  const { floats } = KINDS[kind];
-  if (kind === 'obb') return [Infinity, ...Array<number>(floats - 1).fill(0)];
-  return Array.from({ length: floats }, (_, k) => (k < floats / 2 ? Infinity : -Infinity));
+  return REFERENCES[kind].empty();
 }
 
 /** A volume is invalid if it holds a NaN, or, unless it is empty, an Infinity where its kind allows none. */
 export function stateOf(kind: Kind, volume: Volume): 'solid' | 'empty' | 'invalid' {
   const numbers = Array.from(volume);
-  if (numbers.some(Number.isNaN)) return 'invalid';
-  if (kind === 'sphere' || kind === 'obb') {
-    if (kind === 'sphere' ? numbers[3] < 0 : numbers[0] === Infinity) return 'empty';
-    return numbers.every(Number.isFinite) ? 'solid' : 'invalid';
-  }
-  const maxima = numbers.splice(numbers.length / 2);
-  if (numbers.some((min, k) => min > maxima[k])) return 'empty';
-  return numbers.includes(Infinity) || maxima.includes(-Infinity) ? 'invalid' : 'solid';
+  return numbers.some(Number.isNaN) ? 'invalid' : REFERENCES[kind].stateOf(numbers);
+}
+
+/** A volume's AABB, as min xyz and max xyz. */
+export function boundsOf(kind: Kind, volume: Volume): number[] {
+  return REFERENCES[kind].boundsOf(volume);
+}
+
+/** The largest dot(direction, p) over a solid volume, plus `rounding` times the terms summed. */
+export function support(kind: Kind, volume: Volume, direction: Vector, rounding = ROUNDING): number {
+  return REFERENCES[kind].support(volume, direction, rounding);
+}
+
+/** The test for any two kinds that mix. An empty or invalid volume overlaps nothing. */
+export function overlaps(kindA: Kind, a: Volume, kindB: Kind, b: Volume, margin = 0): boolean {
+  checkKindsMix(kindA, kindB);
+  return stateOf(kindA, a) === 'solid' && stateOf(kindB, b) === 'solid' && solidsOverlap(kindA, a, kindB, b, margin);
 }
 
 export function volumeAt({ kind, data }: Volumes, index: number): Float32Array {
@@ -71,12 +59,4 @@ export function packVolumes(kind: Kind, volumes: readonly Volume[]): Volumes {
   const data = new Float32Array(volumes.length * floats);
   for (const [index, volume] of volumes.entries()) data.set(volume, index * floats);
   return { kind, data };
-}
-
-/** A volume's AABB, as min xyz and max xyz. */
-export function boundsOf(kind: Kind, volume: Volume): number[] {
-  if (kind !== 'sphere' && kind !== 'obb') return [...xyz(volume), ...xyz(volume, volume.length / 2)];
-  const reach = (k: number) =>
-    kind === 'sphere' ? volume[3] : Math.abs(volume[3 + k]) + Math.abs(volume[6 + k]) + Math.abs(volume[9 + k]);
-  return [-1, 1].flatMap((side) => [0, 1, 2].map((k) => volume[k] + side * reach(k)));
 }

@@ -1,9 +1,8 @@
-import { checkDistance, checkInteger, checkList } from '../core/check.js';
-import { checkFrustum, type Frustum } from '../core/frustum.js';
+import { MAX_VIEWS } from '../../shaders/cull/counts.wgsl';
+import { Draw as DRAW, NO_DRAW, Viewer } from '../../shaders/cull/draw-table.wgsl';
+import { checkDistance, checkInteger, checkList } from '../checks/values.js';
+import { checkFrustum, type Frustum } from '../frustum/frustum.js';
 import { BINDING_ALIGNMENT, roundUp } from '../gpu/device.js';
-import { MAX_VIEWS } from './culler.js';
-
-export const MAX_DRAWS = 0xffff;
 
 /** One mesh and material, drawn with indices or without. */
 export type Draw = {
@@ -13,13 +12,10 @@ export type Draw = {
   coarser?: { draw: number; below: number };
 } & ({ indexCount: number; firstIndex?: number; baseVertex?: number } | { vertexCount: number; firstVertex?: number });
 
-const DRAW_WORDS = 7;
-export const VIEWER_WORDS = 8;
-
 /** The words of a WGSL `array<Draw>`, and where each draw's ids start within a view's. */
 export function packDraws(draws: readonly Draw[]) {
-  checkInteger('draws.length', checkList('draws', draws, 'draws').length, 1, MAX_DRAWS);
-  const words = new Uint32Array(draws.length * DRAW_WORDS);
+  checkInteger('draws.length', checkList('draws', draws, 'draws').length, 1, NO_DRAW);
+  const words = new Uint32Array(draws.length * DRAW.words);
   const floats = new Float32Array(words.buffer);
   const firstIds: number[] = [];
   let idsPerView = 0;
@@ -36,8 +32,8 @@ export function packDraws(draws: readonly Draw[]) {
             field('baseVertex', draw.baseVertex ?? 0, -(2 ** 31), 2 ** 31 - 1),
           ];
     const coarser = field('coarser.draw', draw.coarser ? draw.coarser.draw : index, 0, draws.length - 1);
-    words.set([...range, capacity, idsPerView, coarser], index * DRAW_WORDS);
-    floats[index * DRAW_WORDS + 6] = checkDistance(
+    words.set([...range, capacity, idsPerView, coarser], index * DRAW.words);
+    floats[index * DRAW.words + DRAW.at.coarserBelow] = checkDistance(
       `draws[${index}].coarser.below`,
       draw.coarser && (draw.coarser.below ?? null),
     );
@@ -71,11 +67,11 @@ export function packViewers(
     if (checkList<unknown>(name, list, 'one for each view').length === views) continue;
     throw new RangeError(`${name} has ${list.length} entries, but views has ${views}; pass one for each view.`);
   }
-  const floats = new Float32Array(MAX_VIEWS * VIEWER_WORDS);
+  const floats = new Float32Array(MAX_VIEWS * Viewer.words);
   for (const [view, judge] of judges.entries()) {
     const { eye, sizeScale } = checkFrustum(`lodViews[${view}]`, judge);
     const place = eye ? [eye[0], eye[1], eye[2], 1] : [0, 0, 0, 0];
-    floats.set([...place, sizeScale, checkDistance('minSize', minSizes[view])], view * VIEWER_WORDS);
+    floats.set([...place, sizeScale, checkDistance('minSize', minSizes[view])], view * Viewer.words);
   }
   return new Uint32Array(floats.buffer);
 }

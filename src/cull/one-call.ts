@@ -1,11 +1,12 @@
-import type { CullOptions } from '../core/arguments.js';
-import { checkVolumes, invalidVolume } from '../core/check.js';
-import { checkFrustum, type Frustum } from '../core/frustum.js';
-import type { Volumes } from '../core/kinds.js';
+import type { CullOptions } from '../checks/arguments.js';
+import { checkVolumes, invalidVolume } from '../checks/values.js';
+import { checkFrustum, type Frustum } from '../frustum/frustum.js';
 import { checkDevice } from '../gpu/device.js';
 import { oneCall, readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
-import { type CullerOptions, createCuller } from './culler.js';
+import type { Volumes } from '../kinds/kinds.js';
+import { createCullerFor } from './culler.js';
+import type { CullerOptions } from './types.js';
 
 /** The ascending ids of the volumes in view. None that touches the frustum is ever dropped. */
 export async function cull(
@@ -39,7 +40,7 @@ function cullOnce(device: GPUDevice, volumes: Volumes, view: Frustum, options: P
     (upload) => ({ volumes: upload('volumes', volumes.data), count, views }),
     (inputs, run) =>
       run(
-        createCuller(device, passOptions),
+        createCullerFor(device, passOptions, inputs),
         (pass, encoder) => pass.encode(encoder, inputs),
         (pass) => readValid(pass, (index) => invalidVolume('volumes', index)),
       ),

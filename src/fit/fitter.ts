@@ -1,16 +1,16 @@
-import finishFitSource from '../../shaders/fit/finish-fit.wgsl';
-import finishSlabsSource from '../../shaders/fit/finish-slabs.wgsl';
-import { checkFitOptions, type FitOptions } from '../core/arguments.js';
-import { checkInteger } from '../core/check.js';
-import { isDop, KINDS, kindDefines } from '../core/kinds.js';
+import { checkFitOptions, type FitOptions } from '../checks/arguments.js';
+import { checkInteger } from '../checks/values.js';
+import { countUpTo } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span, VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
-import { createRounds, MAX_POINTS } from './rounds.js';
+import { KINDS } from '../kinds/kinds.js';
+import type { MeshCapacity } from './mesh-table.js';
+import { RECIPES } from './recipes.js';
 import { createSweep } from './sweep.js';
-import type { MeshCapacity, VertexInputs } from './vertex-source.js';
+import { EVERY_FORMAT, type VertexInputs } from './vertex-source.js';
 
 export interface FitterOptions extends PassOptions, FitOptions, MeshCapacity {
   /** Where to write, in place of a buffer of the pass's own. */
@@ -29,46 +29,46 @@ export interface Fitter extends Pass {
   read(): Promise<VolumeResults>;
 }
 
+const FEW_VERTICES = 2 ** 17;
+
 /** A pass that fits a volume to each of many meshes, in a fixed number of dispatches. Each holds all its vertices. */
-export async function createFitter(device: GPUDevice, options: FitterOptions): Promise<Fitter> {
+export function createFitter(device: GPUDevice, options: FitterOptions): Promise<Fitter> {
+  return createFitterFor(device, options);
+}
+
+/** Given the only inputs that it will ever have, a fitter compiles no more than those need. */
+export async function createFitterFor(
+  device: GPUDevice,
+  options: FitterOptions,
+  onlyInputs?: FitterInputs,
+): Promise<Fitter> {
   checkDevice(device);
   const { kind, method } = checkFitOptions(options);
-  const capacity = {
-    maxMeshes: checkInteger('maxMeshes', options.maxMeshes),
-    maxVertices: checkInteger('maxVertices', options.maxVertices),
-  };
-  const sphere = kind === 'sphere';
+  const maxMeshes = checkInteger('maxMeshes', options.maxMeshes);
+  const maxVertices = checkInteger('maxVertices', options.maxVertices);
+  const largestMesh = onlyInputs?.meshes.reduce((most, { count }) => Math.max(most, count), 0) ?? maxVertices;
+  const { prepare, allSlabs, moments } = RECIPES[KINDS[kind].fittedFrom];
+  const settings = { kind, method, maxMeshes, maxVertices, largestMesh, allSlabs, moments };
 
-  return buildPass(device, 'fitter', options, (shop) => {
-    const output = createVolumeOutput(
-      shop,
-      kind,
-      capacity.maxMeshes,
-      `maxMeshes ${capacity.maxMeshes}`,
-      options.output,
+  const oneSmallJob = onlyInputs && maxVertices <= FEW_VERTICES;
+
+  return buildPass(device, 'fitter', { ...options, oneSmallJob }, (pass) => {
+    const output = createVolumeOutput(pass, kind, maxMeshes, `maxMeshes ${maxMeshes}`, options.output);
+    const sweep = createSweep(pass, settings);
+    const finish = prepare(pass, sweep, settings);
+    const record = pass.recorder(
+      (commands, inputs: FitterInputs) => {
+        const vertices = sweep.encode(commands, inputs);
+        finish(commands, vertices, output.bind(vertices.table.meshCount, inputs.output));
+        return vertices.table;
+      },
+      onlyInputs ? [onlyInputs] : EVERY_FORMAT,
     );
-    const dop = isDop(kind) ? KINDS[kind].floats : 0;
-    const sweep = createSweep(shop, { ...capacity, dop, moments: kind === 'obb', maxPoints: MAX_POINTS });
-    const rounds =
-      sphere || kind === 'obb' ? createRounds(shop, sweep, capacity, sphere, sphere || method === 'tight') : null;
-    const defines = { ...sweep.defines, ...kindDefines(kind), SPHERE: sphere };
-    const finish = shop.kernel('fit finish', rounds ? finishFitSource : finishSlabsSource, defines);
-    const record = shop.recorder({
-      dispatches: sweep.dispatches + (rounds?.dispatches ?? 0) + 1,
-      uploads: sweep.uploads,
-    });
 
     function encode(encoder: GPUCommandEncoder, inputs: FitterInputs): void {
-      record(encoder, inputs, (commands) => {
-        const swept = sweep.encode(commands, inputs);
-        const fitted = rounds?.encode(commands, swept);
-        commands.run(finish, swept.meshCount, {
-          ...swept,
-          ...fitted,
-          output: output.bind(swept.meshCount, inputs.output),
-        });
-      });
-      output.remember(inputs.meshes.length, inputs.output);
+      const table = record(encoder, inputs);
+      sweep.remember(table);
+      output.remember(countUpTo(table.meshCount), inputs.output);
     }
 
     const read = () => output.read('each of indices, plus baseVertex, must be below vertexCount');

@@ -1,4 +1,4 @@
-import type { MeshRange } from './vertex-source.js';
+import type { MeshRange } from './mesh-table.js';
 
 /** Puts meshes of packed xyz positions one after another, and says where each lies. */
 export function joinMeshes(meshes: readonly Float32Array[]): { data: Float32Array; ranges: MeshRange[] } {

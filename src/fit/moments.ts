@@ -1,24 +1,37 @@
-import finishSource from '../../shaders/fit/finish-moments.wgsl';
+import writeMomentsSource from '../../shaders/fit/write-moments.kernel.wgsl';
 import { buildPass, type PassOptions } from '../gpu/pass.js';
+import type { MeshCapacity } from './mesh-table.js';
 import { createSweep } from './sweep.js';
-import type { MeshCapacity, VertexInputs } from './vertex-source.js';
+import type { VertexInputs } from './vertex-source.js';
 
-/** The pass behind `computeMoments`: the covariance fit's first steps, for exactly `maxMeshes` meshes. */
-export function createMomentsPass(device: GPUDevice, options: PassOptions & MeshCapacity) {
-  return buildPass(device, 'moments', options, (shop) => {
-    const size = 36 * options.maxMeshes;
-    const range = { buffer: shop.memory.storage('moments', size, `${options.maxMeshes} meshes`), size };
-    const sweep = createSweep(shop, { ...options, dop: 0, moments: true, maxPoints: 0 });
-    const finish = shop.kernel('fit moments', finishSource, sweep.defines);
-    const record = shop.recorder({ dispatches: sweep.dispatches + 1, uploads: sweep.uploads });
+/** A mean and a covariance. */
+const MOMENT_FLOATS = 9;
+
+/** The pass behind `computeMoments`: the covariance fit's first steps, for one encode of `onlyInputs`. */
+export function createMomentsPass(device: GPUDevice, options: PassOptions & MeshCapacity, onlyInputs: VertexInputs) {
+  return buildPass(device, 'moments', options, (pass) => {
+    const size = 4 * MOMENT_FLOATS * options.maxMeshes;
+    const range = { buffer: pass.memory.storage('moments', size, `${options.maxMeshes} meshes`), size };
+    const sweep = createSweep(pass, { ...options, largestMesh: options.maxVertices, allSlabs: false, moments: true });
+    const { slabs, partials, partialStep } = sweep;
+    const write = pass.kernel(writeMomentsSource, sweep.slabOptions);
     return {
-      encode(encoder: GPUCommandEncoder, inputs: VertexInputs): void {
-        record(encoder, {}, (commands) => {
-          commands.run(finish, options.maxMeshes, { ...sweep.encode(commands, inputs), output: range.buffer });
-        });
-      },
+      encode: pass.recorder(
+        (commands, inputs: VertexInputs) => {
+          const { binding: meshes, meshCount } = sweep.encode(commands, inputs).table;
+          commands.run(write, meshCount, {
+            partialStep,
+            meshes,
+            slabs,
+            partials,
+            output: range.buffer,
+            report: pass.report,
+          });
+        },
+        [onlyInputs],
+      ),
       read: () =>
-        shop.read([range], async ({ invalid }, take) => ({
+        pass.read([range], async ({ invalid }, take) => ({
           invalid,
           moments: new Float32Array((await take(range)).buffer),
         })),

@@ -1,14 +1,15 @@
-import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../core/arguments.js';
-import { SECOND_SET } from '../core/constants.js';
-import type { Volumes } from '../core/kinds.js';
+import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../checks/arguments.js';
+import { SECOND_SET } from '../constants.js';
 import { checkDevice, checkLimit } from '../gpu/device.js';
 import { oneCall, readValid } from '../gpu/one-call.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { TuningOptions } from '../gpu/tuning.js';
-import { createFitter } from './fitter.js';
+import type { Volumes } from '../kinds/kinds.js';
+import { createFitterFor } from './fitter.js';
 import { joinMeshes } from './join.js';
+import type { MeshCapacity } from './mesh-table.js';
 import { createMomentsPass } from './moments.js';
-import type { MeshCapacity, VertexInputs } from './vertex-source.js';
+import type { VertexInputs } from './vertex-source.js';
 
 /** One volume for each mesh of packed xyz positions. It holds every vertex, with no tolerance. */
 export async function fitBounds(
@@ -18,8 +19,8 @@ export async function fitBounds(
 ): Promise<Volumes> {
   checkDevice(device);
   const fit = checkFitOptions(options);
-  const results = await runOnMeshes(device, meshes, (sizes) =>
-    createFitter(device, { ...fit, ...sizes, tuning: options.tuning }),
+  const results = await runOnMeshes(device, meshes, (sizes, inputs) =>
+    createFitterFor(device, { ...fit, ...sizes, tuning: options.tuning }, inputs),
   );
   return results.volumes;
 }
@@ -31,7 +32,8 @@ export async function computeMoments(
   { tuning }: TuningOptions = {},
 ): Promise<Float32Array> {
   checkDevice(device);
-  return (await runOnMeshes(device, meshes, (sizes) => createMomentsPass(device, { ...sizes, tuning }))).moments;
+  return (await runOnMeshes(device, meshes, (sizes, inputs) => createMomentsPass(device, { ...sizes, tuning }, inputs)))
+    .moments;
 }
 
 interface MeshPass<T> extends Pass {
@@ -42,7 +44,7 @@ interface MeshPass<T> extends Pass {
 function runOnMeshes<T extends { invalid: number }>(
   device: GPUDevice,
   meshes: readonly Float32Array[],
-  create: (sizes: MeshCapacity & PassOptions) => Promise<MeshPass<T>>,
+  create: (sizes: MeshCapacity & PassOptions, inputs: VertexInputs) => Promise<MeshPass<T>>,
 ): Promise<T> {
   const maxVertices = checkMeshes(meshes).reduce((sum, count) => sum + count, 0);
   checkLimit(device, 12 * maxVertices, `meshes, with ${maxVertices} vertices,`);
@@ -60,7 +62,7 @@ function runOnMeshes<T extends { invalid: number }>(
     (upload) => ({ positions: upload('meshes', data), meshes: ranges }),
     (inputs, run) =>
       run(
-        create({ maxMeshes: ranges.length, maxVertices, maxEncodes: 1 }),
+        create({ maxMeshes: ranges.length, maxVertices, maxEncodes: 1 }, inputs),
         (pass, encoder) => pass.encode(encoder, inputs),
         (pass) => readValid(pass, refuse),
       ),

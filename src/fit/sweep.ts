@@ -1,49 +1,70 @@
-import foldSource from '../../shaders/fit/fold.wgsl';
-import sweepSource from '../../shaders/fit/sweep.wgsl';
-import { SECOND_SET } from '../core/constants.js';
-import type { Workshop } from '../gpu/pass.js';
-import type { Commands } from '../gpu/recorder.js';
-import { bindVertices, MESH_WORDS, type MeshCapacity, type VertexInputs, vertexKernel } from './vertex-source.js';
-
-const FOLD = 32;
-const PARTIAL_BYTES = 64;
+import foldSource from '../../shaders/fit/fold.kernel.wgsl';
+import { FOLD, Partial } from '../../shaders/fit/moments.wgsl';
+import { GROUP_WORDS } from '../../shaders/fit/slabs.wgsl';
+import sweepSource from '../../shaders/fit/sweep.kernel.wgsl';
+import type { Commands } from '../gpu/commands.js';
+import type { PassBuilder } from '../gpu/pass.js';
+import { createMeshTables, MAX_RUNS_PER_MESH, type MeshCapacity } from './mesh-table.js';
+import { bindVertices, type VertexInputs, type Vertices } from './vertex-source.js';
 
 export interface SweepOptions extends MeshCapacity {
-  /** The k of a k-DOP, or 0. */
-  dop: number;
+  /** The most vertices that any one mesh may have. */
+  largestMesh: number;
+  allSlabs: boolean;
   moments: boolean;
-  maxPoints: number;
-}
-
-/** The first pass over the vertices, which every fit starts with: slabs and, if wanted, moments. */
-export function createSweep(shop: Workshop, options: SweepOptions) {
-  const { maxMeshes, maxVertices, dop, moments, maxPoints } = options;
-  const { vertexRun, cooperative } = shop.shape;
-  const setting = `maxMeshes ${maxMeshes} with maxVertices ${maxVertices}`;
-  const defines = { FOLD, SECOND_SET, DOP: dop, MOMENTS: moments, SLAB_GROUPS: dop ? 5 : 2, COOPERATIVE: cooperative };
-  const slabBytes = 24 * defines.SLAB_GROUPS;
-  const slabs = shop.memory.storage('slabs', slabBytes * maxMeshes, setting);
-  const maxRuns = Math.ceil(maxVertices / vertexRun) + maxMeshes + 1;
-  const partials = moments ? shop.memory.storage('partial moments', PARTIAL_BYTES * maxRuns, setting) : null;
-  const sweep = vertexKernel(shop, 'fit sweep', sweepSource, defines);
-  const fold = moments && shop.kernel('fit fold', foldSource, defines);
-
-  /** Returns the arguments that the later kernels of the fit share. */
-  function encode(commands: Commands, inputs: VertexInputs) {
-    const args = {
-      ...bindVertices(shop.device, commands, inputs, options, { vertexRun, maxPoints }),
-      slabs,
-      partials,
-      report: shop.report,
-    };
-    commands.clear(slabs, 0, slabBytes * args.meshCount);
-    commands.run(sweep(args), args.runs, args);
-    if (fold) for (const step of [1, FOLD]) commands.run(fold, args.runs, { ...args, step });
-    return args;
-  }
-
-  return { encode, defines, setting, dispatches: 3, uploads: [4 * MESH_WORDS * (maxMeshes + 1)] };
 }
 
 export type Sweep = ReturnType<typeof createSweep>;
-export type SweepArguments = ReturnType<Sweep['encode']>;
+
+/** The first pass over the vertices, which every fit starts with: slabs and, if wanted, moments. */
+export function createSweep(pass: PassBuilder, options: SweepOptions) {
+  const { maxMeshes, maxVertices, largestMesh, allSlabs, moments } = options;
+  const { vertexRun, cooperative: COOPERATIVE, busyWorkgroup } = pass.tuning;
+  const setting = `maxMeshes ${maxMeshes} with maxVertices ${maxVertices}`;
+  // Besides the AABB there are a k-DOP's four other groups, or one for measuring a candidate.
+  const slabOptions = { SLAB_GROUPS: allSlabs ? 5 : 2, COOPERATIVE };
+  const slabBytes = 4 * GROUP_WORDS * slabOptions.SLAB_GROUPS;
+  const slabs = pass.memory.storage('slabs', slabBytes * maxMeshes, setting);
+  const maxRuns = Math.ceil(maxVertices / vertexRun) + maxMeshes + 1;
+  const partials = moments ? pass.memory.storage('partial moments', Partial.bytes * maxRuns, setting) : null;
+  const tables = createMeshTables(pass, options);
+  const fold = pass.kernel(foldSource, { COOPERATIVE });
+  // Folds go on until one thread can merge what is left of a mesh.
+  const mostRuns = Math.min(largestMesh / vertexRun, MAX_RUNS_PER_MESH);
+  const foldSteps = moments ? [1, FOLD].filter((step) => mostRuns > 2 * FOLD * step) : [];
+
+  function encode(commands: Commands, inputs: VertexInputs): Vertices {
+    const table = tables.tableFor(commands, inputs.meshes, Boolean(inputs.indices));
+    const vertices = bindVertices(pass, commands, inputs, table);
+    const { binding: meshes, meshCount, runs } = table;
+    const { format, positions, indices } = vertices;
+    const sweep = pass.kernel(
+      sweepSource,
+      { ...slabOptions, ...vertices.options, DOP: allSlabs, MOMENTS: moments },
+      busyWorkgroup,
+    );
+    commands.clear(slabs, 0, slabBytes * meshCount);
+    commands.run(sweep, runs, {
+      meshCount,
+      meshes,
+      format,
+      positions,
+      indices,
+      maxima: slabs,
+      partials,
+      report: pass.report,
+    });
+    for (const step of foldSteps) commands.run(fold, runs, { meshCount, step, meshes, partials });
+    return vertices;
+  }
+
+  return {
+    encode,
+    remember: tables.remember,
+    slabs,
+    slabOptions,
+    partials,
+    partialStep: FOLD ** foldSteps.length,
+    setting,
+  };
+}

@@ -1,47 +1,56 @@
 import { BINDING_ALIGNMENT, STORAGE, UNIFORM } from './device.js';
-import { type Kernel, PARAMS_BYTES } from './kernel.js';
+import type { Program } from './kernel.js';
+import type { BufferArgument, ItemCount } from './kernel-types.js';
 import type { Memory } from './memory.js';
-import type { Arguments } from './recorder.js';
-import type { Binding } from './span.js';
 
 /** A frame usually repeats the last one's dispatches, so each keeps its bind group until its buffers change. */
-export function bindGroupCache(device: GPUDevice, memory: Memory, ring: GPUBuffer) {
-  const cache: { kernel: Kernel; resources: GPUBufferBinding[]; bindGroup: GPUBindGroup }[] = [];
-  // Stand-ins for null buffers, large enough for any one struct.
+export function createBindGroupCache(device: GPUDevice, memory: Memory, common: GPUBufferBinding[]) {
+  const cache: { program: Program; resources: GPUBufferBinding[]; bindGroup: GPUBindGroup }[] = [];
+  // Stand-ins for null arguments, large enough for any one struct.
   const unread = memory.unbound('unread', 2048, STORAGE | UNIFORM);
   const unwritten = memory.unbound('unwritten', 4096, STORAGE);
+  const noLimit = memory.filled('no limit', Uint32Array.of(0xffffffff), UNIFORM);
 
-  return (index: number, kernel: Kernel, args: Arguments): GPUBindGroup => {
-    const resources = kernel.bindings.map(({ name, type }, k): GPUBufferBinding => {
-      const given = args[name] as GPUBuffer | Binding | null | undefined;
-      if (given === undefined) throw new Error(`${kernel.label} was not given ${name}.`);
-      if (given) return 'buffer' in given ? given : { buffer: given };
-      return type === 'storage'
-        ? { buffer: unwritten, offset: k * BINDING_ALIGNMENT, size: BINDING_ALIGNMENT }
-        : { buffer: unread };
-    });
+  function resourceFor({ role, layout, number }: Program['bindings'][0], argument: unknown): GPUBufferBinding {
+    const given = role === 'count' ? ((argument as ItemCount).onGpu ?? noLimit) : (argument as BufferArgument);
+    if (given) return 'buffer' in given ? given : { buffer: given };
+    return layout.buffer?.type === 'storage'
+      ? { buffer: unwritten, offset: number * BINDING_ALIGNMENT, size: BINDING_ALIGNMENT }
+      : { buffer: unread };
+  }
+
+  return (index: number, program: Program, args: Record<string, unknown>): GPUBindGroup => {
+    // A texture view stands in the place of a buffer until the entries are made.
+    const resources = program.bindings.map((binding) => resourceFor(binding, args[binding.name]));
     const last = cache[index];
-    const same = (a: GPUBufferBinding, b: GPUBufferBinding) =>
-      a.buffer === b.buffer && a.offset === b.offset && a.size === b.size;
-    if (last?.kernel === kernel && resources.every((resource, k) => same(resource, last.resources[k])))
+    if (last?.program === program && resources.every((each, k) => isSame(each, last.resources[k])))
       return last.bindGroup;
 
-    kernel.bindings.forEach((written, w) => {
-      const clash = kernel.bindings.find(
-        (read, r) => read.type !== 'storage' && resources[r].buffer === resources[w].buffer,
-      );
-      if (written.type === 'storage' && clash) {
-        throw new TypeError(
-          `${clash.name} and ${written.name} share a buffer, which WebGPU cannot read and write at once; use two.`,
-        );
-      }
-    });
-    const entries = [{ buffer: ring, size: PARAMS_BYTES }, ...resources].map((resource, binding) => ({
-      binding,
-      resource,
-    }));
-    const bindGroup = device.createBindGroup({ label: kernel.label, layout: kernel.layout, entries });
-    cache[index] = { kernel, resources, bindGroup };
+    checkNoClash(program, resources);
+    const entries = [
+      ...common.map((resource, binding) => ({ binding, resource })),
+      ...program.bindings.map(({ number, layout }, k) => ({
+        binding: number,
+        resource: layout.buffer ? resources[k] : resources[k].buffer,
+      })),
+    ];
+    const bindGroup = device.createBindGroup({ label: program.label, layout: program.layout, entries });
+    cache[index] = { program, resources, bindGroup };
     return bindGroup;
   };
+}
+
+function isSame(a: GPUBufferBinding, b: GPUBufferBinding): boolean {
+  return a.buffer === b.buffer && a.offset === b.offset && a.size === b.size;
+}
+
+function checkNoClash({ bindings }: Program, resources: GPUBufferBinding[]): void {
+  const isWritten = bindings.map(({ layout }) => layout.buffer?.type === 'storage');
+  for (const [w, written] of bindings.entries()) {
+    const read = bindings.find((_, r) => !isWritten[r] && resources[r].buffer === resources[w].buffer);
+    if (!(isWritten[w] && read)) continue;
+    throw new TypeError(
+      `${read.name} and ${written.name} share a buffer, which WebGPU cannot read and write at once; use two.`,
+    );
+  }
 }

@@ -1,5 +1,5 @@
-import { describe } from '../core/check.js';
-import { DeviceLostError } from '../core/errors.js';
+import { DeviceLostError } from '../checks/errors.js';
+import { describe } from '../checks/values.js';
 
 // Spelled out because some runtimes, such as Node, have no global GPUBufferUsage.
 export const MAP_READ = 1;

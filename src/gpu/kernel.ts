@@ -1,68 +1,77 @@
-import { compose, type Defines, filesOf, type ShaderSource } from '../core/compose.js';
-import { SHARED_DEFINES } from '../core/constants.js';
-
-/** The bytes set aside for one dispatch's parameters. */
-export const PARAMS_BYTES = 256;
+import type { BindingInfo, KernelSource } from './kernel-types.js';
+import { declarationsOf, reachedFrom } from './shader-text.js';
 
 const COMPUTE_STAGE = 4;
 
-export interface Kernel {
-  label: string;
+/** The bindings that every kernel has before its own: its parameters, and the lap of their ring. */
+const COMMON_LAYOUTS: BindingInfo['layout'][] = [
+  { buffer: { type: 'uniform', hasDynamicOffset: true } },
+  { buffer: { type: 'uniform' } },
+];
+
+/** A kernel with its options chosen. It is compiled only if a dry run of its pass uses it. */
+export interface Kernel<Arguments = never> {
+  source: KernelSource<never, Arguments>;
+  options: Record<string, unknown>;
   workgroup: number;
-  params: { name: string; float: boolean }[];
-  bindings: { name: string; type: GPUBufferBindingType; span: boolean }[];
+}
+
+export interface Program {
+  label: string;
+  /** The bindings that this variant uses, with their numbers. */
+  bindings: (BindingInfo & { number: number })[];
   layout: GPUBindGroupLayout;
   compiled: Promise<void>;
   /** Set once `compiled` resolves. */
   pipeline?: GPUComputePipeline;
 }
 
-const caches = /* @__PURE__ */ new WeakMap<GPUDevice, Map<ShaderSource, Map<string, Kernel>>>();
-
-/** Starts compiling a kernel, unless this device already has it. */
-export function kernelFor(device: GPUDevice, label: string, source: ShaderSource, defines: Defines): Kernel {
-  const bySource = caches.get(device) ?? new Map<ShaderSource, Map<string, Kernel>>();
-  caches.set(device, bySource);
-  const variants = bySource.get(source) ?? new Map<string, Kernel>();
-  bySource.set(source, variants);
-  // Only the defines that the source mentions make a variant.
-  const text = filesOf(source).join('');
-  const key = JSON.stringify(Object.entries(defines).filter(([name]) => text.includes(`$${name}`)));
-  const kernel = variants.get(key) ?? createKernel(device, `${label} (${defines.WORKGROUP} wide)`, source, defines);
-  variants.set(key, kernel);
-  return kernel;
+interface ProgramCache {
+  byOptions: Map<string, Program>;
+  /** Different options often leave the same code. */
+  byCode: Map<string, Program>;
 }
 
-/**
- * Kernels declare what they take and the host passes it by name, so no offset or binding number is typed:
- * `@param name: type` joins the uniform `params`, `@bind` numbers a binding, and `@span` binds a caller's
- * words with a function `nameAt(index)` that applies their offset and stride.
- */
-function createKernel(device: GPUDevice, label: string, source: ShaderSource, defines: Defines): Kernel {
-  const params: Kernel['params'] = [];
-  const bindings: Kernel['bindings'] = [];
-  const body = compose(source, { ...SHARED_DEFINES, ...defines })
-    .replace(
-      /@span (.*) (\w+);/g,
-      '@spanned $1 $2: array<u32>;\n@param $2Skip: u32;\n@param $2Stride: u32;\n' +
-        'fn $2At(index: u32) -> u32 { return params.$2Skip + index * params.$2Stride; }',
-    )
-    .replace(/@param (\w+): (\w+);/g, (_, name: string, type: string) => {
-      params.push({ name, float: type === 'f32' });
-      return '';
-    })
-    .replace(
-      /@(bind|spanned) (var<(.*?)> (\w+))/g,
-      (_, keyword: string, declaration: string, space: string, name: string) => {
-        const type = space === 'uniform' ? space : space === 'storage' ? 'read-only-storage' : 'storage';
-        return `@group(0) @binding(${bindings.push({ name, type, span: keyword === 'spanned' })}) ${declaration}`;
-      },
-    );
-  const fields = params.map(({ name, float }) => `${name}: ${float ? 'f32' : 'u32'}`);
-  const code = `struct Params { ${fields} }\n@group(0) @binding(0) var<uniform> params: Params;\n${body}`;
+const caches = /* @__PURE__ */ new WeakMap<GPUDevice, ProgramCache>();
 
-  const buffers = [{ type: 'uniform' as const, hasDynamicOffset: true }, ...bindings.map(({ type }) => ({ type }))];
-  const entries = buffers.map((buffer, binding) => ({ binding, visibility: COMPUTE_STAGE, buffer }));
+function keyOf({ source, options, workgroup }: Kernel): string {
+  return `${source.name} ${workgroup} ${source.optionNames.map((name) => options[name])}`;
+}
+
+/** A kernel's program, if this device has started to compile it. */
+export function knownProgram(device: GPUDevice, kernel: Kernel): Program | undefined {
+  return caches.get(device)?.byOptions.get(keyOf(kernel));
+}
+
+/** Starts compiling those of the kernels that this device lacks. The longest go first, so that all end soonest. */
+export function programsFor(device: GPUDevice, kernels: Kernel[]): Program[] {
+  const cache: ProgramCache = caches.get(device) ?? { byOptions: new Map(), byCode: new Map() };
+  caches.set(device, cache);
+  const byKey = new Map(kernels.map((kernel) => [keyOf(kernel), kernel]));
+  const missing = [...byKey]
+    .filter(([key]) => !cache.byOptions.has(key))
+    .map(([key, kernel]) => ({ key, ...shaderOf(kernel) }));
+  for (const { key, label, code, bindings } of missing.sort((a, b) => b.code.length - a.code.length)) {
+    const program = cache.byCode.get(code) ?? compile(device, label, code, bindings);
+    cache.byCode.set(code, program);
+    cache.byOptions.set(key, program);
+  }
+  return [...byKey.keys()].map((key) => cache.byOptions.get(key) as Program);
+}
+
+function shaderOf({ source, options, workgroup }: Kernel) {
+  const used = reachedFrom(declarationsOf(source, { ...options, WORKGROUP: workgroup } as never), ['entry']);
+  const bindings = source.bindings
+    .map((binding, k) => ({ ...binding, number: COMMON_LAYOUTS.length + k }))
+    .filter((binding) => used.some(({ name }) => name === binding.name));
+  return { label: `${source.name} (${workgroup} wide)`, code: used.map(({ text }) => text).join('\n'), bindings };
+}
+
+function compile(device: GPUDevice, label: string, code: string, bindings: Program['bindings']): Program {
+  const entries = [
+    ...COMMON_LAYOUTS.map((layout, binding) => ({ binding, visibility: COMPUTE_STAGE, ...layout })),
+    ...bindings.map(({ number, layout }) => ({ binding: number, visibility: COMPUTE_STAGE, ...layout })),
+  ];
   const layout = device.createBindGroupLayout({ label, entries });
   const compiled = device
     .createComputePipelineAsync({
@@ -71,10 +80,10 @@ function createKernel(device: GPUDevice, label: string, source: ShaderSource, de
       compute: { module: device.createShaderModule({ label, code }), entryPoint: 'entry' },
     })
     .then((pipeline) => {
-      kernel.pipeline = pipeline;
+      program.pipeline = pipeline;
     });
   // Whoever needs the kernel awaits this and sees the failure.
   compiled.catch(() => {});
-  const kernel: Kernel = { label, workgroup: Number(defines.WORKGROUP), params, bindings, layout, compiled };
-  return kernel;
+  const program: Program = { label, bindings, layout, compiled };
+  return program;
 }

@@ -3,7 +3,7 @@ import { createMemory } from './memory.js';
 import type { Pass } from './pass.js';
 import type { Span } from './span.js';
 
-export interface Errand {
+export interface OneCallSteps {
   /** Copies an array to the GPU. */
   upload(name: string, data: Float32Array | Uint32Array): Span;
   /** Creates a pass, encodes and submits it once, reads it, and destroys it. */
@@ -21,8 +21,8 @@ export interface Errand {
 export async function oneCall<I, T>(
   device: GPUDevice,
   label: string,
-  prepare: (upload: Errand['upload']) => I,
-  work: (inputs: I, run: Errand['run']) => Promise<T>,
+  prepare: (upload: OneCallSteps['upload']) => I,
+  work: (inputs: I, run: OneCallSteps['run']) => Promise<T>,
 ): Promise<T> {
   const memory = createMemory(device, label);
   try {

@@ -1,15 +1,16 @@
-import publishSource from '../../shaders/gpu/publish.wgsl';
-import { checkInteger } from '../core/check.js';
-import type { Defines, ShaderSource } from '../core/compose.js';
-import { StatusFlag } from '../core/constants.js';
+import publishSource, { Published } from '../../shaders/gpu/publish.kernel.wgsl';
+import { checkInteger } from '../checks/values.js';
+import { StatusFlag } from '../constants.js';
+import type { Plan } from './commands.js';
 import { checkNotLost, UNIFORM, unlessLost, watchingErrors } from './device.js';
-import { type Kernel, kernelFor } from './kernel.js';
+import type { Kernel } from './kernel.js';
+import type { KernelSource } from './kernel-types.js';
 import { createMemory } from './memory.js';
 import { createReadback, type Range, type Take } from './readback.js';
-import { type Commands, createRecorder, type EncodeOptions, type RecorderRoom } from './recorder.js';
+import { createRecorder, type Recorder } from './recorder.js';
 import type { Span } from './span.js';
-import { mergeStatus, parseStatus, STATUS_BYTES, type Status } from './status.js';
-import { shapeFor, type TuningOptions } from './tuning.js';
+import { mergeStatus, nextSerial, parseStatus, STATUS_BYTES, type Status } from './status.js';
+import { type TuningOptions, tuningTableFor } from './tuning.js';
 
 export interface PassOptions extends TuningOptions {
   /** How many encodes may await their submit. The default is 16. */
@@ -28,82 +29,88 @@ export interface Pass {
   destroy(): void;
 }
 
-/** The plumbing that a pass is written on. */
-export type Workshop = ReturnType<typeof openWorkshop>;
+export interface BuildOptions extends PassOptions {
+  /** Whether the pass will run once, on so little that compiling is its main cost. */
+  oneSmallJob?: boolean;
+}
 
-/** Runs `build`, which allocates and asks for kernels, and waits until all of that is ready. */
+/** The plumbing that a pass is written on. */
+export type PassBuilder = ReturnType<typeof startPass>;
+
+/** Runs `build`, which allocates and makes recorders, and waits until all of that is ready. */
 export async function buildPass<T extends object>(
   device: GPUDevice,
   name: string,
-  options: PassOptions,
-  build: (shop: Workshop) => T,
+  options: BuildOptions,
+  build: (pass: PassBuilder) => T,
 ): Promise<T & Pass> {
-  let shop: Workshop | undefined;
+  let builder: PassBuilder | undefined;
   try {
     const label = options.label ?? name;
     const pass = await watchingErrors(device, label, () => {
-      shop = openWorkshop(device, label, options);
-      return Object.assign(build(shop), shop.common);
+      builder = startPass(device, label, options);
+      return Object.assign(build(builder), builder.common);
     });
-    await unlessLost(device, Promise.all(shop?.compiling ?? []));
+    await unlessLost(device, Promise.all(builder?.compiling ?? []));
     return pass;
   } catch (error) {
-    shop?.common.destroy();
+    builder?.common.destroy();
     throw error;
   }
 }
 
-function openWorkshop(device: GPUDevice, label: string, options: PassOptions) {
-  const shape = shapeFor(device, options.tuning);
+function startPass(device: GPUDevice, label: string, options: BuildOptions) {
+  const tuning = tuningTableFor(device, options.tuning, options.oneSmallJob ?? false);
   const maxEncodes = checkInteger('maxEncodes', options.maxEncodes ?? 16, 1, 4096);
   const memory = createMemory(device, label);
-  const staging = createMemory(device, label);
-  const readBack = createReadback(device, staging, label);
   const compiling: Promise<void>[] = [];
+  const home = { device, memory, label, maxEncodes, compiling };
+  const readback = createReadback(home, tuning);
+  /** The status of the encode in progress, which kernels add to. */
   const report = memory.storage('report', STATUS_BYTES);
-  // The status, and a word that says whether it has been read.
-  const published = memory.output('status', STATUS_BYTES + 4, label, UNIFORM);
-  const publish = kernel('publish', publishSource, {}, 1);
-  let serial = 0;
+  const published = memory.output('status', Published.bytes, label, UNIFORM);
+  const publish = kernel(publishSource, {}, 1);
   let lastSerial = 0;
   let unreported: Status | undefined;
-  let reading = 0;
   let destroyed = false;
 
-  function kernel(name: string, source: ShaderSource, defines: Defines = {}, workgroup = shape.workgroup): Kernel {
-    const made = kernelFor(device, name, source, { ...defines, WORKGROUP: workgroup });
-    compiling.push(made.compiled);
-    return made;
+  function kernel<Options, Arguments>(
+    source: KernelSource<Options, Arguments>,
+    kernelOptions: NoInfer<Options>,
+    workgroup = tuning.workgroup,
+  ): Kernel<Arguments> {
+    return { source, options: kernelOptions as Kernel['options'], workgroup };
   }
+
+  /** For kernels on each-team.wgsl. */
+  const teamOptions = { COOPERATIVE: tuning.cooperative, SUBGROUPS: tuning.subgroups };
 
   function checkAlive(): void {
     if (destroyed) throw new Error(`${label} was used after destroy(); create a new one.`);
     checkNotLost(device);
   }
 
-  /** Sets aside room for the inputs of `maxEncodes` encodes, and returns the function that records one. */
-  function recorder(room: RecorderRoom) {
-    const record = createRecorder(device, memory, label, maxEncodes, { ...room, dispatches: room.dispatches + 1 });
-    /** Returns what `plan` does. With `aside`, the report goes to that buffer and is no result to read. */
-    return <T>(
-      encoder: GPUCommandEncoder,
-      inputs: EncodeOptions,
-      plan: (commands: Commands, serial: number) => T,
-      aside?: GPUBuffer,
-    ): T => {
+  /** A recorder for work that leaves the status alone. */
+  function silentRecorder<Inputs, Result>(plan: Plan<Inputs, Result>, dryRuns: Inputs[]): Recorder<Inputs, Result> {
+    const record = createRecorder(home, plan, dryRuns);
+    return (encoder, inputs) => {
       checkAlive();
-      if (typeof inputs !== 'object' || !inputs)
-        throw new TypeError(`${label} needs its inputs as the second argument.`);
-      const next = (serial % 0xffffffff) + 1;
-      const planned = record(encoder, inputs, (commands) => {
-        commands.clear(aside ?? report);
-        const result = plan(commands, next);
-        commands.run(publish, 1, { report: aside ?? report, published, aside: Boolean(aside), serial: next });
-        return result;
-      });
-      serial = next;
-      if (!aside) lastSerial = next;
-      return planned;
+      return record(encoder, inputs);
+    };
+  }
+
+  /** A recorder whose encodes each end by publishing their report as the status. */
+  function recorder<Inputs, Result>(plan: Plan<Inputs, Result>, dryRuns: Inputs[]): Recorder<Inputs, Result> {
+    const record = silentRecorder<Inputs, Result>((commands, inputs) => {
+      commands.clear(report);
+      const result = plan(commands, inputs);
+      commands.run(publish, 1, { serial: nextSerial(lastSerial), report, published });
+      return result;
+    }, dryRuns);
+    return (encoder, inputs) => {
+      const result = record(encoder, inputs);
+      lastSerial = nextSerial(lastSerial);
+      return result;
     };
   }
 
@@ -115,25 +122,20 @@ function openWorkshop(device: GPUDevice, label: string, options: PassOptions) {
     const statusRange = { buffer: published, size: STATUS_BYTES };
     const markAsRead = (encoder: GPUCommandEncoder) => {
       encoder.copyBufferToBuffer(report, 0, published, 0, STATUS_BYTES);
-      encoder.clearBuffer(published, STATUS_BYTES, 4);
+      encoder.clearBuffer(published, 4 * Published.at.unread, 4);
     };
-    reading++;
-    try {
-      return await readBack([statusRange, ...ranges], markAsRead, async (take) => {
-        const found = parseStatus(await take(statusRange));
-        const status = mergeStatus(unreported, found.status);
-        // An overwritten encode explains a wrong serial, and has an error of its own.
-        const accountedFor = found.serial === expected || status.flags & StatusFlag.INPUTS_OVERWRITTEN;
-        unreported = accountedFor ? undefined : status;
-        if (accountedFor) return use(status, take);
-        throw new Error(
-          `${label}: the last encode has not run; submit its encoder before reading. ` +
-            'If you did, WebGPU refused the commands, perhaps for a destroyed buffer: see its error.',
-        );
-      });
-    } finally {
-      if (--reading === 0 && destroyed) staging.destroy();
-    }
+    return readback.read([statusRange, ...ranges], markAsRead, async (take) => {
+      const found = parseStatus(await take(statusRange));
+      const status = mergeStatus(unreported, found.status);
+      // An overwritten encode explains a wrong serial, and has an error of its own.
+      const accountedFor = found.serial === expected || status.flags & StatusFlag.INPUTS_OVERWRITTEN;
+      unreported = accountedFor ? undefined : status;
+      if (accountedFor) return use(status, take);
+      throw new Error(
+        `${label}: the last encode has not run; submit its encoder before reading. ` +
+          'If you did, WebGPU refused the commands, perhaps for a destroyed buffer: see its error.',
+      );
+    });
   }
 
   const common: Pass = {
@@ -142,8 +144,24 @@ function openWorkshop(device: GPUDevice, label: string, options: PassOptions) {
     destroy() {
       destroyed = true;
       memory.destroy();
-      if (reading === 0) staging.destroy();
+      readback.destroy();
     },
   };
-  return { device, label, shape, memory, report, compiling, common, kernel, recorder, read };
+  const { expectOutput } = readback;
+  return {
+    device,
+    label,
+    tuning,
+    memory,
+    maxEncodes,
+    report,
+    compiling,
+    common,
+    kernel,
+    teamOptions,
+    recorder,
+    silentRecorder,
+    expectOutput,
+    read,
+  };
 }

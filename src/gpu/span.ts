@@ -1,6 +1,7 @@
-import { checkInteger, describe } from '../core/check.js';
-import { floatsPerVolume, type Kind } from '../core/kinds.js';
+import { checkInteger, describe } from '../checks/values.js';
+import { floatsPerVolume, type Kind } from '../kinds/kinds.js';
 import { BINDING_ALIGNMENT, checkLimit, roundUp, STORAGE } from './device.js';
+import type { BoundSpan } from './kernel-types.js';
 
 /** Items in a GPU buffer. `offset` and `stride` are bytes, in multiples of 4; by default 0 and packed. */
 export interface Span {
@@ -14,14 +15,8 @@ export interface VolumeSpan extends Required<Span> {
   kind: Kind;
 }
 
-/** A checked span, as a kernel binds it: from an aligned `offset`, with the first item `skip` bytes on. */
-export interface Binding {
-  buffer: GPUBuffer;
-  offset: number;
-  size: number;
-  skip: number;
-  stride: number;
-}
+/** Stands for any of the caller's spans in a plan's dry run. It passes every check, and binds nothing. */
+export const ANY_SPAN: Span = { buffer: { size: 2 ** 52, usage: STORAGE, mapAsync() {} } as unknown as GPUBuffer };
 
 export function checkSpan(name: string, span: Span, itemBytes: number, alignment = 4): Required<Span> {
   const buffer = span?.buffer;
@@ -62,9 +57,9 @@ export function bindSpan(
   itemBytes: number,
   count: number,
   alignment = 4,
-): Binding | null {
+): BoundSpan | null {
   const { buffer, offset, stride } = checkSpan(name, span, itemBytes, alignment);
-  if (count === 0) return null;
+  if (count === 0 || buffer === ANY_SPAN.buffer) return null;
   const end = roundUp(offset + (count - 1) * stride + itemBytes, 4);
   if (end > buffer.size) {
     throw new RangeError(

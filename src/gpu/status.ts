@@ -1,4 +1,5 @@
-import { StatusFlag } from '../core/constants.js';
+import { PassStatus } from '../../shaders/lib/status.wgsl';
+import { StatusFlag } from '../constants.js';
 
 /** What a pass says of its last encode. Flags and the highest `needed` are kept until read. */
 export interface Status {
@@ -17,8 +18,17 @@ export interface Status {
   staticNeeded: number;
 }
 
-/** The size of the WGSL struct `PassStatus`. */
-export const STATUS_BYTES = 32;
+export const STATUS_BYTES: number = PassStatus.bytes;
+
+/** Where a report says how many entries were written. */
+export function writtenIn(report: GPUBuffer): { buffer: GPUBuffer; offset: number } {
+  return { buffer: report, offset: 4 * PassStatus.at.written };
+}
+
+/** Serials count a pass's encodes. Zero stands for none. */
+export function nextSerial(serial: number): number {
+  return (serial % 0xffffffff) + 1;
+}
 
 export function parseStatus(words: Uint32Array): { status: Status; serial: number } {
   const [written, needed, invalid, flags, lowest, serial, staticWritten, staticNeeded] = words;

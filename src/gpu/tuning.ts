@@ -1,4 +1,4 @@
-import { checkChoice } from '../core/check.js';
+import { checkChoice } from '../checks/values.js';
 
 /** Which kind of adapter the kernels are shaped for. It changes speed and pair order, never what is right. */
 export type Tuning = 'hardware' | 'software';
@@ -8,49 +8,58 @@ export interface TuningOptions {
   tuning?: Tuning;
 }
 
-/** The shape of the kernels. */
-export interface Shape {
-  /** Whether scans and sorts share workgroup memory, or give each thread a long run of its own. */
+/** How the work is cut up for one kind of adapter. */
+export interface TuningTable {
+  /** Whether threads share workgroup memory and read side by side, or each takes a long run of its own. */
   cooperative: boolean;
   /** Threads in a workgroup, for kernels with little work a thread. At most 128, and a multiple of 32. */
   workgroup: number;
   /** Threads in a workgroup, for kernels with much work a thread. */
   busyWorkgroup: number;
+  /** Up to this many threads are dispatched for a capacity, rather than indirectly for a count on the GPU. */
+  idleThreads: number;
+  /** Threads of a kernel whose threads loop over however much work there is. */
+  loopingThreads: number;
   /** Objects or pairs that a thread takes in a row, where each is little work: a power of two. */
   itemRun: number;
-  /** Cells of the pyramid under each cell above: 4, 8 or 16. */
+  /** Tile totals that a scan leaves to its readers to add up, saving a dispatch. */
+  unscannedTiles: number;
+  /** Cells of the tree's pyramid under each cell above: 4 or 8. */
   pyramidFan: number;
-  /** Entries in a tile of the sort, at least. */
-  sortTile: number;
-  /** Tiles in the sort, at most. */
-  maxSortTiles: number;
+  /** Levels of that pyramid that one dispatch builds: 1 or 2. */
+  pyramidStep: number;
   /** Neighbouring objects that share a walk of the tree: 1, 2, 4 or 8. */
   queryGroup: number;
   /** Buckets with hits that a walk holds before it writes them out. */
   queue: number;
+  /** The fewest buckets in each of the slices into which a long walk is cut. */
+  leastSlice: number;
   /** Up to this many objects, all pairs are tested without a tree. */
   directLimit: number;
-  /** A search with fewer walks than this is cut into slices, up to this many in all. */
-  sliceThreads: number;
+  /** Such a search with fewer walks than this is cut into slices, up to this many in all. */
+  directThreads: number;
   /** Objects that a thread culls: a power of two from 4 to 1,024. */
   cullRun: number;
   /** Vertices that a thread reads, until a mesh has very many. */
   vertexRun: number;
 }
 
-export const SHAPES: Record<Tuning, Shape> = {
+export const TUNING_TABLES: Record<Tuning, TuningTable> = {
   hardware: {
     cooperative: true,
     workgroup: 128,
     busyWorkgroup: 64,
+    idleThreads: 16384,
+    loopingThreads: 65536,
     itemRun: 1,
-    pyramidFan: 16,
-    sortTile: 1024,
-    maxSortTiles: 4095,
+    unscannedTiles: 32,
+    pyramidFan: 8,
+    pyramidStep: 2,
     queryGroup: 1,
-    queue: 8,
+    queue: 6,
+    leastSlice: 64,
     directLimit: 2048,
-    sliceThreads: 65536,
+    directThreads: 32000,
     cullRun: 4,
     vertexRun: 32,
   },
@@ -58,14 +67,17 @@ export const SHAPES: Record<Tuning, Shape> = {
     cooperative: false,
     workgroup: 64,
     busyWorkgroup: 16,
+    idleThreads: 256,
+    loopingThreads: 256,
     itemRun: 64,
+    unscannedTiles: 1,
     pyramidFan: 4,
-    sortTile: 1024,
-    maxSortTiles: 64,
+    pyramidStep: 1,
     queryGroup: 8,
     queue: 32,
+    leastSlice: 512,
     directLimit: 1024,
-    sliceThreads: 256,
+    directThreads: 256,
     cullRun: 512,
     vertexRun: 2048,
   },
@@ -77,7 +89,17 @@ export function isSoftwareAdapter(info: GPUAdapterInfo | undefined): boolean {
   return info?.isFallbackAdapter === true || /swiftshader|llvmpipe|lavapipe|basic render|\bwarp\b/i.test(name);
 }
 
-export function shapeFor(device: GPUDevice, tuning: Tuning | undefined): Shape {
+/**
+ * The table, and whether kernels should use subgroups and unroll their loops. A pass for one small job takes far longer
+ * to compile than to run, so it gets the shortest code.
+ */
+export function tuningTableFor(device: GPUDevice, tuning: Tuning | undefined, oneSmallJob: boolean) {
   const chosen = tuning ?? (isSoftwareAdapter(device.adapterInfo) ? 'software' : 'hardware');
-  return { ...SHAPES[checkChoice<Tuning>('tuning', chosen, ['hardware', 'software'])] };
+  const table = TUNING_TABLES[checkChoice<Tuning>('tuning', chosen, ['hardware', 'software'])];
+  return {
+    ...table,
+    queryGroup: oneSmallJob ? 1 : table.queryGroup,
+    unrolls: !oneSmallJob,
+    subgroups: table.cooperative && device.features.has('subgroups'),
+  };
 }

@@ -1,24 +1,43 @@
-import { checkKindsMix, checkSecondSet } from '../core/arguments.js';
-import { checkDistance, checkInteger, checkKind } from '../core/check.js';
-import { StatusFlag } from '../core/constants.js';
-import { CapacityError } from '../core/errors.js';
-import { roundUpToFloat32 } from '../core/float32.js';
-import { checkDevice, UNIFORM } from '../gpu/device.js';
-import { buildPass, type Workshop } from '../gpu/pass.js';
-import type { Commands } from '../gpu/recorder.js';
-import { checkFlags, STATUS_BYTES, type Status } from '../gpu/status.js';
-import { createSetReader, hasTags, type ObjectSet, type SetInputs } from './object-set.js';
-import { createPairList, createWalk, type PairList, SEARCH_DISPATCHES } from './pair-list.js';
-import { BUILD_DISPATCHES, createBuilder } from './tree.js';
+import { LONGEST_WALK, VISITS } from '../../shaders/pairs/counters.wgsl';
+import { checkKindsMix, checkSecondSet } from '../checks/arguments.js';
+import { checkDistance, checkInteger, checkKind } from '../checks/values.js';
+import { SECOND_SET } from '../constants.js';
+import type { Commands } from '../gpu/commands.js';
+import { checkDevice } from '../gpu/device.js';
+import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { ANY_SPAN } from '../gpu/span.js';
+import { roundUpToFloat32 } from '../math/float32.js';
+import { createTreeBuilder } from '../tree/build.js';
+import { createSetBinder, type ObjectSet, type SetInputs } from '../tree/object-set.js';
+import { createOrdering, UNORDERED } from '../tree/ordering.js';
+import { createTree } from '../tree/tree.js';
+import { checkSearch } from './errors.js';
+import { createPairList } from './pair-list.js';
+import { createStaticSet } from './static-set.js';
 import type { PairFinder, PairFinderInputs, PairFinderOptions, PairFinderResults, StaticInputs } from './types.js';
+import { createWorklist } from './worklist.js';
 
-const AGAINST_NAMES = ['againstCount', 'against', 'againstFilters', 'againstGroups'];
+const FEW_OBJECTS = 512;
+const AGAINST_NAMES = { count: 'againstCount', volumes: 'against', filters: 'againstFilters', groups: 'againstGroups' };
+
+type Settings = ReturnType<typeof checkOptions>;
 
 /** A pass that finds every overlapping pair, through a tree that it rebuilds on each encode. */
-export async function createPairFinder(device: GPUDevice, options: PairFinderOptions): Promise<PairFinder> {
+export function createPairFinder(device: GPUDevice, options: PairFinderOptions): Promise<PairFinder> {
+  return createFinderFor(device, options);
+}
+
+/** Given the only inputs that it will ever have, a finder compiles no more than those need. */
+export async function createFinderFor(
+  device: GPUDevice,
+  options: PairFinderOptions,
+  onlyInputs?: PairFinderInputs,
+): Promise<PairFinder> {
   checkDevice(device);
   const settings = checkOptions(options);
-  return buildPass(device, 'pair finder', options, (shop) => assemble(shop, settings));
+  const dryRuns = onlyInputs ? [onlyInputs] : hardestInputs(settings);
+  const oneSmallJob = onlyInputs && Math.max(settings.maxObjects, settings.maxSecond) <= FEW_OBJECTS;
+  return buildPass(device, 'pair finder', { ...options, oneSmallJob }, (pass) => assemble(pass, settings, dryRuns));
 }
 
 function checkOptions(options: PairFinderOptions) {
@@ -32,125 +51,136 @@ function checkOptions(options: PairFinderOptions) {
   if (keepsStatic && options.maxAgainst)
     throw new TypeError('maxStatic and maxAgainst exclude each other; use two finders.');
   const secondSetting = keepsStatic ? 'maxStatic' : 'maxAgainst';
+  const { maxWastedTests } = options;
   return {
-    ...{ kind, againstKind, maxObjects, maxPairs, keepsStatic, secondSetting },
+    kind,
+    againstKind,
+    maxObjects,
+    maxPairs,
+    keepsStatic,
+    secondSetting,
     maxSecond: checkInteger(secondSetting, options[secondSetting] ?? maxObjects),
     maxStaticPairs: checkInteger('maxStaticPairs', options.maxStaticPairs ?? maxPairs),
-    consumerGroupSize: checkInteger('dispatchSize', options.dispatchSize ?? 64, 1, 65536),
+    maxWastedTests:
+      maxWastedTests === undefined ? undefined : checkInteger('maxWastedTests', maxWastedTests, 0, 2 ** 31),
+    consumerWorkgroup: checkInteger('dispatchSize', options.dispatchSize ?? 64, 1, 65536),
     countVisits: Boolean(options.countVisits),
   };
 }
 
-function assemble(shop: Workshop, settings: ReturnType<typeof checkOptions>) {
+/** Full sets counted on the GPU, with tags and without, alone and against another. */
+function hardestInputs({ keepsStatic, maxSecond }: Settings): PairFinderInputs[] {
+  const oneSet = [undefined, ANY_SPAN].map((groups) => ({ volumes: ANY_SPAN, count: ANY_SPAN, groups }));
+  const twoSets = oneSet.map((inputs) => ({ ...inputs, against: ANY_SPAN, againstCount: ANY_SPAN }));
+  return keepsStatic || maxSecond === 0 ? oneSet : [...oneSet, ...twoSets];
+}
+
+function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInputs[]) {
   const { kind, againstKind, maxObjects, maxSecond, keepsStatic, secondSetting, countVisits } = settings;
-  const { directLimit, queryGroup } = shop.shape;
-  const isDirect = (queries: number, targets: number) => queries * targets <= directLimit ** 2;
-  const sorts = keepsStatic || !isDirect(maxObjects, Math.max(maxObjects, maxSecond));
+  const { report, tuning } = pass;
+  const setting = `maxObjects ${maxObjects} with ${secondSetting} ${maxSecond}`;
+  const isDirect = (queries: number, targets: number) => queries * targets <= tuning.directLimit ** 2;
+  const largestSet = Math.max(maxObjects, maxSecond);
+  const mostSorted = keepsStatic || !isDirect(maxObjects, largestSet) ? Math.max(largestSet, 1) : 0;
 
-  const readFirst = createSetReader(shop, kind, 'maxObjects', maxObjects, false);
-  const readSecond = createSetReader(shop, againstKind, secondSetting, maxSecond, true);
-  const builder = createBuilder(shop, {
-    kinds: [kind, againstKind],
-    sets: [maxObjects, maxSecond],
-    trees: keepsStatic ? [maxObjects, maxSecond] : [Math.max(maxObjects, maxSecond)],
-    sorts,
-    setting: `maxObjects ${maxObjects} with ${secondSetting} ${maxSecond}`,
+  const tree = createTree(pass, keepsStatic ? maxObjects : largestSet, setting);
+  const bindFirst = createSetBinder(pass, { kind, capacity: maxObjects, setting: 'maxObjects', report, firstIndex: 0 });
+  const bindAgainst = createSetBinder(pass, {
+    kind: againstKind,
+    capacity: maxSecond,
+    setting: 'maxAgainst',
+    names: AGAINST_NAMES,
+    report,
+    firstIndex: SECOND_SET,
   });
-  const [tree, staticTree] = builder.trees;
-  const listOf = (name: string, setting: 'maxPairs' | 'maxStaticPairs') =>
-    createPairList(shop, builder, {
-      ...settings,
-      name,
-      setting,
-      maxPairs: settings[setting],
-      maxQueries: maxObjects,
-      maxTargets: Math.max(maxObjects, maxSecond),
-    });
-  const list = listOf('pairs', 'maxPairs');
-  const staticList = keepsStatic ? listOf('static pairs', 'maxStaticPairs') : undefined;
-  const withinSet = createWalk(shop, kind, kind, queryGroup, countVisits);
-  // Neighbours in one set may be far apart among the other's objects, so they do not share a walk.
-  const betweenSets = maxSecond > 0 ? createWalk(shop, kind, againstKind, 1, countVisits) : withinSet;
-  const record = shop.recorder({ dispatches: 2 * (1 + (sorts ? BUILD_DISPATCHES : 1) + SEARCH_DISPATCHES) });
-  const staticReport = keepsStatic
-    ? shop.memory.storage('static report', STATUS_BYTES, secondSetting, UNIFORM)
+  const order = createOrdering(pass, largestSet, mostSorted, setting);
+  const buildTree = createTreeBuilder(pass, mostSorted, setting);
+  const worklist = createWorklist(pass, maxSecond > 0 || keepsStatic ? maxObjects : 0, maxObjects, setting);
+  const { maxWastedTests, consumerWorkgroup } = settings;
+  const listOptions = {
+    maxQueries: maxObjects,
+    maxTargets: largestSet,
+    maxWastedTests,
+    consumerWorkgroup,
+    countVisits,
+  };
+  const list = createPairList(pass, worklist, {
+    ...listOptions,
+    name: 'pairs',
+    setting: 'maxPairs',
+    maxPairs: settings.maxPairs,
+    report,
+  });
+  const statics = keepsStatic
+    ? createStaticSet(pass, worklist, {
+        kind: againstKind,
+        capacity: maxSecond,
+        setting,
+        list: { ...listOptions, name: 'static pairs', setting: 'maxStaticPairs', maxPairs: settings.maxStaticPairs },
+        // The moving objects may have tags in any later encode.
+        buildTree: (commands, staticTree, set) =>
+          buildTree(commands, staticTree, set, order(commands, set, true), true),
+      })
     : undefined;
-  let statics: { set: ObjectSet; built: { staticReport: GPUBuffer; staticSerial: number } } | undefined;
-
-  function setStatic(encoder: GPUCommandEncoder, inputs: StaticInputs): void {
-    if (!staticReport)
-      throw new TypeError('setStatic() needs a finder with a static set; pass maxStatic to createPairFinder().');
-    const build = (commands: Commands, staticSerial: number) => {
-      const set = readSecond(commands, inputs, undefined, staticReport);
-      builder.prepare(commands, set, { sorted: true, tree: staticTree, tagged: true });
-      return { set, built: { staticReport, staticSerial } };
-    };
-    statics = record(encoder, inputs, build, staticReport);
-  }
 
   function searchOneSet(commands: Commands, set: ObjectSet, margin: number): void {
-    const direct = isDirect(set.counted.count, set.counted.count);
-    const tagged = hasTags(set) || hasTags(statics?.set);
-    builder.prepare(commands, set, { sorted: !direct, tree, tagged });
-    list.search(commands, { walk: withinSet, queries: set, targets: set, tree, direct, tagged, margin });
-    if (!staticList) return;
-    if (!statics) throw new Error('A finder with maxStatic needs its static set; call setStatic() before encode().');
-    const { set: targets, built } = statics;
-    staticList.search(commands, {
-      walk: betweenSets,
-      queries: set,
-      targets,
-      tree: staticTree,
-      direct: false,
-      tagged,
-      margin,
-      built,
-    });
+    const direct = isDirect(set.count.most, set.count.most);
+    const setOrder = order(commands, set, !direct);
+    buildTree(commands, tree, set, setOrder, set.tagged);
+    list.encode(commands, { queries: set, targets: set, tree, direct, tagged: set.tagged, margin });
+    if (!statics) return;
+    worklist.listQueries(commands, set, setOrder, false);
+    statics.search(commands, set, margin);
   }
 
   function searchTwoSets(commands: Commands, queries: ObjectSet, targets: ObjectSet, margin: number): void {
-    const direct = isDirect(queries.counted.count, targets.counted.count);
-    const tagged = hasTags(queries) || hasTags(targets);
-    builder.prepare(commands, queries, { sorted: !direct && queries.counted.count > directLimit, tree: null, tagged });
-    builder.prepare(commands, targets, { sorted: !direct, tree, tagged });
-    list.search(commands, { walk: betweenSets, queries, targets, tree, direct, tagged, margin });
+    const direct = isDirect(queries.count.most, targets.count.most);
+    const tagged = queries.tagged || targets.tagged;
+    // Sorted queries walk much the same nodes as their neighbours.
+    const sortsQueries = !direct && queries.count.most > tuning.directLimit;
+    worklist.listQueries(commands, queries, sortsQueries ? order(commands, queries, true) : UNORDERED, true);
+    buildTree(commands, tree, targets, order(commands, targets, !direct), tagged);
+    list.encode(commands, { queries, targets, tree, direct, tagged, margin });
   }
 
+  const record = pass.recorder((commands, inputs: PairFinderInputs) => {
+    checkSecondSet(inputs);
+    const given = checkDistance('margin', inputs.margin);
+    // A subnormal margin could be flushed to nothing.
+    const margin = given > 0 ? roundUpToFloat32(Math.max(given, 1e-37)) : 0;
+    const set = bindFirst(commands, inputs);
+    if (!inputs.against) return searchOneSet(commands, set, margin);
+    if (statics) throw new TypeError('A finder with maxStatic takes no against; call setStatic(), or use two finders.');
+    const { against: volumes, againstCount: count, againstFilters: filters, againstGroups: groups } = inputs;
+    const targets = bindAgainst(commands, { volumes, count, filters, groups } as SetInputs);
+    if (maxSecond > 0) return searchTwoSets(commands, set, targets, margin);
+    // A second set that can hold nothing has no pairs, but the first set's invalid volumes are still reported.
+    buildTree(commands, tree, set, UNORDERED, false);
+    list.encodeNone(commands);
+  }, dryRuns);
+
   function encode(encoder: GPUCommandEncoder, inputs: PairFinderInputs): void {
-    record(encoder, inputs, (commands) => {
-      checkSecondSet(inputs);
-      const given = checkDistance('margin', inputs.margin);
-      // A subnormal margin could be flushed to nothing.
-      const margin = given > 0 ? roundUpToFloat32(Math.max(given, 1e-37)) : 0;
-      const set = readFirst(commands, inputs);
-      if (!inputs.against) return searchOneSet(commands, set, margin);
-      if (keepsStatic)
-        throw new TypeError('A finder with maxStatic takes no against; call setStatic(), or use two finders.');
-      const { against: volumes, againstCount: count, againstFilters: filters, againstGroups: groups } = inputs;
-      searchTwoSets(
-        commands,
-        set,
-        readSecond(commands, { volumes, count, filters, groups } as SetInputs, AGAINST_NAMES),
-        margin,
-      );
-    });
+    if (statics && !statics.isBuilt() && !inputs?.against) {
+      throw new Error('A finder with maxStatic needs its static set; call setStatic() before encode().');
+    }
+    record(encoder, inputs);
+  }
+
+  function setStatic(encoder: GPUCommandEncoder, inputs: StaticInputs): void {
+    if (!statics)
+      throw new TypeError('setStatic() needs a finder with a static set; pass maxStatic to createPairFinder().');
+    statics.build(encoder, inputs);
   }
 
   function read(): Promise<PairFinderResults> {
-    const ranges = [list.tallyRange, list.range, ...(staticList ? [staticList.range] : [])];
-    return shop.read(ranges, async (status, take) => {
-      checkFlags(shop.label, status);
-      if (status.flags & StatusFlag.STATIC_MISSING) {
-        throw new Error(`${shop.label}: the last setStatic() had not run; submit its encoder before that of encode().`);
-      }
-      if (status.flags & StatusFlag.OVERFLOW) throw overflowError(shop.label, list, status, status.needed);
-      if (staticList && status.flags & StatusFlag.STATIC_OVERFLOW)
-        throw overflowError(shop.label, staticList, status, status.staticNeeded);
+    const ranges = [list.countersRange, list.range, ...(statics ? [statics.list.range] : [])];
+    return pass.read(ranges, async (status, take) => {
+      checkSearch(pass.label, status, list, statics?.list);
       const results: PairFinderResults = { pairs: await take(list.range, 2 * status.written), invalid: status.invalid };
-      if (staticList) results.staticPairs = await take(staticList.range, 2 * status.staticWritten);
+      if (statics) results.staticPairs = await take(statics.list.range, 2 * status.staticWritten);
       if (countVisits) {
-        const [, total, longest] = await take(list.tallyRange);
-        results.visits = { total, longest };
+        const counters = await take(list.countersRange);
+        results.visits = { total: counters[VISITS], longest: counters[LONGEST_WALK] };
       }
       return results;
     });
@@ -159,24 +189,10 @@ function assemble(shop: Workshop, settings: ReturnType<typeof checkOptions>) {
   return {
     pairs: list.pairs,
     dispatchArgs: list.dispatch,
-    staticPairs: staticList?.pairs,
-    staticDispatchArgs: staticList?.dispatch,
+    staticPairs: statics?.list.pairs,
+    staticDispatchArgs: statics?.list.dispatch,
     setStatic,
     encode,
     read,
   };
-}
-
-function overflowError(
-  label: string,
-  { setting, maxPairs }: PairList,
-  { flags }: Status,
-  needed: number,
-): CapacityError {
-  const message =
-    flags & StatusFlag.STOPPED_EARLY
-      ? `at least ${needed} pairs overlap, more than ${setting} (${maxPairs}) or any buffer of this device can hold. ` +
-        'Spread the objects out, or rule pairs out with filters or groups.'
-      : `${needed} pairs overlap, but ${setting} is ${maxPairs}. Create the finder with a ${setting} of ${needed} or more.`;
-  return new CapacityError(`${label}: ${message}`, needed, maxPairs);
 }

@@ -1,13 +1,14 @@
-import { checkPairs, type PairOptions } from '../core/arguments.js';
-import { invalidVolume } from '../core/check.js';
-import { SECOND_SET } from '../core/constants.js';
-import { CapacityError } from '../core/errors.js';
-import type { Volumes } from '../core/kinds.js';
+import { checkPairs, type PairOptions } from '../checks/arguments.js';
+import { CapacityError } from '../checks/errors.js';
+import { invalidVolume } from '../checks/values.js';
+import { SECOND_SET } from '../constants.js';
 import { checkDevice } from '../gpu/device.js';
 import { oneCall, readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
-import { createPairFinder } from './finder.js';
-import { pairLimit } from './pair-list.js';
+import type { Volumes } from '../kinds/kinds.js';
+import { createFinderFor } from './finder.js';
+import { PAIR_BYTES, pairLimit } from './pair-list.js';
+import type { PairFinderOptions } from './types.js';
 
 /**
  * Every overlapping pair, as flat i0 j0 i1 j1 ..., ascending by (i, j). Within one set i < j. The search runs
@@ -16,11 +17,11 @@ import { pairLimit } from './pair-list.js';
 export async function findPairs(
   device: GPUDevice,
   volumes: Volumes,
-  options: PairOptions & TuningOptions = {},
+  options: PairOptions & TuningOptions & Pick<PairFinderOptions, 'maxWastedTests'> = {},
 ): Promise<Uint32Array> {
   checkDevice(device);
   const { count, againstCount, margin } = checkPairs(volumes, options);
-  const { against, tuning } = options;
+  const { against, tuning, maxWastedTests } = options;
   const sizes = { kind: volumes.kind, againstKind: against?.kind, maxObjects: count, maxAgainst: againstCount };
   const refuse = (index: number) =>
     index < SECOND_SET ? invalidVolume('volumes', index) : invalidVolume('against', index - SECOND_SET);
@@ -44,11 +45,15 @@ export async function findPairs(
     async (inputs, run) => {
       const search = (maxPairs: number) =>
         run(
-          createPairFinder(device, { ...sizes, maxPairs, maxEncodes: 1, tuning, label: 'findPairs' }),
+          createFinderFor(
+            device,
+            { ...sizes, maxPairs, maxWastedTests, maxEncodes: 1, tuning, label: 'findPairs' },
+            inputs,
+          ),
           (pass, encoder) => pass.encode(encoder, inputs),
           (pass) => readValid(pass, refuse),
         );
-      const most = Math.min(pairLimit(device), Math.floor(device.limits.maxStorageBufferBindingSize / 8));
+      const most = Math.min(pairLimit(device), Math.floor(device.limits.maxStorageBufferBindingSize / PAIR_BYTES));
       try {
         return await search(Math.min(4 * (count + againstCount) + 1024, most));
       } catch (error) {

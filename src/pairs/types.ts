@@ -1,9 +1,9 @@
-import type { Kind } from '../core/kinds.js';
 import type { Count } from '../gpu/count.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span } from '../gpu/span.js';
-import type { SetInputs } from './object-set.js';
+import type { Kind } from '../kinds/kinds.js';
+import type { SetInputs } from '../tree/object-set.js';
 
 export interface PairFinderOptions extends PassOptions {
   kind: Kind;
@@ -11,7 +11,7 @@ export interface PairFinderOptions extends PassOptions {
   maxPairs: number;
   /** The kind of the second set, `against` or static. The default is `kind`. */
   againstKind?: Kind;
-  /** The capacity of `against`. The default is `maxObjects`; 0 saves 44 bytes an object. */
+  /** The capacity of `against`. The default is `maxObjects`; 0 saves 16 bytes an object. */
   maxAgainst?: number;
   /** The capacity of the static set. Such a finder takes `setStatic` in place of `against`. */
   maxStatic?: number;
@@ -19,6 +19,11 @@ export interface PairFinderOptions extends PassOptions {
   maxStaticPairs?: number;
   /** The workgroup size of the kernel that `dispatchArgs` is for. The default is 64. */
   dispatchSize?: number;
+  /**
+   * How many candidates may fail their test in one search before it is stopped with `OVER_BUDGET`. The default is
+   * 2²⁵, and 256 more for each object.
+   */
+  maxWastedTests?: number;
   /** Makes `read()` report `visits`, at some cost in speed. */
   countVisits?: boolean;
 }

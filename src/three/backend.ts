@@ -11,17 +11,12 @@ import {
   REVISION,
   type WebGPURenderer,
 } from 'three/webgpu';
+import type { DrawRange } from '../engines/packer.js';
 
 const KNOWN_REVISION = '188';
 
 export type Attribute = BufferAttribute | InterleavedBuffer;
 export type VertexAttribute = BufferAttribute | InterleavedBufferAttribute;
-
-export interface DrawRange {
-  vertexCount: number;
-  firstVertex: number;
-  instanceCount: number;
-}
 
 export interface Binding {
   name?: string;

@@ -1,5 +1,5 @@
 import type { Camera, InstancedMesh, WebGPURenderer } from 'three/webgpu';
-import { checkDistance } from '../core/check.js';
+import { checkDistance } from '../checks/values.js';
 import { deviceOf, versionObstacle } from './backend.js';
 import { watchDraws } from './draw-hooks.js';
 import { createMeshCuller, type MeshCullerOptions, type Outcome } from './mesh-culler.js';

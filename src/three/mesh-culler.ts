@@ -1,12 +1,12 @@
 // Gathers each render pass's draws of one mesh into a batch, and culls for it just before the pass is submitted.
 import { type Camera, DynamicDrawUsage, type InstancedMesh, type Material, type WebGPURenderer } from 'three/webgpu';
-import { type Attribute, bufferOf, type DrawRange, type RenderObject, strideOf, uploadedVersionOf } from './backend.js';
+import { type Batch, createInstancePasses } from '../engines/instance-passes.js';
+import { ARGS_BYTES, type DrawRange, MAX_DRAW_CALLS, MAX_SOURCES, type Source } from '../engines/packer.js';
+import { type Attribute, bufferOf, type RenderObject, strideOf, uploadedVersionOf } from './backend.js';
 import type { DrawWatcher, Substitution } from './draw-hooks.js';
 import { geometryBounds } from './geometry-bounds.js';
 import { perInstanceAttributes } from './instance-data.js';
-import { type Batch, createInstancePasses } from './instance-passes.js';
 import { obstacleTo } from './obstacles.js';
-import { ARGS_BYTES, MAX_DRAW_CALLS, MAX_SOURCES, type Source } from './packer.js';
 import { placementOf } from './placement.js';
 import { frustumOf, unbounded } from './view.js';
 

@@ -1,7 +1,7 @@
 import type { Object3D, WebGPURenderer } from 'three/webgpu';
-import type { FitOptions } from '../core/arguments.js';
-import type { Volumes } from '../core/kinds.js';
+import type { FitOptions } from '../checks/arguments.js';
 import { fitBounds } from '../fit/one-call.js';
+import type { Volumes } from '../kinds/kinds.js';
 import { findPairs } from '../pairs/one-call.js';
 import { transformBounds } from '../transform/one-call.js';
 import { deviceOf } from './backend.js';

@@ -1,6 +1,6 @@
 import { mat4d } from 'wgpu-matrix';
-import { type Frustum, type FrustumData, frustumFromMatrix, unitPlanes } from '../core/frustum.js';
-import { dot } from '../core/vector.js';
+import { type Frustum, type FrustumData, frustumFromMatrix, unitPlanes } from '../frustum/frustum.js';
+import { dot } from '../math/vector.js';
 import type { Placement } from './placement.js';
 
 // The rasteriser clips in float32, so it may draw a hair outside the true frustum. This shrinks clip

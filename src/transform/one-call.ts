@@ -1,9 +1,9 @@
-import { checkTransform, invalidTransform, type TransformOptions } from '../core/arguments.js';
-import type { Volumes } from '../core/kinds.js';
+import { checkTransform, invalidTransform, type TransformOptions } from '../checks/arguments.js';
 import { checkDevice } from '../gpu/device.js';
 import { oneCall, readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
-import { createTransformer } from './transformer.js';
+import type { Volumes } from '../kinds/kinds.js';
+import { createTransformerFor } from './transformer.js';
 
 /** One world volume for each column-major 4×4 affine matrix. Each holds the exact image of its local volume. */
 export async function transformBounds(
@@ -26,7 +26,7 @@ export async function transformBounds(
     }),
     (inputs, run) =>
       run(
-        createTransformer(device, passOptions),
+        createTransformerFor(device, passOptions, inputs),
         (pass, encoder) => pass.encode(encoder, inputs),
         (pass) => readValid(pass, invalidTransform),
       ),

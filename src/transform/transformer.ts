@@ -1,13 +1,14 @@
-import transformSource from '../../shaders/transform/transform.wgsl';
-import { checkInteger, checkKind } from '../core/check.js';
-import { AFFINE_TOLERANCE, FREE_SLOT } from '../core/constants.js';
-import { KINDS, type Kind, kindDefines } from '../core/kinds.js';
+import transformSource from '../../shaders/transform/transform.kernel.wgsl';
+import { checkInteger, checkKind } from '../checks/values.js';
+import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';
+import type { ItemCount } from '../gpu/kernel-types.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
-import { bindSpan, type Span, type VolumeSpan } from '../gpu/span.js';
+import { ANY_SPAN, bindSpan, type Span, type VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
+import { bytesPerVolume, type Kind, kindOptions } from '../kinds/kinds.js';
 
 export interface TransformerOptions extends PassOptions {
   kind: Kind;
@@ -39,55 +40,69 @@ export interface Transformer extends Pass {
   read(): Promise<VolumeResults>;
 }
 
+const MATRIX_BYTES = 64;
+
 /** A pass that moves local volumes into the world. Each result holds the exact image of its volume. */
-export async function createTransformer(device: GPUDevice, options: TransformerOptions): Promise<Transformer> {
+export function createTransformer(device: GPUDevice, options: TransformerOptions): Promise<Transformer> {
+  return createTransformerFor(device, options, { volumes: ANY_SPAN, matrices: ANY_SPAN, count: ANY_SPAN });
+}
+
+/** A transformer that compiles what `hardestInputs` need. */
+export async function createTransformerFor(
+  device: GPUDevice,
+  options: TransformerOptions,
+  hardestInputs: TransformerInputs,
+): Promise<Transformer> {
   checkDevice(device);
   const kind = checkKind('kind', options?.kind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);
-  const volumeBytes = 4 * KINDS[kind].floats;
+  const volumeBytes = bytesPerVolume(kind);
 
-  return buildPass(device, 'transformer', options, (shop) => {
-    const output = createVolumeOutput(shop, kind, maxObjects, `maxObjects ${maxObjects}`, options.output);
-    const transform = shop.kernel('transform', transformSource, { ...kindDefines(kind), FREE_SLOT, AFFINE_TOLERANCE });
-    const takeCount = createCounter(shop, 'maxObjects', maxObjects);
-    const record = shop.recorder({ dispatches: 2 });
+  return buildPass(device, 'transformer', options, (pass) => {
+    const output = createVolumeOutput(pass, kind, maxObjects, `maxObjects ${maxObjects}`, options.output);
+    pass.expectOutput(maxObjects * volumeBytes);
+    const transform = pass.kernel(transformSource, kindOptions(kind));
+    const bindCounted = createCounter(pass, 'maxObjects', maxObjects);
 
-    function encode(encoder: GPUCommandEncoder, inputs: TransformerInputs): void {
-      const written = record(encoder, inputs, (commands) => {
-        const indexed = Boolean(inputs.boundsIndex);
-        if (indexed && inputs.volumeCount === undefined) {
-          throw new TypeError('boundsIndex was given without volumeCount; pass the number of local volumes.');
-        }
-        const { counted, bindings } = takeCount(commands, 'count', inputs.count, [
-          ['matrices', inputs.matrices, 64],
-          ['boundsIndex', inputs.boundsIndex ?? null, 4],
-          ['volumes', indexed ? null : inputs.volumes, volumeBytes],
-          ['output', inputs.output ?? output.span, volumeBytes],
-        ]);
-        const { count } = counted;
-        const volumeCount = checkInteger('volumeCount', inputs.volumeCount ?? count);
-        if (!indexed && typeof inputs.count === 'number' && count > volumeCount) {
-          throw new RangeError(
-            `count is ${count}, but volumeCount is ${volumeCount}; pass a boundsIndex, or a volume for each object.`,
-          );
-        }
-        commands.run(transform, count, {
-          ...counted,
-          indexed,
-          ignoreLastRow: Boolean(inputs.ignoreLastRow),
-          volumeCount,
-          matrices: bindings[0],
-          boundsIndex: bindings[1],
-          volumes: bindSpan(device, 'volumes', inputs.volumes, volumeBytes, indexed ? volumeCount : count),
-          output: bindings[3],
-          report: shop.report,
-        });
-        return count;
+    function plan(commands: Commands, inputs: TransformerInputs): ItemCount {
+      const indexed = Boolean(inputs.boundsIndex);
+      if (indexed && inputs.volumeCount === undefined) {
+        throw new TypeError('boundsIndex was given without volumeCount; pass the number of local volumes.');
+      }
+      const { count, spans } = bindCounted(commands, 'count', inputs.count, [
+        ['matrices', inputs.matrices, MATRIX_BYTES],
+        ['boundsIndex', inputs.boundsIndex ?? null, 4],
+        ['output', inputs.output ?? output.span, volumeBytes],
+        ['volumes', indexed ? null : inputs.volumes, volumeBytes],
+      ]);
+      const volumeCount = checkInteger('volumeCount', inputs.volumeCount ?? count.most);
+      if (!indexed && !count.onGpu && count.most > volumeCount) {
+        throw new RangeError(
+          `count is ${count.most}, but volumeCount is ${volumeCount}; pass a boundsIndex, or a volume for each object.`,
+        );
+      }
+      const [matrices, boundsIndex, written, volumes] = spans;
+      commands.run(transform, count.threads(), {
+        ignoreLastRow: Boolean(inputs.ignoreLastRow),
+        volumeCount,
+        objectCount: count,
+        matrices,
+        boundsIndex,
+        volumes: indexed ? bindSpan(device, 'volumes', inputs.volumes, volumeBytes, volumeCount) : volumes,
+        output: written,
+        report: pass.report,
       });
-      output.remember(written, inputs.output);
+      return count;
     }
 
-    const read = () => output.read('each boundsIndex must be below volumeCount, or 0xffffffff');
-    return { volumes: output.span, encode, read };
+    // The caller's own output is checked by each encode, against that encode's count.
+    const record = pass.recorder<TransformerInputs, ItemCount>(plan, [{ ...hardestInputs, output: ANY_SPAN }]);
+    return {
+      volumes: output.span,
+      encode(encoder: GPUCommandEncoder, inputs: TransformerInputs): void {
+        output.remember(record(encoder, inputs), inputs.output);
+      },
+      read: () => output.read('each boundsIndex must be below volumeCount, or 0xffffffff'),
+    };
   });
 }

@@ -12,7 +12,7 @@ test('the smallest benchmarks verify their answers and fill the report', async (
   expect(results.rows.map(({ name }) => name)).toEqual(
     expect.arrayContaining(['pairs obb uniform 1k', 'cull aabb 1k', 'fit covariance 1k']),
   );
-  expect(formatResults(results)).toMatch(/work hardware uniform 1k: dispatches +\| +6 \| +≤ 6 \| +met/);
+  expect(formatResults(results)).toMatch(/work hardware uniform 1k: dispatches +\| +5 \| +≤ 6 \| +met/);
   expect(() => expectSame('A peer', [1, 2], [1, 3])).toThrow(/different answer/);
 });
 

@@ -53,21 +53,17 @@ describe.each(TUNINGS)('the culler, tuned for %s', (tuning) => {
   });
 });
 
-test('a dispatch of more than 65,535 workgroups reaches every object', async () => {
+test('five million visible objects all reach their draw', async () => {
   const count = 5_000_000;
-  const data = new Float32Array(4 * count);
-  data.set([0, 0, -5, 1], data.length - 4);
-  const drawIndex = upload(new Uint32Array(count));
   const culler = await make(createDrawCuller, {
     kind: 'sphere',
     maxObjects: count,
     draws: [{ vertexCount: 3, capacity: count }],
-    tuning: 'software',
   });
   const { draws } = await frame(culler, {
-    volumes: upload(data),
+    volumes: upload(new Float32Array(4 * count)),
     count,
-    drawIndex,
+    drawIndex: upload(new Uint32Array(count)),
     views: [frustumFromMatrix(mat4.ortho(-1, 1, -1, 1, -9, 9))],
   });
   expect(draws[0][0].findIndex((id, k) => id !== k)).toBe(-1);

@@ -4,7 +4,11 @@ import * as cpu from 'webgpu-broadphase/cpu';
 import * as tools from '../../verify/device.js';
 import { TUNINGS } from '../../verify/scenes.js';
 
-export const device = await tools.requestDevice();
+/** Without subgroups, like a device that was asked for nothing. */
+export const device = await tools.requestDevice(navigator.gpu, {}, ['timestamp-query']);
+export const subgroupDevice = await (await navigator.gpu.requestAdapter()).requestDevice({
+  requiredFeatures: ['subgroups'],
+});
 
 /** A span on a new buffer, which is freed when the test ends. */
 export function upload(data, usage = 0) {

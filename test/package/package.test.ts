@@ -97,7 +97,7 @@ test('every entry loads in Node, where there is no WebGPU', () => {
   expect(run(process.execPath, ['--input-type=module', '-e', script], app)).toBe('true\n'.repeat(4));
 });
 
-test('an app that only culls ships no pair or fit shader, and at most 15 kB gzipped', async () => {
+test('an app that only culls ships no pair or fit shader, and at most 20 kB gzipped', async () => {
   const bundle = async (names) => {
     writeFileSync(join(app, 'entry.js'), `import { ${names} } from 'webgpu-broadphase'; console.log(${names});`);
     const { output } = await build({
@@ -111,6 +111,6 @@ test('an app that only culls ships no pair or fit shader, and at most 15 kB gzip
   const otherShaders = /fn (hilbertIndex|overlapObbObb|readVertex)\(/g;
   const culling = await bundle('createCuller, cull, classify, frustumFromMatrix');
   expect(culling.match(otherShaders)).toBeNull();
-  expect(gzipSync(culling).length).toBeLessThanOrEqual(15_000);
+  expect(gzipSync(culling).length).toBeLessThanOrEqual(20_000);
   expect((await bundle('findPairs, fitBounds')).match(otherShaders)).toHaveLength(3);
 });

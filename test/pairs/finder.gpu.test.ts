@@ -233,7 +233,9 @@ test('a huge box among few queries does not leave all its pairs to one thread', 
 test('the hardware tuning takes few dispatches', async () => {
   for (const [count, most] of [
     [1000, 6],
-    [1_000_000, 40],
+    [10_000, 16],
+    [100_000, 24],
+    [1_000_000, 32],
   ]) {
     const finder = await make(createPairFinder, {
       kind: 'aabb',

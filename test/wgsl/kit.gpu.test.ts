@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { frustumWgsl, geometryWgsl, outputsWgsl, packFrusta } from 'webgpu-broadphase/wgsl';
 import { mat4 } from 'wgpu-matrix';
-import { KINDS } from '../../src/core/kinds.js';
+import { KINDS } from '../../src/kinds/kinds.js';
 import { checkClasses, checkPairs, checkVisible, countOf } from '../../verify/agree.js';
 import { awkwardNeighbours, awkwardView, awkwardVolumes } from '../../verify/awkward.js';
 import { download } from '../../verify/device.js';

@@ -1,0 +1,81 @@
+// The first look at a run of vertices: reports the bad ones, and takes the AABB along with the other
+// slabs of a k-DOP or the moments of an OBB.
+#include "../gpu/report.wgsl"
+#include "../kinds/dop.wgsl"
+#include "each-run.wgsl"
+#include "moments.wgsl"
+#include "slabs.wgsl"
+#include "vertices.wgsl"
+#option DOP: flag
+#option MOMENTS: flag
+
+struct Params { meshCount: u32 }
+@bind var<storage> meshes: array<Mesh>;
+@bind var<uniform> format: VertexFormat;
+@byteSpan var<storage> positions: array<u32>;
+@byteSpan var<storage> indices: array<u32>;
+@bind var<storage, read_write> maxima: array<atomic<u32>>;
+@bind var<storage, read_write> partials: array<Partial>;
+@bind var<storage, read_write> report: Report;
+
+var<private> range: Bounds = NOWHERE;
+var<private> dop: Dop = Dop(26, UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED);
+var<private> sums: Partial;
+
+fn take(position: vec3f) {
+  range = unite(range, Bounds(orderKeys(position), orderKeys(position)));
+#if $DOP
+  // In quarters, so that a sum of three cannot overflow.
+  let p = settled(position * 0.25);
+  dop.diagonal = stretched(dop.diagonal, p * DOP_DIAGONAL);
+  dop.corners = stretched(dop.corners, p * DOP_CORNERS);
+  dop.sums = stretched(dop.sums, p.xxy + p.yzz);
+  dop.differences = stretched(dop.differences, p.xxy - p.yzz);
+#end
+#if $MOMENTS
+  let d = settled(position - sums.anchor);
+  sums.mean += d;
+  sums.diagonal += d * d;
+  sums.offDiagonal += d.xxy * d.yzz;
+#end
+}
+
+fn reportFaults(run: Run) {
+  for (var element = run.start; element < run.end; element += run.step) {
+    let vertex = readVertex(element, run.baseVertex);
+    if vertex.bad { reportInvalid(element); }
+    if vertex.outOfRange { reportFlag(STATUS_BAD_INDEX); }
+  }
+}
+
+fn main(runIndex: u32) {
+  let mesh = meshOfRun(runIndex, params.meshCount);
+  startRaising(slabsAt(mesh, 0), runIndex - meshes[mesh].firstRun);
+  let run = runOf(mesh, runIndex);
+  let anchor = firstUsable(run);
+  sums.anchor = anchor.position;
+  var usable = 0u;
+  for (var element = run.start; element < run.end; element += $UNROLL * run.step) {
+#for k in 0..$UNROLL
+    let vertex$k = vertexOr(anchor.position, run, element + $k * run.step);
+    take(vertex$k.position);
+    usable += u32(vertex$k.usable);
+#end
+  }
+  if run.start + usable * run.step < run.end { reportFaults(run); }
+  sums.count = f32(usable);
+#if $MOMENTS
+  let n = f32(max(usable, 1u));
+  let mean = sums.mean / n;
+  let diagonal = max(sums.diagonal / n - mean * mean, vec3f(0));
+  partials[runIndex] = Partial(sums.anchor, sums.count, mean, diagonal, sums.offDiagonal / n - mean.xxy * mean.yzz);
+#end
+  if usable == 0u { return; }
+  raiseSlabs(0, range);
+#if $DOP
+  raiseSlabs(1, boundsOfAabb(dop.diagonal));
+  raiseSlabs(2, boundsOfAabb(dop.corners));
+  raiseSlabs(3, boundsOfAabb(dop.sums));
+  raiseSlabs(4, boundsOfAabb(dop.differences));
+#end
+}

@@ -1,0 +1,115 @@
+// The options of the one-call functions and their checks, shared with the CPU reference.
+
+import { FREE_SLOT } from '../constants.js';
+import { type Kind, kindsMix, type Volumes } from '../kinds/kinds.js';
+import { checkArray, checkChoice, checkDistance, checkKind, checkList, checkVolumes } from './values.js';
+
+export interface FitOptions {
+  kind: Kind;
+  /** OBB only. `'pca'` is the covariance box; `'tight'` (the default) searches for a smaller one. */
+  method?: 'tight' | 'pca';
+}
+
+export interface TransformOptions {
+  /** The local volume of each matrix; `FREE_SLOT` gives an empty volume. By default matrix i takes volume i. */
+  boundsIndex?: Uint32Array;
+}
+
+export interface PairOptions {
+  /** A second set. Pairs then have i in the first set and j in this one. */
+  against?: Volumes;
+  /** Category and mask for each volume. A pair needs each category to share a bit with the other's mask. */
+  filters?: Uint32Array;
+  againstFilters?: Uint32Array;
+  /** One for each volume. Two volumes with the same non-zero group never pair. */
+  groups?: Uint32Array;
+  againstGroups?: Uint32Array;
+  /** No pair within this distance is missed. It is judged axis by axis, so corners add some. */
+  margin?: number;
+}
+
+export interface CullOptions {
+  /** Also drops volumes that pass every plane but lie off an edge or corner of the frustum. */
+  exact?: boolean;
+}
+
+/** Returns each mesh's number of vertices. */
+export function checkMeshes(meshes: readonly Float32Array[]): number[] {
+  checkList('meshes', meshes, 'Float32Arrays, one for each mesh');
+  return Array.from(meshes, (mesh, index) => checkArray(`meshes[${index}]`, mesh, 'Float32Array', 3));
+}
+
+export function checkFitOptions(options: FitOptions): Required<FitOptions> {
+  const kind = checkKind('kind', options?.kind);
+  return { kind, method: checkChoice('method', options.method ?? 'tight', ['tight', 'pca']) };
+}
+
+export function checkTransform(local: Volumes, matrices: Float32Array, { boundsIndex }: TransformOptions) {
+  const volumeCount = checkVolumes('local', local);
+  const count = checkArray('matrices', matrices, 'Float32Array', 16);
+  checkPerItem('boundsIndex', boundsIndex, 1, count, 'matrices');
+  if (!boundsIndex && volumeCount !== count) {
+    throw new RangeError(
+      `matrices has ${count} matrices, but local has ${volumeCount} volumes; pass one for each, or a boundsIndex.`,
+    );
+  }
+  boundsIndex?.forEach((index, object) => {
+    if (index < volumeCount || index === FREE_SLOT) return;
+    throw new RangeError(
+      `boundsIndex[${object}] is ${index}, but local has ${volumeCount} volumes; use a lower index, or 0xffffffff for none.`,
+    );
+  });
+  return { count, volumeCount };
+}
+
+export function checkPairs(volumes: Volumes, options: PairOptions) {
+  const count = checkVolumes('volumes', volumes);
+  const againstCount = options.against ? checkVolumes('against', options.against) : 0;
+  if (options.against) checkKindsMix(volumes.kind, options.against.kind);
+  checkSecondSet(options);
+  checkPerItem('filters', options.filters, 2, count, 'volumes');
+  checkPerItem('groups', options.groups, 1, count, 'volumes');
+  checkPerItem('againstFilters', options.againstFilters, 2, againstCount, 'volumes in against');
+  checkPerItem('againstGroups', options.againstGroups, 1, againstCount, 'volumes in against');
+  return { count, againstCount, margin: checkDistance('margin', options.margin) };
+}
+
+export function checkSecondSet(options: { against?: unknown; againstFilters?: unknown; againstGroups?: unknown }) {
+  for (const name of ['againstFilters', 'againstGroups'] as const) {
+    if (options[name] && !options.against)
+      throw new TypeError(`${name} was given without against; pass both or neither.`);
+  }
+}
+
+export function checkKindsMix(kind: Kind, other: Kind): void {
+  if (kindsMix(kind, other)) return;
+  throw new TypeError(
+    `'${kind}' cannot be tested against '${other}': a k-DOP goes with its own kind. Fit both sets alike.`,
+  );
+}
+
+function checkPerItem(name: string, array: Uint32Array | undefined, each: number, count: number, items: string) {
+  if (array === undefined || checkArray(name, array, 'Uint32Array', 1) === each * count) return;
+  throw new RangeError(
+    `${name} has ${array.length} numbers, but ${count} ${items} need ${each * count}; pass ${each} for each.`,
+  );
+}
+
+export function invalidVertex(mesh: number, vertex: number): RangeError {
+  return new RangeError(
+    `meshes[${mesh}]: the vertex at index ${vertex} is invalid. It holds a NaN or Infinity; fix or remove it.`,
+  );
+}
+
+export function overflowingFit(mesh: number): RangeError {
+  return new RangeError(
+    `meshes[${mesh}]: the result at index ${mesh} is invalid. It overflows float32; scale the mesh down.`,
+  );
+}
+
+export function invalidTransform(index: number): RangeError {
+  return new RangeError(
+    `The object at index ${index} is invalid: its matrix or local volume is not finite, its matrix is not affine ` +
+      '(column-major, with a last row of 0 0 0 1), or the result overflows float32. Fix it or mark it as a free slot.',
+  );
+}

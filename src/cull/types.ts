@@ -1,0 +1,68 @@
+import type { CullOptions } from '../checks/arguments.js';
+import type { Frustum } from '../frustum/frustum.js';
+import type { Count } from '../gpu/count.js';
+import type { Pass, PassOptions } from '../gpu/pass.js';
+import type { EncodeOptions } from '../gpu/recorder.js';
+import type { Span } from '../gpu/span.js';
+import type { Kind } from '../kinds/kinds.js';
+import type { Draw } from './draw-table.js';
+
+export interface CullerOptions extends PassOptions, CullOptions {
+  kind: Kind;
+  maxObjects: number;
+  /** How many views one encode may have: 1 by default, and at most 32. */
+  maxViews?: number;
+  /** Also writes `classes`. */
+  classify?: boolean;
+}
+
+export interface CullerInputs extends EncodeOptions {
+  volumes: Span;
+  count: Count;
+  views: readonly Frustum[];
+}
+
+export interface CullerResults {
+  /** For each view, the ids that it keeps, ascending. */
+  visible: Uint32Array[];
+  invalid: number;
+  /** With `classify`, for each view and object: 0 outside, 1 intersecting, 2 inside. */
+  classes?: Uint8Array[];
+}
+
+export interface Culler<Inputs = CullerInputs, Results = CullerResults> extends Pass {
+  /** For each view, ascending `u32` ids. Each offset can be bound as it is. */
+  readonly visible: readonly Required<Span>[];
+  /** For each view, a `u32`: how many ids it has. Another pass can take it as its `count`. */
+  readonly visibleCounts: readonly Required<Span>[];
+  /** With `classify`, for each view, a `u32` for each object. */
+  readonly classes: readonly Required<Span>[];
+  encode(encoder: GPUCommandEncoder, inputs: Inputs): void;
+  read(): Promise<Results>;
+}
+
+export interface DrawCullerOptions extends CullerOptions {
+  /** At most 65,535. */
+  draws: readonly Draw[];
+}
+
+export interface DrawCullerInputs extends CullerInputs {
+  /** A `u32` for each object: its draw at full detail, or `FREE_SLOT`. */
+  drawIndex: Span;
+  /** For each view, the frustum that judges sizes. Give a shadow view the camera's, and it draws what that draws. */
+  lodViews?: readonly Frustum[];
+  /** Objects under this share of the view's height are not drawn. One for all views, or one for each. */
+  minSize?: number | readonly number[];
+}
+
+export interface DrawCullerResults extends CullerResults {
+  /** For each view and draw, the ids drawn, ascending. */
+  draws: Uint32Array[][];
+}
+
+export interface DrawCuller extends Culler<DrawCullerInputs, DrawCullerResults> {
+  /** The ascending `u32` ids of one view's draw. The offset is fixed, and can be bound as it is. */
+  drawIds(view: number, draw: number): Required<Span>;
+  /** The arguments of one view's draw, for `drawIndexedIndirect` or `drawIndirect`. */
+  drawArgs(view: number, draw: number): Required<Span>;
+}

@@ -1,0 +1,109 @@
+import { MAX_POINTS } from '../../shaders/fit/collect.wgsl';
+import { Mesh } from '../../shaders/fit/meshes.wgsl';
+import { checkInteger, checkList, checkWithin } from '../checks/values.js';
+import type { Commands } from '../gpu/commands.js';
+import { BINDING_ALIGNMENT, COPY_DST, roundUp, STORAGE } from '../gpu/device.js';
+import type { PassBuilder } from '../gpu/pass.js';
+
+export interface MeshRange {
+  /** The first vertex or, with `indices`, the first index. */
+  first: number;
+  count: number;
+  /** Added to each index, as in `drawIndexed`. */
+  baseVertex?: number;
+}
+
+export interface MeshCapacity {
+  maxMeshes: number;
+  /** The most that the meshes' counts may add up to in one encode. */
+  maxVertices: number;
+}
+
+/** A list of meshes as the kernels have it. */
+export interface MeshTable {
+  binding: GPUBufferBinding;
+  words: Uint32Array<ArrayBuffer>;
+  slot: number;
+  meshCount: number;
+  runs: number;
+  /** Where the last vertex or index of any mesh ends. */
+  end: number;
+  indexed: boolean;
+  /** The list that it was made from, if that can never change. */
+  frozen: readonly MeshRange[] | undefined;
+}
+
+/** A score's tag has room for the number of a run, and two folds and a short loop merge this many partial sums. */
+export const MAX_RUNS_PER_MESH = 65535;
+
+/**
+ * Keeps the last list of meshes on the GPU, for as long as encodes give the same one. A changed list takes the next
+ * slot of a ring, so that encodes that await their submit keep theirs.
+ */
+export function createMeshTables(pass: PassBuilder, capacity: MeshCapacity) {
+  const slotBytes = roundUp(Mesh.bytes * (capacity.maxMeshes + 1), BINDING_ALIGNMENT);
+  const ring = pass.memory.unbound(
+    'meshes',
+    pass.maxEncodes * slotBytes,
+    STORAGE | COPY_DST,
+    `maxEncodes ${pass.maxEncodes}`,
+  );
+  let last: MeshTable | undefined;
+
+  function tableFor(commands: Commands, meshes: readonly MeshRange[], indexed: boolean): MeshTable {
+    checkWithin(
+      'meshes.length',
+      checkList('meshes', meshes, '{ first, count }').length,
+      'maxMeshes',
+      capacity.maxMeshes,
+    );
+    if (last && last.indexed === indexed && last.frozen === meshes) return last;
+    const isFrozen = Object.isFrozen(meshes) && meshes.every((mesh) => Object.isFrozen(mesh));
+    const frozen = isFrozen ? meshes : undefined;
+    if (last && last.indexed === indexed && holdsSame(last, meshes)) return { ...last, frozen };
+
+    const { words, runs, end } = pack(meshes, indexed, pass.tuning.vertexRun, capacity);
+    const slot = ((last?.slot ?? 0) + 1) % pass.maxEncodes;
+    commands.write(ring, slot * slotBytes, words);
+    const binding = { buffer: ring, offset: slot * slotBytes, size: words.byteLength };
+    return { binding, words, slot, meshCount: meshes.length, runs, end, indexed, frozen };
+  }
+
+  /** Call it once an encode with this table has been recorded. */
+  function remember(table: MeshTable): void {
+    last = table;
+  }
+
+  return { tableFor, remember };
+}
+
+// A list may have been changed in place, so unless it is frozen it must be looked at.
+function holdsSame({ words, meshCount }: MeshTable, meshes: readonly MeshRange[]): boolean {
+  if (meshes.length !== meshCount) return false;
+  const { first, count, baseVertex } = Mesh.at;
+  for (let index = 0, at = 0; index < meshCount; index++, at += Mesh.words) {
+    const mesh = meshes[index];
+    if (mesh?.first !== words[at + first] || mesh.count !== words[at + count]) return false;
+    if ((mesh.baseVertex ?? 0) !== (words[at + baseVertex] | 0)) return false;
+  }
+  return true;
+}
+
+function pack(meshes: readonly MeshRange[], indexed: boolean, vertexRun: number, { maxVertices }: MeshCapacity) {
+  const words = new Uint32Array((meshes.length + 1) * Mesh.words);
+  const limit = indexed ? 2 ** 31 - 1 : 0;
+  let [runs, points, total, end] = [0, 0, 0, 0];
+  for (const [index, mesh] of meshes.entries()) {
+    const first = checkInteger(`meshes[${index}].first`, mesh?.first);
+    const count = checkInteger(`meshes[${index}].count`, mesh.count);
+    const baseVertex = checkInteger(`meshes[${index}].baseVertex`, mesh.baseVertex ?? 0, -limit, limit);
+    words.set([first, count, baseVertex, runs, points], index * Mesh.words);
+    runs += Math.min(Math.ceil(count / vertexRun), MAX_RUNS_PER_MESH);
+    points += Math.min(count, MAX_POINTS);
+    total += count;
+    if (count > 0) end = Math.max(end, first + count);
+  }
+  words.set([0, 0, 0, runs, points], meshes.length * Mesh.words);
+  checkWithin("The sum of the meshes' counts", total, 'maxVertices', maxVertices);
+  return { words, runs, end };
+}

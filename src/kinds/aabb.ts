@@ -1,0 +1,16 @@
+// Min xyz and max xyz.
+import { WORLD_AXES } from '../math/vector.js';
+import { slabsReference } from './slabs.js';
+import type { KindInfo } from './types.js';
+
+export const AABB = {
+  floats: 6,
+  name: 'Aabb',
+  shape: 'Aabb',
+  family: 'spheres and boxes',
+  isItsBounds: true,
+  hasAxes: false,
+  fittedFrom: 'axis slabs',
+} as const satisfies KindInfo;
+
+export const AABB_REFERENCE = /* @__PURE__ */ slabsReference(WORLD_AXES);

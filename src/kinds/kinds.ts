@@ -1,0 +1,52 @@
+import { AABB } from './aabb.js';
+import { dopInfo } from './dop.js';
+import { OBB } from './obb.js';
+import { SPHERE } from './sphere.js';
+import type { KindInfo } from './types.js';
+
+/** The shape of a bounding volume. See docs/volumes.md for the layouts. */
+export type Kind = 'sphere' | 'aabb' | 'obb' | 'dop14' | 'dop18' | 'dop26';
+
+/** Volumes of one kind, packed one after another with no padding. */
+export interface Volumes {
+  kind: Kind;
+  data: Float32Array;
+}
+
+/** An overlap test takes two kinds in the order in which they stand here. */
+export const KINDS = {
+  sphere: SPHERE,
+  aabb: AABB,
+  obb: OBB,
+  dop14: /* @__PURE__ */ dopInfo(14),
+  dop18: /* @__PURE__ */ dopInfo(18),
+  dop26: /* @__PURE__ */ dopInfo(26),
+} satisfies Record<Kind, KindInfo>;
+
+/** How many floats one volume of a kind takes. */
+export function floatsPerVolume(kind: Kind): number {
+  return KINDS[kind].floats;
+}
+
+export function bytesPerVolume(kind: Kind): number {
+  return 4 * KINDS[kind].floats;
+}
+
+export function isDop(kind: Kind): boolean {
+  return KINDS[kind].shape === 'Dop';
+}
+
+export function kindsMix(a: Kind, b: Kind): boolean {
+  return KINDS[a].family === KINDS[b].family;
+}
+
+export function inTestOrder(a: Kind, b: Kind): [Kind, Kind] {
+  const order = Object.keys(KINDS);
+  return order.indexOf(a) <= order.indexOf(b) ? [a, b] : [b, a];
+}
+
+/** The options that compile a kernel for a kind. */
+export function kindOptions(kind: Kind) {
+  const { name, shape, floats } = KINDS[kind];
+  return { Kind: name, Shape: shape, WORDS: floats };
+}

@@ -1,0 +1,54 @@
+// Centre xyz and radius. It is empty if the radius is negative.
+import { type Affine, transformPoint } from '../math/affine.js';
+import { eigenSymmetric } from '../math/eigen.js';
+import { roundUpToFloat32 } from '../math/float32.js';
+import { nearestPointWithin } from '../math/nearest-point.js';
+import { ROUNDING } from '../math/parallelepiped.js';
+import { distance, farthestFrom, smallestSphereCentre } from '../math/smallest-sphere.js';
+import { combine, dot, lengthOf, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
+import type { KindInfo, KindReference, Volume } from './types.js';
+
+export const SPHERE = {
+  floats: 4,
+  name: 'Sphere',
+  shape: 'Sphere',
+  family: 'spheres and boxes',
+  isItsBounds: false,
+  hasAxes: false,
+  fittedFrom: 'sphere search',
+} as const satisfies KindInfo;
+
+export const SPHERE_REFERENCE: KindReference = {
+  directions: WORLD_AXES,
+  empty: () => [0, 0, 0, -1],
+  stateOf(numbers) {
+    if (numbers[3] < 0) return 'empty';
+    return numbers.every(Number.isFinite) ? 'solid' : 'invalid';
+  },
+  boundsOf: (sphere) => [-1, 1].flatMap((side) => xyz(sphere).map((centre) => centre + side * sphere[3])),
+  support(sphere, direction, rounding) {
+    const reach = sphere[3] * lengthOf(direction);
+    return dot(sphere, direction) + reach + rounding * (reach + lengthOf(sphere) * lengthOf(direction));
+  },
+  touchesRegion(sphere, planes) {
+    const nearest = nearestPointWithin(planes, xyz(sphere));
+    const reach = sphere[3] + ROUNDING * (sphere[3] + lengthOf(sphere));
+    return nearest !== null && lengthOf(combine(nearest, 1, sphere, -1)) <= reach;
+  },
+  fit: fitSphere,
+  transform: transformSphere,
+};
+
+function fitSphere(points: readonly Vector[]): number[] {
+  const centre = Array.from(smallestSphereCentre(points), Math.fround);
+  return [...centre, roundUpToFloat32(distance(farthestFrom(centre, points), centre) * (1 + ROUNDING))];
+}
+
+function transformSphere(sphere: Volume, affine: Affine): number[] {
+  const [x, y, z] = affine.columns;
+  const stretch = Math.sqrt(
+    eigenSymmetric([dot(x, x), dot(x, y), dot(x, z), dot(y, y), dot(y, z), dot(z, z)]).values[0],
+  );
+  const { position, error } = transformPoint(sphere, affine);
+  return [...position, roundUpToFloat32((sphere[3] * stretch + lengthOf(error)) * (1 + ROUNDING))];
+}

@@ -1,0 +1,42 @@
+// What each kind must supply. Its WGSL side is listed in shaders/kinds/common.wgsl.
+import type { Affine } from '../math/affine.js';
+import type { Vector } from '../math/vector.js';
+
+/** The numbers of one volume, in its kind's layout. */
+export type Volume = ArrayLike<number>;
+
+export type FitMethod = 'tight' | 'pca';
+
+/** What the GPU passes must know of a kind. */
+export interface KindInfo {
+  floats: number;
+  /** Ends the names of the WGSL functions for its layout. */
+  name: string;
+  /** Ends the names of the WGSL functions for its geometry, which several kinds may share. */
+  shape: string;
+  /** Two kinds can be tested against each other if they have the same family. */
+  family: string;
+  /** Whether two volumes overlap just when their AABBs do. */
+  isItsBounds: boolean;
+  /** Whether it has axes of its own, along which a tree may be turned. */
+  hasAxes: boolean;
+  /** What the fitter gathers from the vertices. */
+  fittedFrom: 'axis slabs' | 'all slabs' | 'sphere search' | 'box search';
+}
+
+/** A kind's part of the CPU reference, in float64. Except for `stateOf`, these take solid volumes. */
+export interface KindReference {
+  /** The directions of its slabs, or of its AABB's if it has none. */
+  directions: number[][];
+  empty(): number[];
+  /** For numbers without a NaN. */
+  stateOf(numbers: number[]): 'solid' | 'empty' | 'invalid';
+  /** Its AABB, as min xyz and max xyz. */
+  boundsOf(volume: Volume): number[];
+  /** The largest dot(direction, p) over the volume, plus `rounding` times the terms summed. */
+  support(volume: Volume, direction: Vector, rounding: number): number;
+  /** Whether it shares a point with the region in front of all the planes. */
+  touchesRegion(volume: Volume, planes: readonly Vector[]): boolean;
+  fit(points: readonly Vector[], method: FitMethod): number[];
+  transform(volume: Volume, affine: Affine): number[];
+}

@@ -1,0 +1,69 @@
+import reportStaticSource from '../../shaders/pairs/report-static.kernel.wgsl';
+import sealStaticSource from '../../shaders/pairs/seal-static.kernel.wgsl';
+import { SECOND_SET } from '../constants.js';
+import type { Commands } from '../gpu/commands.js';
+import type { PassBuilder } from '../gpu/pass.js';
+import { ANY_SPAN } from '../gpu/span.js';
+import { nextSerial, STATUS_BYTES } from '../gpu/status.js';
+import type { Kind } from '../kinds/kinds.js';
+import { createSetBinder, type ObjectSet, type SetInputs } from '../tree/object-set.js';
+import { createTree, type Tree } from '../tree/tree.js';
+import { createPairList, type PairListOptions } from './pair-list.js';
+import type { StaticInputs } from './types.js';
+import type { Worklist } from './worklist.js';
+
+export interface StaticSetOptions {
+  kind: Kind;
+  capacity: number;
+  setting: string;
+  list: Omit<PairListOptions, 'report'>;
+  buildTree(commands: Commands, tree: Tree, set: ObjectSet): void;
+}
+
+/** A tree that is built only when asked, and the list of the moving objects' pairs with it. */
+export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: StaticSetOptions) {
+  const { kind, capacity } = options;
+  const tree = createTree(pass, capacity, options.setting);
+  const [buildReport, searchReport] = ['static build report', 'static search report'].map((name) =>
+    pass.memory.storage(name, STATUS_BYTES),
+  );
+  const bindSet = createSetBinder(pass, {
+    kind,
+    capacity,
+    setting: 'maxStatic',
+    report: buildReport,
+    firstIndex: SECOND_SET,
+  });
+  const list = createPairList(pass, worklist, { ...options.list, report: searchReport });
+  let serial = 0;
+  let built: ObjectSet | undefined;
+  /** Stands in for the set in the finder's dry runs. */
+  let largest: ObjectSet;
+
+  const record = pass.silentRecorder(
+    (commands, inputs: SetInputs) => {
+      commands.clear(buildReport);
+      const set = bindSet(commands, inputs);
+      options.buildTree(commands, tree, set);
+      commands.run(pass.kernel(sealStaticSource, {}, 1), 1, { serial: nextSerial(serial), buildReport });
+      largest ??= set;
+      return set;
+    },
+    [{ volumes: ANY_SPAN, count: ANY_SPAN }],
+  );
+
+  function build(encoder: GPUCommandEncoder, inputs: StaticInputs): void {
+    built = record(encoder, inputs);
+    serial = nextSerial(serial);
+  }
+
+  /** The queries must stand in the worklist. */
+  function search(commands: Commands, queries: ObjectSet, margin: number): void {
+    const targets = built ?? largest;
+    commands.clear(searchReport);
+    list.encode(commands, { queries, targets, tree, direct: false, tagged: queries.tagged || targets.tagged, margin });
+    commands.run(pass.kernel(reportStaticSource, {}, 1), 1, { serial, buildReport, searchReport, report: pass.report });
+  }
+
+  return { list, build, search, isBuilt: () => built !== undefined };
+}

@@ -1,0 +1,101 @@
+import chooseFrameSource from '../../shaders/tree/choose-frame.kernel.wgsl';
+import { Frame } from '../../shaders/tree/frame.wgsl';
+import { Grid } from '../../shaders/tree/grid.wgsl';
+import keysSource from '../../shaders/tree/keys.kernel.wgsl';
+import layGridSource from '../../shaders/tree/lay-grid.kernel.wgsl';
+import { FRAME_SAMPLES, SortedSamples } from '../../shaders/tree/sample.wgsl';
+import type { Commands } from '../gpu/commands.js';
+import { UNIFORM } from '../gpu/device.js';
+import type { PassBuilder } from '../gpu/pass.js';
+import { KINDS, type Kind, kindOptions } from '../kinds/kinds.js';
+import { createSort } from '../sort/sort.js';
+import type { ObjectSet } from './object-set.js';
+
+// Up to this many objects, testing every pair costs less than choosing a frame saves.
+const TURNS_ABOVE = 512;
+// Below this many objects, even a single row of cells is not crowded.
+const FINE_SORT_FROM = 20000;
+// Up to this many, a GPU gains more by a dispatch less than by a finer grid.
+const SHORT_KEYS_UP_TO = 16384;
+
+/** How a set's objects are laid out: the frame that bounds them, and their sorted (key, id), or null for their own order. */
+export interface Order {
+  frame: GPUBuffer | null;
+  entries: GPUBuffer | null;
+}
+
+export const UNORDERED: Order = { frame: null, entries: null };
+
+/**
+ * Returns the function that orders a set of up to `capacity` objects, and sorts up to `mostSorted`. Its result lasts
+ * until its next use.
+ */
+export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: number, setting: string) {
+  const { cooperative, workgroup, busyWorkgroup, itemRun } = pass.tuning;
+  const frame = pass.memory.storage('frame', Frame.bytes, setting, UNIFORM);
+  const scratch = cooperative ? null : pass.memory.storage('samples', SortedSamples.bytes);
+  const sorting = mostSorted > 0 && {
+    grid: pass.memory.storage('grid', Grid.bytes),
+    fine: pass.memory.storage('fine count', 4, setting, UNIFORM),
+    sort: createSort(pass, mostSorted, setting),
+  };
+
+  function chooseFrame(commands: Commands, { kind, count, volumes }: ObjectSet): GPUBuffer | null {
+    if (!KINDS[kind].hasAxes || capacity <= TURNS_ABOVE) return null;
+    const choose = pass.kernel(
+      chooseFrameSource,
+      { ...kindOptions(kind), ...pass.teamOptions },
+      cooperative ? FRAME_SAMPLES : 1,
+    );
+    commands.run(choose, choose.workgroup, { objectCount: count, volumes, frame, scratch });
+    return frame;
+  }
+
+  return (commands: Commands, set: ObjectSet, sorted: boolean): Order => {
+    const frame = chooseFrame(commands, set);
+    if (!(sorted && sorting)) return { frame, entries: null };
+    const { grid, fine, sort } = sorting;
+    const { kind, count: objectCount, volumes } = set;
+    const layGrid = pass.kernel(
+      layGridSource,
+      { ...inOwnFrame(kind), ...pass.teamOptions },
+      cooperative ? workgroup : 1,
+    );
+    const keys = pass.kernel(keysSource, { ...inOwnFrame(kind), ITEM_RUN: itemRun }, busyWorkgroup);
+    const mayRefine = objectCount.most >= FINE_SORT_FROM;
+    const lowest = cooperative && objectCount.most <= SHORT_KEYS_UP_TO ? 8 : 0;
+    const fineCount = { ...objectCount, onGpu: fine };
+    const writeKeys = (afterFineSort: boolean) =>
+      commands.run(keys, objectCount.threads(itemRun), {
+        afterFineSort,
+        keyMask: -1 << lowest,
+        objectCount,
+        fineCount,
+        volumes,
+        frame,
+        grid,
+        entries: sort.entries,
+      });
+
+    commands.run(layGrid, layGrid.workgroup, {
+      mayRefine,
+      objectCount,
+      volumes,
+      frame,
+      grid,
+      fineCount: fine,
+      scratch,
+    });
+    writeKeys(false);
+    if (mayRefine) {
+      sort.encode(commands, fineCount, { lowest: 0, end: 16 });
+      writeKeys(true);
+    }
+    return { frame, entries: sort.encode(commands, objectCount, { lowest, end: 32 }) };
+  };
+}
+
+/** The options of a kernel that sees a kind's volumes in the frame of their own tree. */
+export function inOwnFrame(kind: Kind) {
+  return { ...kindOptions(kind), TURNABLE: KINDS[kind].hasAxes };
+}

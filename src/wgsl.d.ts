@@ -1,4 +1,0 @@
-declare module '*.wgsl' {
-  const source: import('./core/compose.js').ShaderSource;
-  export default source;
-}

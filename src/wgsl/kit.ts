@@ -1,0 +1,29 @@
+import source from '../../shaders/kit/kit.wgsl';
+import { declarationsOf, reachedFrom } from '../gpu/shader-text.js';
+
+/** The names that docs/geometry.md gives users, for each part of the kit. */
+const PUBLIC_NAMES = {
+  geometry: [
+    /^(Packed|load|store|empty|state|isSolid|transform|behind)?(Sphere|Aabb|Obb|Dop\d*)$/,
+    /^(overlap[A-Z]|intersect|VOLUME_|MEET_)/,
+    /^(separatingAxis|obbCorner|frustumCorner|passesOctantSphere|SymmetricFrustum|directionAndLength)$/,
+    /^(solveCubic|Roots|eigenSymmetric|Eigen|closestPointOnLine|ClosestPoint|Meeting|PlanesMeeting)$/,
+  ],
+  frustum: [/^(passesPlanes|touchesFrustum|classify)[A-Z]/, /^(Frustum|FrustumEdge|OUTSIDE|INTERSECTING|INSIDE)$/],
+  outputs: [/^(PassStatus|Pair|DispatchArgs|DrawArgs|DrawIndexedArgs)$/, /^STATUS_/],
+};
+
+type Part = keyof typeof PUBLIC_NAMES;
+
+/** One part of the kit, without what an `earlier` part has. Its helpers get a prefix, so as not to clash with a user's. */
+export function kitText(part: Part, earlier?: Part): string {
+  const all = declarationsOf(source, {});
+  const names = all.map(({ name }) => name);
+  const namesOf = (some: Part) => names.filter((name) => PUBLIC_NAMES[some].some((pattern) => pattern.test(name)));
+  const publicNames = (Object.keys(PUBLIC_NAMES) as Part[]).flatMap(namesOf);
+  const helpers = new Set(names.filter((name) => !publicNames.includes(name)));
+  const had = earlier ? reachedFrom(all, namesOf(earlier)) : [];
+  const own = reachedFrom(all, namesOf(part)).filter((declaration) => !had.includes(declaration));
+  const text = own.map((declaration) => `${declaration.text}\n`).join('');
+  return text.replace(/\/\/.*|\w+/g, (word) => (helpers.has(word) ? `broadphase_${word}` : word));
+}
