@@ -1,0 +1,48 @@
+// The WGSL kit on devices that use every freedom that WGSL gives them.
+import { frustumWgsl, geometryWgsl, packFrusta } from 'webgpu-broadphase/wgsl';
+import { WgslReflect } from 'wgsl_reflect/wgsl_reflect.module.js';
+import quickTestSource from '../../../shaders/pairs/quick-test.wgsl';
+import { declarationsOf } from '../../../src/gpu/shader-text.js';
+import { KINDS } from '../../../src/kinds/kinds.js';
+import { createFloats } from './floats.js';
+import { createInterpreter } from './interpreter.js';
+import { parse } from './parse.js';
+import { plain, readValue } from './values.js';
+
+const QUICK_TEST = declarationsOf(quickTestSource, {}).map(({ text }) => `${text}\n`);
+const DECLARATIONS = parse(QUICK_TEST.join('') + geometryWgsl + frustumWgsl);
+const FRUSTUM = new WgslReflect(frustumWgsl).getStructInfo('Frustum');
+
+export const DEVICES = ['as written', 'fused', 'reordered'].flatMap((grouping) => [
+  { grouping, rounding: 'toward zero', flushing: 1, overflow: 'largest' },
+  { grouping, rounding: 'up', flushing: 0, overflow: 'zero' },
+  { grouping, rounding: 'down', flushing: 1, overflow: 'garbage' },
+  { grouping, rounding: 'at random', flushing: 0.5, overflow: 'garbage' },
+  { grouping, rounding: 'by value', flushing: 0, overflow: 'largest' },
+]);
+
+/** The kit's functions on one device, taking and giving volumes as lists of numbers. */
+export function kitOn(device, random) {
+  const frusta = [];
+  const call = createInterpreter(DECLARATIONS, createFloats(device, random), { frusta });
+  const load = (kind, volume) => call(`load${KINDS[kind].name}`, new Uint32Array(Float32Array.from(volume).buffer));
+  return {
+    transform(kind, volume, matrix) {
+      const affine = [...matrix].filter((_, k) => k % 4 < 3);
+      const image = call(`transform${KINDS[kind].shape}`, load(kind, volume), affine);
+      return new Float32Array(Uint32Array.from(plain(call(`store${KINDS[kind].name}`, image))).buffer);
+    },
+    overlaps: (kindA, a, kindB, b, margin) =>
+      call(`overlap${KINDS[kindA].shape}${KINDS[kindB].shape}`, load(kindA, a), load(kindB, b), margin).value === 1,
+    quickTest: (a, b, margin) => plain(call('quickTestObbs', load('obb', a), load('obb', b), margin)),
+    /** `test` is 'passesPlanes' or 'touchesFrustum'. */
+    keeps(test, kind, volume, view) {
+      frusta[0] = readValue(FRUSTUM, packFrusta([view]));
+      return call(`${test}${KINDS[kind].shape}`, load(kind, volume), 0).value === 1;
+    },
+    solveCubic(coefficients) {
+      const { roots, count } = plain(call('solveCubic', ...coefficients));
+      return roots.slice(0, count);
+    },
+  };
+}
