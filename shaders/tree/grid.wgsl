@@ -56,7 +56,7 @@ fn cellOf(placing: Placing, shape: GridShape, scales: GridScales) -> Cell {
   // them more finely than their own size is of no use, and would spend the key's bits.
   let isThin = any(long) & !all(long);
   let scale = select(vec3f(scales.even), scales.stretched, isThin);
-  let uselessBits = vec3u(select(vec3i(0), clamp(exponentsOf(span * scale) - 126, vec3i(0), vec3i(15)), isThin));
+  let uselessBits = vec3u(select(vec3i(0), clamp(exponentsOf(span * scale) - 127, vec3i(0), vec3i(15)), isThin));
   let cell = min(vec3u(vec3i(place * scale)), vec3u(LAST_CELL));
   return Cell(u32(long.x) | (u32(long.y) << 1u) | (u32(long.z) << 2u), (cell >> uselessBits) << uselessBits);
 }

@@ -12,8 +12,8 @@ struct Leaf { lo: vec3i, id: u32, hi: vec3i, group: u32 }
 // `first` is the left child, and `escape` is where to go on after this node's whole subtree.
 struct Node { bounds: Bounds, first: u32, escape: u32 }
 
-// Without branches, each bucket's escape is the next bucket.
-struct TreeHeader { frame: Frame, bucketCount: u32, bucketRoom: u32, hasBranches: u32 }
+// Without branches, each bucket's escape is the next bucket. The padding keeps nodes within cache lines.
+struct TreeHeader { frame: Frame, bucketCount: u32, bucketRoom: u32, @size(56) hasBranches: u32 }
 struct TreeNodes { header: TreeHeader, quads: array<vec4u> }
 
 // Where each table starts among the quads, in multiples of bucketRoom. A bucket has two nodes of two quads, a quad of
