@@ -33,8 +33,10 @@ const library: UserConfig = {
   },
 };
 
+// Its self-check runs the shaders as they are released.
 const benchmark: UserConfig = {
   ...common,
+  plugins: library.plugins,
   ssr: { noExternal: true },
   build: {
     ssr: at('bench/standalone.ts'),

@@ -14,6 +14,8 @@ export interface Row {
   facts?: Record<string, number>;
   /** For each kernel, the most turns that one thread took in loops over global memory. */
   loops?: Record<string, number>;
+  /** For each way of culling: the objects drawn, those that own a pixel, and the whole frame's times. */
+  frames?: { culling: string; drawn: number; owners: number; frameMs: number; scriptMs: number; encodeMs: number }[];
 }
 
 export interface Benchmark {

@@ -43,6 +43,9 @@ export function formatResults(results: Results): string {
         .map(([kernel, ms]) => `${kernel.replace(/^\w+ | alone| together/g, '')} ${rounded(ms)}`)
         .join(', '),
     ]);
+  const frames = rows
+    .flatMap((row) => row.frames ?? [])
+    .map(({ culling, ...figures }) => [culling, ...Object.values(figures).map(rounded)]);
   const counted = rows.filter((row) => !isTimed(row) && row.facts);
   const loops = rows.flatMap((row) => Object.entries(row.loops ?? {})).sort((a, b) => b[1] - a[1]);
   const factNames = Object.keys(counted[0]?.facts ?? {});
@@ -58,6 +61,7 @@ export function formatResults(results: Results): string {
   );
   const tables: [string[], string[][]][] = [
     [['work', 'our ms', 'GPU ms', "others' ms (times ours; under 1× we lose)"], times],
+    [['culling', 'objects drawn', 'objects that own a pixel', 'frame ms', 'JS ms', 'of which in encode'], frames],
     [['work', 'GPU ms by stage'], kernels],
     [['work', ...factNames], facts],
     [['kernel', "a thread's most turns over global memory"], loops.map(([kernel, turns]) => [kernel, rounded(turns)])],

@@ -1,4 +1,5 @@
 import { describeAdapter } from '../verify/device.js';
+import { CITY_BENCHMARK } from './city.js';
 import { CULL_BENCHMARKS } from './cull.js';
 import { FIT_BENCHMARKS } from './fit.js';
 import { HARD_SCENE_BENCHMARKS } from './hard-scenes.js';
@@ -19,6 +20,7 @@ export const BENCHMARKS = [
   ...HARD_SCENE_BENCHMARKS,
   MOVING_BENCHMARK,
   ...CULL_BENCHMARKS,
+  CITY_BENCHMARK,
   ...TRANSFORM_BENCHMARKS,
   ...FIT_BENCHMARKS,
   ...OVERHEAD_BENCHMARKS,

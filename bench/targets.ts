@@ -39,6 +39,19 @@ const fact = (name: string, key: string, limit: Pick<Target, 'atLeast' | 'atMost
   ...limit,
 });
 
+const withOcclusion = (
+  what: string,
+  figure: (frame: Required<Row>['frames'][0]) => number,
+  atMost: number,
+): Target => ({
+  what: `frame city 100k: ${what}`,
+  value(row) {
+    const frame = row('frame city 100k')?.frames?.find(({ culling }) => culling === 'occlusion');
+    return frame ? figure(frame) : Number.NaN;
+  },
+  atMost,
+});
+
 const gpuTime = (name: string, atMost: number): Target => ({
   what: `${name}: GPU ms (the goal is for an H100-class card)`,
   value: (row) => row(name)?.gpuMs ?? Number.NaN,
@@ -59,6 +72,9 @@ export const TARGETS: Target[] = [
   faster('pairs 10k moving among 990k static', 'our full rebuild', 10),
   faster('cull sphere 1M', 'three.js', 3),
   faster('cull aabb 1M', 'three.js', 2.5),
+  faster('frame city 100k', 'frustum alone', 3),
+  withOcclusion('objects drawn for each that owns a pixel', ({ drawn, owners }) => drawn / owners, 3),
+  withOcclusion('ms of JS in all encodes', ({ encodeMs }) => encodeMs, 1),
   faster('fit covariance 1M', 'math.gl', 5),
   costs('pairs aabb uniform 1M', 'pairs aabb uniform 100k', 13),
   costs('pairs aabb uniform 100k', 'pairs aabb uniform 10k', 13),

@@ -39,6 +39,9 @@ export type {
   DrawCullerResults,
 } from './cull/types.js';
 export type { Draw } from './cull/draw-table.js';
+export { createDepthPyramid } from './occlusion/pyramid.js';
+export type { DepthPyramid, DepthPyramidInputs, DepthPyramidOptions, DepthPyramidResults } from './occlusion/types.js';
+export { createPacker, type Packer, type PackerInputs, type PackerOptions } from './pack/packer.js';
 
 // What the passes share.
 export type { Count } from './gpu/count.js';
@@ -51,5 +54,6 @@ export type { VolumeResults } from './gpu/volume-output.js';
 // Volumes, views and errors.
 export { floatsPerVolume, type Kind, type Volumes } from './kinds/kinds.js';
 export { type Frustum, type FrustumOptions, frustumFromMatrix } from './frustum/frustum.js';
+export type { Viewport } from './frustum/viewport.js';
 export { FREE_SLOT, StatusFlag } from './constants.js';
 export { CapacityError, DeviceLostError } from './checks/errors.js';

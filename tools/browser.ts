@@ -111,3 +111,8 @@ export async function launchChrome(softwareFlags: string[] = []): Promise<Browse
   await browser.close();
   return launch([...SOFTWARE, ...softwareFlags]);
 }
+
+/** Left to clear workgroup memory itself, SwiftShader takes up to ten seconds to compile a kernel tuned for hardware. */
+export function launchChromeForTests(): Promise<Browser> {
+  return launchChrome(['--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension']);
+}

@@ -1,6 +1,8 @@
 // The long differential run: npm run fuzz -- [--seed N] [--trials N] [--size N]
 import { parseArgs } from 'node:util';
+import type { Page } from 'puppeteer';
 import type { runSeeds } from '../verify/fuzz-page.js';
+import { launchChromeForTests } from './browser.js';
 import { callInPage, withPage } from './page.js';
 
 const BATCH = 25;
@@ -8,7 +10,7 @@ const text = (value: string) => ({ type: 'string', default: value }) as const;
 const { values } = parseArgs({ options: { seed: text('1000'), trials: text('1000'), size: text('5000') } });
 const [first, trials, size] = [values.seed, values.trials, values.size].map(Number);
 
-await withPage(async (page) => {
+async function fuzz(page: Page): Promise<void> {
   let [decisions, failures] = [0, 0];
   for (let done = 0; done < trials; ) {
     const count = Math.min(BATCH, trials - done);
@@ -27,4 +29,6 @@ await withPage(async (page) => {
     console.log(`${done} trials, ${decisions.toLocaleString('en')} pair decisions, ${failures} failures`);
   }
   process.exitCode = failures > 0 ? 1 : 0;
-});
+}
+
+await withPage(fuzz, { launch: launchChromeForTests });

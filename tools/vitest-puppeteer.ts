@@ -1,9 +1,6 @@
 import { defineBrowserProvider } from '@vitest/browser';
 import type { Browser } from 'puppeteer';
-import { launchChrome } from './browser.js';
-
-// Left to clear workgroup memory itself, SwiftShader takes up to ten seconds to compile a kernel tuned for hardware.
-const ZERO_BY_LOOP = '--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension';
+import { launchChromeForTests } from './browser.js';
 
 /** Lets vitest run test files inside the Chrome that puppeteer launches. */
 export function puppeteerProvider() {
@@ -16,7 +13,7 @@ export function puppeteerProvider() {
         supportsParallelism: false,
         getCommandsContext: () => ({}),
         async openPage(_session, url) {
-          browser ??= await launchChrome([ZERO_BY_LOOP]);
+          browser ??= await launchChromeForTests();
           await (await browser.newPage()).goto(url);
         },
         close: () => browser?.close(),

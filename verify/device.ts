@@ -5,7 +5,7 @@ import { COPY_DST, COPY_SRC, MAP_READ, roundUp, STORAGE } from '../src/gpu/devic
 export async function requestDevice(
   gpu: GPU | undefined = navigator.gpu,
   options: GPURequestAdapterOptions = {},
-  features: GPUFeatureName[] = ['timestamp-query', 'subgroups'],
+  features: GPUFeatureName[] = ['timestamp-query', 'subgroups', 'indirect-first-instance'],
 ): Promise<GPUDevice> {
   const adapter = await gpu?.requestAdapter({ powerPreference: 'high-performance', ...options });
   if (!adapter) throw new Error('WebGPU is not available: there is no adapter.');

@@ -5,6 +5,7 @@ import * as gpu from 'webgpu-broadphase';
 import { checkClasses, checkMoments, checkPairs, checkVisible, fail, pairKeys } from './agree.js';
 import { checkFit, checkTransform } from './contain.js';
 import { submit, upload } from './device.js';
+import { runOcclusionTrial } from './occlusion-trial.js';
 import { createRandom } from './random.js';
 import { ALL_KINDS, cloudMesh, sceneCamera, sceneMatrices, sceneVolumes, TUNINGS, worldSide } from './scenes.js';
 
@@ -26,7 +27,7 @@ async function transform(device: GPUDevice, kind: Kind, tuning: Tuning): Promise
 }
 
 async function pairs(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
-  for (const count of [300, kind === 'aabb' ? 21000 : 3000]) {
+  for (const count of [0, 300, kind === 'aabb' ? 21000 : 3000]) {
     const volumes = sceneVolumes(kind, 'mixed', count);
     checkPairs(await gpu.findPairs(device, volumes, { tuning }), volumes);
   }
@@ -73,9 +74,20 @@ async function draws(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<voi
   const spans = [volumes.data, Uint32Array.from({ length: count }, (_, id) => id % 300)].map((data) =>
     upload(device, data),
   );
-  const table = Array.from({ length: 300 }, () => ({ indexCount: 36, capacity: 67 }));
-  const culler = await gpu.createDrawCuller(device, { kind, maxObjects: count, maxViews: 2, draws: table, tuning });
-  submit(device, (encoder) => culler.encode(encoder, { volumes: spans[0], count, views, drawIndex: spans[1] }));
+  const table = Array.from({ length: 300 }, (_, draw) => ({ indexCount: 36, capacity: draw % 2 ? 67 : undefined }));
+  const culler = await gpu.createDrawCuller(device, {
+    kind,
+    maxObjects: count,
+    maxViews: 2,
+    maxDraws: 300,
+    draws: [],
+    offsetsInShader: true,
+    tuning,
+  });
+  submit(device, (encoder) => {
+    culler.setDraws(encoder, table);
+    culler.encode(encoder, { volumes: spans[0], count, views, drawIndex: spans[1] });
+  });
   const results = await culler.read();
   culler.destroy();
   for (const { buffer } of spans) buffer.destroy();
@@ -88,6 +100,18 @@ async function draws(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<voi
   }
 }
 
+async function occlusion(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  const setups = [
+    { projection: 'perspective', format: 'depth24plus' },
+    { projection: 'reversed infinite', format: 'depth32float', sampleCount: 4 },
+    { projection: 'orthographic', format: 'depth16unorm', withViewport: true },
+  ] as const;
+  for (const [seed, setup] of setups.entries()) {
+    if ((await runOcclusionTrial(device, { ...setup, seed, kind, tuning })) < 0.1)
+      fail(`hardly anything is hidden in ${setup.format}`);
+  }
+}
+
 const CHECKS: [Check, Kind[]][] = [
   [fit, ALL_KINDS],
   [transform, ALL_KINDS],
@@ -95,6 +119,7 @@ const CHECKS: [Check, Kind[]][] = [
   [staticPairs, ['aabb']],
   [cull, ALL_KINDS],
   [draws, ['sphere']],
+  [occlusion, ['obb']],
 ];
 
 export interface SelfCheck {

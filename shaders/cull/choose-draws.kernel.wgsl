@@ -31,6 +31,7 @@ fn chooseDraw(object: u32, viewer: Viewer) -> u32 {
     if draw != $FREE_SLOTu { reportFlag(STATUS_BAD_INDEX); }
     return NO_DRAW;
   }
+  draw = draws[draw].owner;
 #if $SIZED
   let hull = hullOf$Shape(load$Kind(readVolume(object)));
   let radius = radiusOf(hull);

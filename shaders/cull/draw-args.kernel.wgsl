@@ -1,16 +1,14 @@
 // Finds each view's and draw's stretch of the sorted entries, and writes its indirect arguments.
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/report.wgsl"
-#include "../lib/outputs.wgsl"
 #include "draw-table.wgsl"
 
-struct Params { drawCount: u32 }
+struct Params { drawCount: u32, maxDraws: u32, usesFirstInstance: Flag }
 @count var<uniform> entryCount: u32;
 @bind var<storage> entries: array<vec2u>;
 @bind var<storage> draws: array<Draw>;
-@bind var<storage, read_write> args: array<DrawIndexedArgs>;
-// Where the stretch starts, and how long it is.
-@bind var<storage, read_write> stretches: array<vec2u>;
+@span var<storage, read_write> args: array<u32>;
+@bind var<storage, read_write> stretches: array<Stretch>;
 @bind var<storage, read_write> report: Report;
 
 fn entriesBefore(draw: u32, view: u32) -> u32 {
@@ -25,17 +23,32 @@ fn entriesBefore(draw: u32, view: u32) -> u32 {
   return lo;
 }
 
+fn writeArgs(slot: u32, draw: Draw, instances: u32, firstInstance: u32) {
+  let at = argsAt(slot);
+  args[at] = draw.elements;
+  args[at + 1u] = instances;
+  args[at + 2u] = draw.firstElement;
+  args[at + 3u] = select(firstInstance, draw.baseVertex, draw.indexed != 0u);
+  args[at + 4u] = select(0u, firstInstance, draw.indexed != 0u);
+}
+
 fn main(slot: u32) {
-  let view = slot / params.drawCount;
-  let index = slot % params.drawCount;
-  let draw = draws[index];
-  let start = entriesBefore(index, view);
-  let needed = entriesBefore(index, view + 1u) - start;
-  let written = min(needed, draw.capacity);
-  stretches[slot] = vec2u(start, needed);
-  // With a zero base vertex these are also the arguments of a draw without indices.
-  args[slot] = DrawIndexedArgs(draw.elements, written, draw.firstElement, bitcast<i32>(draw.baseVertex), 0);
+  let view = slot / params.maxDraws;
+  let index = slot % params.maxDraws;
+  var draw = Draw();
+  var stretch = Stretch();
+  var capacity = 0u;
+  if index < params.drawCount {
+    draw = draws[index];
+    capacity = draws[draw.owner].capacity;
+    let start = entriesBefore(draw.owner, view);
+    stretch = Stretch(start, entriesBefore(draw.owner, view + 1u) - start, select(0u, start, capacity == POOLED));
+  }
+  let written = min(stretch.length, capacity);
+  stretches[slot] = stretch;
+  writeArgs(slot, draw, written, stretch.offset * params.usesFirstInstance);
+  if draw.owner != index || stretch.length == 0u { return; }
   atomicAdd(&report.written, written);
-  atomicAdd(&report.needed, needed);
-  if written < needed { reportFlag(STATUS_OVERFLOW); }
+  atomicAdd(&report.needed, stretch.length);
+  if written < stretch.length { reportFlag(STATUS_OVERFLOW); }
 }

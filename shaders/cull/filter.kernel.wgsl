@@ -1,4 +1,4 @@
-// Takes a second look at a few marked objects in one view: clip planes, the exact test, and classes.
+// Takes a second look at a few marked objects in one view: clip planes, the exact test, classes and view masks.
 #include "../gpu/each-thread.wgsl"
 #include "../kinds/chosen.wgsl"
 #include "marks.wgsl"
@@ -10,12 +10,13 @@
 struct Params { views: u32, viewStride: u32 }
 @count var<uniform> objectCount: u32;
 @span var<storage> volumes: array<u32>;
+@span var<storage> viewMasks: array<u32>;
 @bind var<storage> frusta: array<Frustum>;
 @bind var<storage, read_write> marks: array<atomic<u32>>;
 @bind var<storage, read_write> sums: array<atomic<u32>>;
 @bind var<storage, read_write> classes: array<u32>;
 
-fn isKept(object: u32, view: u32) -> bool {
+fn keepsMark(object: u32, view: u32) -> bool {
   let volume = load$Kind(readVolume(object));
 #if $EXACT || $CLASSIFY
   let found = classify$Shape(volume, view);
@@ -23,6 +24,7 @@ fn isKept(object: u32, view: u32) -> bool {
 #if $CLASSIFY
   classes[view * params.viewStride + object] = found;
 #end
+  if viewMasksGiven() && (viewMasks[viewMasksAt(object)] & (1u << view)) == 0u { return false; }
 #if $EXACT
   return found != OUTSIDE;
 #else
@@ -39,14 +41,5 @@ fn main(thread: u32) {
 #if $CLASSIFY
   for (var object = start; object < end; object++) { classes[view * params.viewStride + object] = OUTSIDE; }
 #end
-  let word = view * wordsFor(objectCount()) + start / 32u;
-  // The thread takes its own marks out of the word, and puts back those that it keeps.
-  let marked = atomicAnd(&marks[word], ~bitsOf(start, end)) & bitsOf(start, end);
-  var kept = 0u;
-  for (var left = marked; left != 0u; left &= left - 1u) {
-    let place = firstTrailingBit(left);
-    kept |= u32(isKept((start & ~31u) + place, view)) << place;
-  }
-  if kept != 0u { atomicOr(&marks[word], kept); }
-  if kept != marked { atomicSub(&sums[word], countOneBits(marked ^ kept)); }
+  recheckMarks(view, start, end);
 }

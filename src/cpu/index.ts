@@ -5,6 +5,7 @@ export { computeMoments, fitBounds } from './fit.js';
 export { transformBounds } from './transform.js';
 export { findPairs } from './pairs.js';
 export { classify, cull } from './cull.js';
+export { cullOccluded, type DepthImage } from './occlusion.js';
 export type { CullOptions, FitOptions, PairOptions, TransformOptions } from '../checks/arguments.js';
 
 // Volumes and views.

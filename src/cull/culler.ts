@@ -5,6 +5,7 @@ import { checkFlags } from '../gpu/status.js';
 import { checkCullerOptions, createFrameBinder, hardestInputs } from './frame.js';
 import { createIdLists } from './id-lists.js';
 import { createMarks } from './marks.js';
+import { createOcclusion } from './occlusion.js';
 import type { Culler, CullerInputs, CullerOptions } from './types.js';
 
 const FEW_OBJECTS = 2 ** 14;
@@ -29,6 +30,7 @@ export async function createCullerFor(
   return buildPass(device, 'culler', { ...options, oneSmallJob }, (pass) => {
     const bindFrame = createFrameBinder(pass, settings);
     const marks = createMarks(pass, settings);
+    const occlusion = createOcclusion(pass, settings, marks);
     const lists = createIdLists(pass, settings, marks);
     let last = { objectCount: countUpTo(0), views: 0 };
 
@@ -37,6 +39,8 @@ export async function createCullerFor(
         const { frame } = bindFrame(commands, inputs);
         marks.mark(commands, frame);
         marks.filter(commands, frame);
+        occlusion.unmarkHidden(commands, frame, inputs);
+        occlusion.splitPhases(commands, frame, inputs);
         lists.compact(commands, frame, { reports: true });
         return frame;
       },
@@ -47,6 +51,7 @@ export async function createCullerFor(
       ...lists.outputs,
       encode(encoder: GPUCommandEncoder, inputs: CullerInputs): void {
         last = record(encoder, inputs);
+        occlusion.remember(inputs);
       },
       read() {
         const { ranges, finish } = lists.prepareRead(last);

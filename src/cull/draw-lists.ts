@@ -1,6 +1,7 @@
 import chooseSource from '../../shaders/cull/choose-draws.kernel.wgsl';
 import argsSource from '../../shaders/cull/draw-args.kernel.wgsl';
 import idsSource from '../../shaders/cull/draw-ids.kernel.wgsl';
+import { Stretch } from '../../shaders/cull/draw-table.wgsl';
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
 import { CapacityError } from '../checks/errors.js';
 import { checkInteger } from '../checks/values.js';
@@ -10,56 +11,72 @@ import { INDIRECT } from '../gpu/device.js';
 import type { ItemCount, SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import type { Take } from '../gpu/readback.js';
-import type { Span } from '../gpu/span.js';
+import { bindSpan, checkSpan, type Span } from '../gpu/span.js';
 import type { Status } from '../gpu/status.js';
 import { kindOptions } from '../kinds/kinds.js';
-import { createSort, ENTRY_BYTES } from '../sort/sort.js';
-import { type Draw, packDraws, packViewers } from './draw-table.js';
+import { createSort } from '../sort/sort.js';
+import { packViewers } from './draw-table.js';
+import type { DrawTable, DrawTables } from './draw-tables.js';
 import type { CullerSettings, CullFrame } from './frame.js';
 import type { IdLists } from './id-lists.js';
-import type { DrawCullerInputs } from './types.js';
+import type { DrawCullerInputs, DrawCullerOptions } from './types.js';
 
-/** A stretch of the sorted entries is its start and its length. */
-const STRETCH_BYTES = 8;
+const ARGS_BYTES = DrawIndexedArgs.bytes;
 
 /** Each view's ids and arguments for each draw, and the stage that makes them from the views' id lists. */
-export function createDrawLists(pass: PassBuilder, settings: CullerSettings, lists: IdLists, table: readonly Draw[]) {
+export function createDrawLists(
+  pass: PassBuilder,
+  settings: CullerSettings,
+  lists: IdLists,
+  tables: DrawTables,
+  options: DrawCullerOptions,
+) {
   const { kind, maxObjects, maxViews, setting } = settings;
   const { memory, report } = pass;
   const ITEM_RUN = pass.tuning.itemRun;
-  const { words, firstIds, idsPerView } = packDraws(table);
-  const capacities = table.map((draw) => draw.capacity);
-  const drawCount = table.length;
-  const hasLevels = table.some((draw) => draw.coarser);
-  const draws = memory.filled('draws', words);
+  const { maxDraws, idsPerView } = tables;
+  const slots = maxViews * maxDraws;
+  const usesFirstInstance = !options.offsetsInShader;
   const ids = memory.output(
     'draw ids',
     4 * maxViews * idsPerView,
     `a total draw capacity of ${idsPerView} with maxViews ${maxViews}`,
   );
-  const args = memory.output('draw arguments', DrawIndexedArgs.bytes * maxViews * drawCount, setting, INDIRECT);
-  const stretches = memory.storage('draw stretches', STRETCH_BYTES * maxViews * drawCount, setting);
+  const pool = memory.output('pooled ids', 4 * maxViews * maxObjects, setting);
+  const ownArgs = checkSpan(
+    'args',
+    options.args ?? { buffer: memory.output('draw arguments', ARGS_BYTES * slots, setting, INDIRECT) },
+    ARGS_BYTES,
+  );
+  const stretches = memory.output('draw stretches', Stretch.bytes * slots, setting);
   const sort = createSort(pass, maxViews * maxObjects, setting);
   const { entries } = sort;
   const writeArgs = pass.kernel(argsSource, {});
   const writeIds = pass.kernel(idsSource, { ITEM_RUN });
-  pass.expectOutput(entries.size);
+  pass.expectOutput(pool.size);
 
   function sortIntoDraws(
     commands: Commands,
     frame: CullFrame,
     drawIndex: SpanArgument,
     inputs: DrawCullerInputs,
-  ): void {
+  ): DrawTable {
     const { objectCount, volumes, views } = frame;
     const { lodViews = inputs.views, minSize = 0 } = inputs;
+    const args = bindSpan(pass.device, 'args', inputs.args ?? ownArgs, ARGS_BYTES, slots);
+    const { table, binding: draws } = tables.use();
+    const drawCount = table.owners.length;
     const entryCount: ItemCount = {
       most: views * objectCount.most,
       onGpu: lists.counts,
       threads: (per = 1, times = 1, extra = 0) =>
         objectCount.threads(Math.max(Math.floor(per / (views || 1)), 1), times * Math.ceil(views / per), extra),
     };
-    const choose = pass.kernel(chooseSource, { ...kindOptions(kind), ITEM_RUN, SIZED: hasLevels || minSize !== 0 });
+    const choose = pass.kernel(chooseSource, {
+      ...kindOptions(kind),
+      ITEM_RUN,
+      SIZED: table.hasLevels || minSize !== 0,
+    });
     commands.run(choose, objectCount.threads(ITEM_RUN, views), {
       views,
       viewStride: lists.visible.stride,
@@ -74,61 +91,104 @@ export function createDrawLists(pass: PassBuilder, settings: CullerSettings, lis
       report,
     });
     sort.encode(commands, entryCount, { lowest: 0, end: 16 });
-    // Views that this encode lacks get arguments too, which draw nothing.
-    commands.run(writeArgs, maxViews * drawCount, { drawCount, entryCount, entries, draws, args, stretches, report });
-    commands.run(writeIds, entryCount.threads(ITEM_RUN), {
+    // Views and draws that this encode lacks get arguments too, which draw nothing.
+    commands.run(writeArgs, slots, {
       drawCount,
+      maxDraws,
+      usesFirstInstance,
+      entryCount,
+      entries,
+      draws,
+      args,
+      stretches,
+      report,
+    });
+    commands.run(writeIds, entryCount.threads(ITEM_RUN), {
+      maxDraws,
       idsPerView,
       entryCount,
       entries,
       draws,
       stretches,
       ids,
+      pool,
     });
+    return table;
   }
 
-  /** The ids come from the sorted entries, which have none of the draws' spare room between them. */
-  function prepareRead({ objectCount, views }: Pick<CullFrame, 'objectCount' | 'views'>) {
-    const stretchRange = { buffer: stretches, size: STRETCH_BYTES * views * drawCount };
-    const used = { count: lists.total, itemBytes: ENTRY_BYTES };
-    const entryRange = { buffer: entries, size: ENTRY_BYTES * views * objectCount.most, used };
+  /** The ids come from the pool, which has none of the draws' spare room between them. */
+  function prepareRead({ objectCount, views }: Pick<CullFrame, 'objectCount' | 'views'>, table: DrawTable | undefined) {
+    const stretchRange = { buffer: stretches, size: Stretch.bytes * views * maxDraws };
+    const used = { count: lists.total, itemBytes: 4 };
+    const poolRange = { buffer: pool, size: 4 * views * objectCount.most, used };
 
     async function finish(status: Status, take: Take): Promise<Uint32Array[][]> {
-      const startsAndLengths = await take(stretchRange);
-      const [starts, lengths] = [0, 1].map((half) => startsAndLengths.filter((_, at) => at % 2 === half));
-      if (status.flags & StatusFlag.OVERFLOW) throw overflowError(pass.label, status, lengths, capacities);
-      const keysAndIds = await take(entryRange, 2 * lengths.reduce((sum, length) => sum + length, 0));
-      const idsOf = (slot: number) => {
-        const list = new Uint32Array(lengths[slot]);
-        for (let k = 0; k < list.length; k++) list[k] = keysAndIds[2 * (starts[slot] + k) + 1];
-        return list;
-      };
-      return Array.from({ length: views }, (_, view) => capacities.map((_, draw) => idsOf(view * drawCount + draw)));
+      const { capacities } = table as DrawTable;
+      const words = await take(stretchRange);
+      const found = Array.from({ length: views }, (_, view) =>
+        capacities.map((capacity, draw): FoundDraw => {
+          const at = (view * maxDraws + draw) * Stretch.words;
+          return { draw, capacity, start: words[at + Stretch.at.start], length: words[at + Stretch.at.length] };
+        }),
+      );
+      if (status.flags & StatusFlag.OVERFLOW) throw overflowError(pass.label, status, found.flat());
+      const pooled = await take(
+        poolRange,
+        found.flat().reduce((end, { start, length }) => Math.max(end, start + length), 0),
+      );
+      return found.map((draws) => draws.map(({ start, length }) => pooled.slice(start, start + length)));
     }
 
-    return { ranges: [stretchRange, entryRange], finish };
+    return { ranges: [stretchRange, poolRange], finish };
   }
 
-  function spanOf(buffer: GPUBuffer, stride: number, view: number, draw: number, at: number): Required<Span> {
-    checkInteger('view', view, 0, maxViews - 1);
-    checkInteger('draw', draw, 0, drawCount - 1);
-    return { buffer, offset: stride * at, stride };
+  function slotOf(view: number, draw: number): number {
+    return checkInteger('view', view, 0, maxViews - 1) * maxDraws + checkInteger('draw', draw, 0, maxDraws - 1);
   }
 
+  const pooledIds = { buffer: pool, offset: 0, stride: 4 };
   const outputs = {
-    drawIds: (view: number, draw: number) => spanOf(ids, 4, view, draw, view * idsPerView + firstIds[draw]),
-    drawArgs: (view: number, draw: number) => spanOf(args, DrawIndexedArgs.bytes, view, draw, view * drawCount + draw),
+    pooledIds,
+    pooledCount: lists.total,
+    drawIds(view: number, draw: number): Required<Span> {
+      slotOf(view, draw);
+      const firstId = tables.promise(draw);
+      return firstId === undefined ? pooledIds : { buffer: ids, offset: 4 * (view * idsPerView + firstId), stride: 4 };
+    },
+    drawArgs: (view: number, draw: number) => ({
+      ...ownArgs,
+      offset: ownArgs.offset + slotOf(view, draw) * ownArgs.stride,
+    }),
+    drawOffset: (view: number, draw: number) => ({
+      buffer: stretches,
+      offset: slotOf(view, draw) * Stretch.bytes + 4 * Stretch.at.offset,
+      stride: Stretch.bytes,
+    }),
   };
   return { outputs, sortIntoDraws, prepareRead };
 }
 
-function overflowError(label: string, status: Status, counts: Uint32Array, capacities: number[]): CapacityError {
-  const slot = counts.findIndex((count, k) => count > capacities[k % capacities.length]);
-  if (slot < 0) {
+interface FoundDraw {
+  draw: number;
+  capacity: number | undefined;
+  start: number;
+  length: number;
+}
+
+function overflowError(label: string, status: Status, found: FoundDraw[]): CapacityError {
+  const full = found.find(({ length, capacity = Infinity }) => length > capacity);
+  if (!full) {
     const message = `${label}: a draw overflowed in an earlier encode, with ${status.needed} instances in all; raise its capacity.`;
-    return new CapacityError(message, status.needed, Math.min(...capacities));
+    return new CapacityError(
+      message,
+      status.needed,
+      found.reduce((least, { capacity = least }) => Math.min(least, capacity), status.needed),
+    );
   }
-  const draw = slot % capacities.length;
-  const message = `${label}: a view has ${counts[slot]} instances of draws[${draw}], whose capacity is ${capacities[draw]}; raise it.`;
-  return new CapacityError(message, counts[slot], capacities[draw]);
+  const { draw, length, capacity = 0 } = full;
+  return new CapacityError(
+    `${label}: a view has ${length} instances of draws[${draw}], whose capacity is ${capacity}; raise it.`,
+    length,
+    capacity,
+  );
 }

@@ -1,47 +1,62 @@
 import { MAX_VIEWS } from '../../shaders/cull/counts.wgsl';
-import { Draw as DRAW, NO_DRAW, Viewer } from '../../shaders/cull/draw-table.wgsl';
-import { checkDistance, checkInteger, checkList } from '../checks/values.js';
+import { Draw as DRAW, POOLED, Viewer } from '../../shaders/cull/draw-table.wgsl';
+import { checkDistance, checkInteger, checkList, describe } from '../checks/values.js';
 import { checkFrustum, type Frustum } from '../frustum/frustum.js';
-import { BINDING_ALIGNMENT, roundUp } from '../gpu/device.js';
 
 /** One mesh and material, drawn with indices or without. */
 export type Draw = {
-  /** The most instances that one view may draw. */
-  capacity: number;
+  /** The most instances that one view may draw. Without it, the draw takes its room from a pool that cannot overflow. */
+  capacity?: number;
   /** Level of detail: an object under `below` of the view's height goes to `draw` instead, and so on down. */
   coarser?: { draw: number; below: number };
+  /** Another draw, whose instances this one draws too: a second material of the same objects. */
+  idsFrom?: number;
 } & ({ indexCount: number; firstIndex?: number; baseVertex?: number } | { vertexCount: number; firstVertex?: number });
 
-/** The words of a WGSL `array<Draw>`, and where each draw's ids start within a view's. */
+/** The words of a WGSL `array<Draw>`, but for where the ids lie. Each draw's owner is the draw that has its ids. */
 export function packDraws(draws: readonly Draw[]) {
-  checkInteger('draws.length', checkList('draws', draws, 'draws').length, 1, NO_DRAW);
   const words = new Uint32Array(draws.length * DRAW.words);
   const floats = new Float32Array(words.buffer);
-  const firstIds: number[] = [];
-  let idsPerView = 0;
-  for (const [index, draw] of draws.entries()) {
+  const owners = Array.from(draws, (draw, index) => {
     const field = (name: string, value: unknown, min = 0, max?: number) =>
       checkInteger(`draws[${index}].${name}`, value, min, max);
-    const capacity = field('capacity', draw?.capacity);
+    const ownerAt = (name: string, other: number) => {
+      if (draws[field(name, other, 0, draws.length - 1)]?.idsFrom === undefined) return other;
+      throw new RangeError(`draws[${index}].${name} names a draw with idsFrom; name one that has ids of its own.`);
+    };
+    if (typeof draw !== 'object' || !draw)
+      throw new TypeError(`draws[${index}] is ${describe(draw)}; for an unused draw, pass { indexCount: 0 }.`);
+    if (draw.idsFrom !== undefined && (draw.coarser || draw.capacity !== undefined)) {
+      throw new TypeError(
+        `draws[${index}] has idsFrom, so it takes its capacity and coarser from that draw; leave them out.`,
+      );
+    }
     const range =
       'vertexCount' in draw
-        ? [field('vertexCount', draw.vertexCount), field('firstVertex', draw.firstVertex ?? 0), 0]
+        ? [field('vertexCount', draw.vertexCount), field('firstVertex', draw.firstVertex ?? 0), 0, 0]
         : [
             field('indexCount', draw.indexCount),
             field('firstIndex', draw.firstIndex ?? 0),
             field('baseVertex', draw.baseVertex ?? 0, -(2 ** 31), 2 ** 31 - 1),
+            1,
           ];
-    const coarser = field('coarser.draw', draw.coarser ? draw.coarser.draw : index, 0, draws.length - 1);
-    words.set([...range, capacity, idsPerView, coarser], index * DRAW.words);
+    const owner = draw.idsFrom === undefined ? index : ownerAt('idsFrom', draw.idsFrom);
+    const coarser = draw.coarser ? ownerAt('coarser.draw', draw.coarser.draw) : index;
+    const capacity = draw.capacity === undefined ? POOLED : field('capacity', draw.capacity, 0, POOLED - 1);
+    words.set([...range, owner, capacity, coarser], index * DRAW.words);
     floats[index * DRAW.words + DRAW.at.coarserBelow] = checkDistance(
       `draws[${index}].coarser.below`,
       draw.coarser && (draw.coarser.below ?? null),
     );
-    firstIds.push(idsPerView);
-    idsPerView += roundUp(Math.max(capacity, 1), BINDING_ALIGNMENT / 4);
-  }
+    return owner;
+  });
   checkNoCycles(draws);
-  return { words, firstIds, idsPerView };
+  return {
+    words,
+    owners,
+    capacities: draws.map((draw) => draw.capacity),
+    hasLevels: draws.some((draw) => draw.coarser),
+  };
 }
 
 // A cycle would hang the GPU.

@@ -16,6 +16,7 @@ export type CullerSettings = ReturnType<typeof checkCullerOptions>;
 export interface CullFrame {
   objectCount: ItemCount;
   volumes: SpanArgument;
+  viewMasks: SpanArgument;
   views: number;
   frusta: BufferArgument;
   /** Whether a view has more planes than the first stage tests. */
@@ -27,7 +28,15 @@ export function checkCullerOptions(options: CullerOptions) {
   const maxObjects = checkInteger('maxObjects', options.maxObjects);
   const maxViews = checkInteger('maxViews', options.maxViews ?? 1, 1, MAX_VIEWS);
   const setting = `maxObjects ${maxObjects} with maxViews ${maxViews}`;
-  return { kind, maxObjects, maxViews, setting, exact: Boolean(options.exact), classify: Boolean(options.classify) };
+  return {
+    kind,
+    maxObjects,
+    maxViews,
+    setting,
+    exact: Boolean(options.exact),
+    classify: Boolean(options.classify),
+    occlusion: Boolean(options.occlusion),
+  };
 }
 
 /** Returns the function that binds a frame, and any `more` inputs that have an item for each object. */
@@ -36,21 +45,31 @@ export function createFrameBinder(pass: PassBuilder, { kind, maxObjects, maxView
 
   return (commands: Commands, inputs: CullerInputs, more: PerObject[] = []) => {
     const views = checkWithin('views.length', checkList('views', inputs.views, 'frusta').length, 'maxViews', maxViews);
-    const perObject: PerObject[] = [['volumes', inputs.volumes, bytesPerVolume(kind)], ...more];
+    const perObject: PerObject[] = [
+      ['volumes', inputs.volumes, bytesPerVolume(kind)],
+      ['viewMasks', inputs.viewMasks ?? null, 4],
+      ...more,
+    ];
     const { count, spans } = bindCounted(commands, 'count', inputs.count, perObject);
     const frame: CullFrame = {
       objectCount: count,
       volumes: spans[0],
+      viewMasks: spans[1],
       views,
       frusta: commands.upload(packFrusta(inputs.views, exact || classify)),
       clipped: inputs.views.some((view) => (view as FrustumData).planes.length > 6),
     };
-    return { frame, more: spans.slice(1) };
+    return { frame, more: spans.slice(2) };
   };
 }
 
 /** A full set counted on the GPU, in as many views as there may be, each with a clip plane. */
-export function hardestInputs({ maxViews }: CullerSettings): CullerInputs {
+export function hardestInputs({ maxViews, occlusion }: CullerSettings): CullerInputs {
   const view = frustumFromMatrix([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1], { clipPlanes: [[1, 0, 0, 0]] });
-  return { volumes: ANY_SPAN, count: ANY_SPAN, views: Array(maxViews).fill(view) };
+  return {
+    volumes: ANY_SPAN,
+    count: ANY_SPAN,
+    views: Array(maxViews).fill(view),
+    phase: occlusion ? 'early' : undefined,
+  };
 }

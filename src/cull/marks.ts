@@ -7,7 +7,7 @@ import { createScan } from '../sort/scan.js';
 import type { CullerSettings, CullFrame } from './frame.js';
 import { createPerViewWords } from './per-view.js';
 
-const WORD_BITS = 32;
+export const WORD_BITS = 32;
 /** The most words of volumes that the marking loop reads in one turn. */
 const MOST_UNROLLED_WORDS = 96;
 
@@ -45,14 +45,15 @@ export function createMarks(
     });
   }
 
-  /** Unmarks what clip planes or the exact test reject, and writes the classes. */
-  function filter(commands: Commands, { objectCount, volumes, views, frusta, clipped }: CullFrame): void {
-    if (!(exact || classify || clipped)) return;
+  /** Unmarks what clip planes, view masks or the exact test reject, and writes the classes. */
+  function filter(commands: Commands, { objectCount, volumes, views, viewMasks, frusta, clipped }: CullFrame): void {
+    if (!(exact || classify || clipped || viewMasks)) return;
     commands.run(filterKernel, objectCount.threads(filterRun, views), {
       views,
       viewStride: classes?.stride ?? 0,
       objectCount,
       volumes,
+      viewMasks,
       frusta,
       marks,
       sums,

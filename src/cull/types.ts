@@ -5,6 +5,7 @@ import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span } from '../gpu/span.js';
 import type { Kind } from '../kinds/kinds.js';
+import type { DepthPyramid } from '../occlusion/types.js';
 import type { Draw } from './draw-table.js';
 
 export interface CullerOptions extends PassOptions, CullOptions {
@@ -14,12 +15,20 @@ export interface CullerOptions extends PassOptions, CullOptions {
   maxViews?: number;
   /** Also writes `classes`. */
   classify?: boolean;
+  /** Lets `encode` take `pyramids` and `phase`. */
+  occlusion?: boolean;
 }
 
 export interface CullerInputs extends EncodeOptions {
   volumes: Span;
   count: Count;
   views: readonly Frustum[];
+  /** A `u32` for each object, with bit v set if it may appear in view v. */
+  viewMasks?: Span;
+  /** For each view, the depth behind which objects are dropped, or null. */
+  pyramids?: readonly (DepthPyramid | null)[];
+  /** `'early'` keeps what showed in the last frame. `'late'` keeps the rest of what shows now, and needs `pyramids`. */
+  phase?: 'early' | 'late';
 }
 
 export interface CullerResults {
@@ -42,8 +51,13 @@ export interface Culler<Inputs = CullerInputs, Results = CullerResults> extends 
 }
 
 export interface DrawCullerOptions extends CullerOptions {
-  /** At most 65,535. */
   draws: readonly Draw[];
+  /** The most draws that `setDraws` may give: the number of `draws` by default, and at most 65,535. */
+  maxDraws?: number;
+  /** Leaves `firstInstance` 0 for draws without a capacity. The shader must then add `drawOffset` itself. */
+  offsetsInShader?: boolean;
+  /** Where to write the arguments, in place of a buffer of the pass's own: `maxDraws` for each view in turn. */
+  args?: Span;
 }
 
 export interface DrawCullerInputs extends CullerInputs {
@@ -53,6 +67,8 @@ export interface DrawCullerInputs extends CullerInputs {
   lodViews?: readonly Frustum[];
   /** Objects under this share of the view's height are not drawn. One for all views, or one for each. */
   minSize?: number | readonly number[];
+  /** Where this encode writes the arguments, in place of `drawArgs`. */
+  args?: Span;
 }
 
 export interface DrawCullerResults extends CullerResults {
@@ -61,8 +77,18 @@ export interface DrawCullerResults extends CullerResults {
 }
 
 export interface DrawCuller extends Culler<DrawCullerInputs, DrawCullerResults> {
-  /** The ascending `u32` ids of one view's draw. The offset is fixed, and can be bound as it is. */
+  /**
+   * The ascending `u32` ids of one view's draw. The offset is fixed, and can be bound as it is. For a draw without a
+   * capacity this is `pooledIds`, where its ids start at its `firstInstance`.
+   */
   drawIds(view: number, draw: number): Required<Span>;
   /** The arguments of one view's draw, for `drawIndexedIndirect` or `drawIndirect`. */
   drawArgs(view: number, draw: number): Required<Span>;
+  /** A `u32`: how many ids of `drawIds` come before those of this view's draw. */
+  drawOffset(view: number, draw: number): Required<Span>;
+  /** The ids of the draws without a capacity, in all views, and a `u32` that says how far they reach. */
+  readonly pooledIds: Required<Span>;
+  readonly pooledCount: Required<Span>;
+  /** Changes the table for later encodes. Every span that the culler has given out stays valid. */
+  setDraws(encoder: GPUCommandEncoder, draws: readonly Draw[]): void;
 }

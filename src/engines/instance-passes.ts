@@ -2,7 +2,7 @@ import { createCuller } from '../cull/culler.js';
 import type { Frustum } from '../frustum/frustum.js';
 import { createMemory } from '../gpu/memory.js';
 import { createTransformer } from '../transform/transformer.js';
-import { createPacker, type DrawRange, type Source } from './packer.js';
+import { createInstancePacker, type DrawRange, type Source } from './instance-packer.js';
 
 /** All that one render pass draws of one mesh. */
 export interface Batch {
@@ -24,7 +24,7 @@ export async function createInstancePasses(device: GPUDevice, capacity: number) 
     createTransformer(device, options),
     createCuller(device, options),
     createCuller(device, options),
-    createPacker(device),
+    createInstancePacker(device),
   ] as const;
   const memory = createMemory(device, options.label);
   const destroy = () => {

@@ -27,6 +27,8 @@ export interface FrustumData extends Frustum {
   eye: Vector | null;
   /** A radius times this, over its distance from the eye if there is one, is a share of the view's height. */
   sizeScale: number;
+  /** The matrix by rows, and what its z means. */
+  clip: { rows: number[][]; depth: FrustumOptions['depth']; reversed: boolean };
 }
 
 // Between them these two leave no room for anything.
@@ -41,7 +43,7 @@ const NOWHERE = [
  */
 export function frustumFromMatrix(viewProjection: ArrayLike<number>, options: FrustumOptions = {}): Frustum {
   const m = checkNumbers('viewProjection', viewProjection, 16);
-  const depth = checkChoice('depth', options.depth ?? 'zero-to-one', ['zero-to-one', 'minus-one-to-one']);
+  const depth = checkChoice('depth', options.depth ?? 'zero-to-one', ['zero-to-one', 'minus-one-to-one'] as const);
   const [x, y, z, w] = [0, 1, 2, 3].map((row) => [m[row], m[row + 4], m[row + 8], m[row + 12]]);
   const ends = [depth === 'zero-to-one' ? z : combine(w, 1, z, 1), combine(w, 1, z, -1)];
   const eye = intersectPlanes(x, y, w);
@@ -64,6 +66,7 @@ export function frustumFromMatrix(viewProjection: ArrayLike<number>, options: Fr
     sides: sides.map(unitPlane),
     planes: unitPlanes(all),
     eye,
+    clip: { rows: [x, y, z, w], depth, reversed: Boolean(reversed) },
     sizeScale: eye ? lengthOf(cross(y, w)) / dot(w, w) : lengthOf(y) / Math.abs(w[3]),
   };
   return frustum;

@@ -10,6 +10,8 @@ export interface Commands {
   upload(words: Uint32Array): GPUBufferBinding;
   /** Writes to a buffer once the encode has passed its checks. It lands at once, not with the submit. */
   write(buffer: GPUBuffer, offset: number, words: Uint32Array<ArrayBuffer>): void;
+  /** In a dry run, leaves room for a dispatch whose kernel is compiled elsewhere, and for its upload. */
+  reserve(uploadBytes: number): void;
   run<Arguments>(kernel: Kernel<Arguments>, threads: Threads, args: NoInfer<Arguments>): void;
 }
 
@@ -30,6 +32,7 @@ export function collect<Inputs, Result>(plan: Plan<Inputs, Result>, inputs: Inpu
   const uploads: { words: Uint32Array; offset: number }[] = [];
   const dispatches: Dispatch[] = [];
   let end = start;
+  let reserved = 0;
   const commands: Commands = {
     clear: (...range) => clears.push(range),
     write: (...data) => writes.push(data),
@@ -39,6 +42,10 @@ export function collect<Inputs, Result>(plan: Plan<Inputs, Result>, inputs: Inpu
       end += roundUp(words.byteLength, BINDING_ALIGNMENT);
       return { buffer, offset, size: words.byteLength };
     },
+    reserve(uploadBytes) {
+      reserved++;
+      end += roundUp(uploadBytes, BINDING_ALIGNMENT);
+    },
     run(kernel, threads, args) {
       const launch =
         typeof threads === 'number'
@@ -47,5 +54,5 @@ export function collect<Inputs, Result>(plan: Plan<Inputs, Result>, inputs: Inpu
       dispatches.push({ kernel, ...launch, args: args as Dispatch['args'] });
     },
   };
-  return { result: plan(commands, inputs), clears, writes, uploads, uploadBytes: end - start, dispatches };
+  return { result: plan(commands, inputs), clears, writes, uploads, uploadBytes: end - start, dispatches, reserved };
 }

@@ -48,6 +48,22 @@ export function checkDevice(device: GPUDevice): void {
   }
 }
 
+export function checkEncoder(encoder: GPUCommandEncoder): void {
+  if (typeof encoder?.beginComputePass !== 'function') {
+    throw new TypeError(`encoder is ${describe(encoder)}; pass a GPUCommandEncoder.`);
+  }
+}
+
+/** Deno crashes on a write of no bytes. */
+export function writeBuffer(
+  device: GPUDevice,
+  buffer: GPUBuffer,
+  offset: number,
+  data: Float32Array | Uint32Array,
+): void {
+  if (data.length > 0) device.queue.writeBuffer(buffer, offset, data as Uint32Array<ArrayBuffer>);
+}
+
 /** Settles as `work` does, unless the device is lost: that is then the cause given. */
 export async function unlessLost<T>(device: GPUDevice, work: Promise<T>): Promise<T> {
   const watch = watchLoss(device);

@@ -1,4 +1,4 @@
-import { COPY_DST, COPY_SRC, checkLimit, roundUp, STORAGE, VERTEX } from './device.js';
+import { COPY_DST, COPY_SRC, checkLimit, roundUp, STORAGE, VERTEX, writeBuffer } from './device.js';
 
 // Even a buffer for nothing must be able to hold one item to be bound.
 const SMALLEST_BYTES = 112;
@@ -41,7 +41,7 @@ export function createMemory(device: GPUDevice, label: string) {
       storage(name, bytes, setting, VERTEX | moreUsage),
     filled(name: string, data: Float32Array | Uint32Array, moreUsage = 0): GPUBuffer {
       const buffer = storage(name, data.byteLength, name, moreUsage);
-      device.queue.writeBuffer(buffer, 0, data as Uint32Array<ArrayBuffer>);
+      writeBuffer(device, buffer, 0, data);
       return buffer;
     },
     destroy: () => buffers.forEach(free),

@@ -157,6 +157,7 @@ function startPass(device: GPUDevice, label: string, options: BuildOptions) {
     report,
     compiling,
     common,
+    checkAlive,
     kernel,
     teamOptions,
     recorder,

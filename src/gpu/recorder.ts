@@ -1,7 +1,6 @@
-import { describe } from '../checks/values.js';
 import { createBindGroupCache } from './bind-groups.js';
 import { collect, type Dispatch, type Plan } from './commands.js';
-import { BINDING_ALIGNMENT, COPY_DST, STORAGE, UNIFORM } from './device.js';
+import { BINDING_ALIGNMENT, COPY_DST, checkEncoder, STORAGE, UNIFORM } from './device.js';
 import { knownProgram, programsFor } from './kernel.js';
 import type { ItemCount, SpanArgument } from './kernel-types.js';
 import type { Memory } from './memory.js';
@@ -40,7 +39,7 @@ export function createRecorder<Inputs, Result>(
 ): Recorder<Inputs, Result> {
   const recordedLap = memory.storage('lap', 4, label, UNIFORM);
   const tried = dryRuns.map((inputs) => collect(plan, inputs, recordedLap, 0));
-  const paramsBytes = PARAMS_BYTES * Math.max(...tried.map(({ dispatches }) => dispatches.length));
+  const paramsBytes = PARAMS_BYTES * Math.max(...tried.map(({ dispatches, reserved }) => dispatches.length + reserved));
   const slotBytes = paramsBytes + Math.max(...tried.map(({ uploadBytes }) => uploadBytes));
   const ring = memory.unbound(
     'inputs',
@@ -64,9 +63,7 @@ export function createRecorder<Inputs, Result>(
   let encodes = 0;
 
   return (encoder, inputs) => {
-    if (typeof encoder?.beginComputePass !== 'function') {
-      throw new TypeError(`encoder is ${describe(encoder)}; pass a GPUCommandEncoder.`);
-    }
+    checkEncoder(encoder);
     if (typeof inputs !== 'object' || !inputs) throw new TypeError(`${label} needs its inputs as the second argument.`);
     const earlier = encodesOn.get(encoder) ?? 0;
     if (earlier >= maxEncodes) {

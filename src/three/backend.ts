@@ -11,7 +11,7 @@ import {
   REVISION,
   type WebGPURenderer,
 } from 'three/webgpu';
-import type { DrawRange } from '../engines/packer.js';
+import type { DrawRange } from '../engines/instance-packer.js';
 
 const KNOWN_REVISION = '188';
 

@@ -1,7 +1,7 @@
 // Gathers each render pass's draws of one mesh into a batch, and culls for it just before the pass is submitted.
 import { type Camera, DynamicDrawUsage, type InstancedMesh, type Material, type WebGPURenderer } from 'three/webgpu';
+import { ARGS_BYTES, type DrawRange, MAX_DRAW_CALLS, MAX_SOURCES, type Source } from '../engines/instance-packer.js';
 import { type Batch, createInstancePasses } from '../engines/instance-passes.js';
-import { ARGS_BYTES, type DrawRange, MAX_DRAW_CALLS, MAX_SOURCES, type Source } from '../engines/packer.js';
 import { type Attribute, bufferOf, type RenderObject, strideOf, uploadedVersionOf } from './backend.js';
 import type { DrawWatcher, Substitution } from './draw-hooks.js';
 import { geometryBounds } from './geometry-bounds.js';

@@ -1,17 +1,6 @@
 import source from '../../shaders/kit/kit.wgsl';
 import { declarationsOf, reachedFrom } from '../gpu/shader-text.js';
-
-/** The names that docs/geometry.md gives users, for each part of the kit. */
-const PUBLIC_NAMES = {
-  geometry: [
-    /^(Packed|load|store|empty|state|isSolid|transform|behind)?(Sphere|Aabb|Obb|Dop\d*)$/,
-    /^(overlap[A-Z]|intersect|VOLUME_|MEET_)/,
-    /^(separatingAxis|obbCorner|frustumCorner|passesOctantSphere|SymmetricFrustum|directionAndLength)$/,
-    /^(solveCubic|Roots|eigenSymmetric|Eigen|closestPointOnLine|ClosestPoint|Meeting|PlanesMeeting)$/,
-  ],
-  frustum: [/^(passesPlanes|touchesFrustum|classify)[A-Z]/, /^(Frustum|FrustumEdge|OUTSIDE|INTERSECTING|INSIDE)$/],
-  outputs: [/^(PassStatus|Pair|DispatchArgs|DrawArgs|DrawIndexedArgs)$/, /^STATUS_/],
-};
+import { PUBLIC_NAMES } from './public-names.js';
 
 type Part = keyof typeof PUBLIC_NAMES;
 

@@ -141,7 +141,7 @@ test('a bad table of draws is refused', async () => {
 test('two indirect draws each draw their own instances, on a compatibility-level device', async ({
   onTestFinished,
 }) => {
-  const plain = await requestDevice(navigator.gpu, { featureLevel: 'compatibility' });
+  const plain = await requestDevice(navigator.gpu, { featureLevel: 'compatibility' }, []);
   onTestFinished(() => plain.destroy());
   expect([...plain.features].filter((name) => /first-instance|core-features/.test(name))).toEqual([]);
   plain.pushErrorScope('validation');

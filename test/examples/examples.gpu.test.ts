@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { findPairs } from 'webgpu-broadphase/cpu';
 import { createField } from '../../examples/draw-culled.js';
+import { createRows } from '../../examples/occlusion.js';
 import { createParticles } from '../../examples/particles.js';
 import { download } from '../../verify/device.js';
 import { sceneVolumes } from '../../verify/scenes.js';
@@ -27,6 +28,28 @@ test('draw-culled draws every triangle in view, and follows the camera', async (
     );
     expect(lit).toHaveLength(expected);
   }
+});
+
+test('occlusion draws the picture of its first frame again, from the early phase alone', async () => {
+  const { culler, draw } = await createRows(device, 'r8unorm', 256, 128);
+  const texture = device.createTexture({
+    size: [256, 128],
+    format: 'r8unorm',
+    usage: GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC,
+  });
+  const frames = [];
+  for (const eye of [...Array(3).fill([-4, 1, 30]), [30, 1, -4]]) {
+    const pixels = upload(new Uint8Array(256 * 128));
+    draw(texture, eye);
+    submit((encoder) => encoder.copyTextureToBuffer({ texture }, { ...pixels, bytesPerRow: 256 }, [256, 128]));
+    frames.push({
+      late: (await culler.read()).visible[0].length,
+      pixels: new Uint8Array(await download(device, pixels)),
+    });
+  }
+  expect(frames[0].pixels.filter(Boolean).length).toBeGreaterThan(5000);
+  expect(frames[2].pixels).toEqual(frames[0].pixels);
+  expect(frames.map(({ late }) => late > 0)).toEqual([true, false, false, true]);
 });
 
 test('particles are pushed apart until none overlaps deeply', async () => {

@@ -97,7 +97,7 @@ test('every entry loads in Node, where there is no WebGPU', () => {
   expect(run(process.execPath, ['--input-type=module', '-e', script], app)).toBe('true\n'.repeat(4));
 });
 
-test('an app that only culls ships no pair or fit shader, and at most 20 kB gzipped', async () => {
+test('an app that only culls ships no pair, fit or occlusion shader, and at most 20 kB gzipped', async () => {
   const bundle = async (names) => {
     writeFileSync(join(app, 'entry.js'), `import { ${names} } from 'webgpu-broadphase'; console.log(${names});`);
     const { output } = await build({
@@ -108,9 +108,9 @@ test('an app that only culls ships no pair or fit shader, and at most 20 kB gzip
     });
     return output.map(({ code }) => code).join('');
   };
-  const otherShaders = /fn (hilbertIndex|overlapObbObb|readVertex)\(/g;
+  const otherShaders = /fn overlapObbObb\(|struct (Grid|VertexFormat|Footprint)\{/g;
   const culling = await bundle('createCuller, cull, classify, frustumFromMatrix');
   expect(culling.match(otherShaders)).toBeNull();
   expect(gzipSync(culling).length).toBeLessThanOrEqual(20_000);
-  expect((await bundle('findPairs, fitBounds')).match(otherShaders)).toHaveLength(3);
+  expect((await bundle('findPairs, fitBounds, createDepthPyramid')).match(otherShaders)).toHaveLength(4);
 });

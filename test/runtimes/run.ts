@@ -4,7 +4,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import puppeteer from 'puppeteer';
 import { build } from 'vite';
-import { findChrome, findOnPath, installDebianPackage } from '../../tools/browser.js';
+import { findChrome, findOnPath, installDebianPackage, launchChromeForTests } from '../../tools/browser.js';
 import { callInPage, ROOT, withPage } from '../../tools/page.js';
 
 const FOLDER = join(ROOT, 'test/runtimes');
@@ -49,8 +49,8 @@ const RUNTIMES = {
   deno: () => inNode(['node_modules/deno/bin.cjs', 'run', '--allow-all', '--no-lock']),
   node: () => inNode([], withChromesDriver()),
   firefox: () => inPage(launchFirefox, 'check'),
-  'chrome-compatibility': () => inPage(undefined, 'check', 'compatibility'),
-  'chrome-worker': () => inPage(undefined, 'checkInWorker'),
+  'chrome-compatibility': () => inPage(launchChromeForTests, 'check', 'compatibility'),
+  'chrome-worker': () => inPage(launchChromeForTests, 'checkInWorker'),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(RUNTIMES);

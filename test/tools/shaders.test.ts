@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { declarationsIn, reachedFrom } from '../../src/gpu/shader-text.js';
 import { checkKinds } from '../../tools/shaders/check-kinds.js';
 import { parseShader } from '../../tools/shaders/dialect.js';
+import { functionNameShortener } from '../../tools/shaders/minify.js';
 import { moduleOf, textOf } from '../../tools/shaders/module.js';
 
 const parse = (text, name = 'a.wgsl', others = {}) =>
@@ -13,7 +14,7 @@ const expand = (text, options) =>
   textOf(parse(text), options)
     .replace(/ \/\/.*/g, '')
     .trim();
-const build = (text, others) => moduleOf(parse(text, 'a.kernel.wgsl', others), false);
+const build = (text, others) => moduleOf(parse(text, 'a.kernel.wgsl', others));
 
 describe('the dialect', () => {
   test.each([
@@ -54,18 +55,18 @@ describe('the dialect', () => {
   });
 
   test('refuses a binding outside a kernel', () => {
-    expect(() => moduleOf(parse('@bind var<storage> s: array<u32>;'), false)).toThrow(/belong in a .kernel.wgsl/);
+    expect(() => moduleOf(parse('@bind var<storage> s: array<u32>;'))).toThrow(/belong in a .kernel.wgsl/);
   });
 
   test('gives each line its origin, except in a release', () => {
     const file = parse('\nfn f() { let a = 1; }');
-    expect(moduleOf(file, false)).toContain('let a = 1; } // a.wgsl:2');
-    expect(moduleOf(file, true)).toContain('fn f(){let a=1;}`');
+    expect(moduleOf(file)).toContain('let a = 1; } // a.wgsl:2');
+    expect(moduleOf(file, functionNameShortener('fn f() {}'))).toContain('fn Z0(){let a=1;}`');
   });
 
   test('exports sizes with the padding that WGSL gives them', () => {
     const text = '#export S N\nconst N = 2u * 3u;\nstruct S { a: u32, b: vec3f, c: array<u32, N> }';
-    expect(moduleOf(parse(text), false)).toContain(
+    expect(moduleOf(parse(text))).toContain(
       'S = {"bytes":64,"words":16,"at":{"a":0,"b":4,"c":7}};\nexport const N = 6;',
     );
   });

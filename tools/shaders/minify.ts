@@ -1,12 +1,54 @@
 // Makes shaders smaller to download. It knows the layout of this project's shaders, not all of WGSL.
+import { PUBLIC_NAMES } from '../../src/wgsl/public-names.js';
 
-// Spaces stay around < and >, where they tell a comparison from a template.
+const LETTERS = [...'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'];
+
+// A template's < and > have no space before them.
+const COMPARISON = / ([<>]+=?) /g;
 const SPARE_SPACE = / ?([{}(),;:*/+^[\]]|->|&&?|\|\|?|[-+*/&|^!=]?=(?!=)|(?<!- )-(?! ?-)) ?/g;
+
+/** Whether some word of a text may become this name, once its option is filled in. */
+function maySpell(text: string, name: string): boolean {
+  return [...text.matchAll(/(?<![\w$])\w{2,}(?=\$)/g)].some(([stem]) => name.startsWith(stem));
+}
 
 /** Drops the spaces that part of a line can do without. */
 export function squeeze(text: string): string {
   // A type's closing > must not run into an =.
-  return text.replace(SPARE_SPACE, (spaced, operator: string, at: number) =>
-    operator === '=' && text[at - 1] === '>' ? spaced : operator,
+  return text
+    .replace(COMPARISON, '$1')
+    .replace(SPARE_SPACE, (spaced, operator: string, at: number, whole: string) =>
+      operator === '=' && whole[at - 1] === '>' ? spaced : operator,
+    );
+}
+
+/**
+ * Returns an edit that gives a function's parameters and variables letters that it does not use yet. It leaves alone a
+ * text that is not one function.
+ */
+export function localNameShortener(text: string): (piece: string) => string {
+  const isOneFunction = text.startsWith('fn ') && !/\n[\w@]/.test(text);
+  const taken = new Set(text.match(/\w+/g));
+  const free = LETTERS.filter((letter) => !taken.has(letter));
+  const declarations = [...text.matchAll(/\b(?:let|var) (\w\w+)(?= =|:)|[(,]\s*(\w\w+):/g)];
+  const names = new Set(
+    declarations
+      .map((match) => match[1] ?? match[2])
+      .filter((name) => !maySpell(text, name) && !text.includes(`${name}(`)),
   );
+  const letters = new Map(isOneFunction ? [...names].map((name, k) => [name, free[k]]) : []);
+  return (piece) => piece.replace(/(?<![.\w])\w+/g, (word) => letters.get(word) ?? word);
+}
+
+/** Returns an edit that gives the functions of all shaders short names, unless users, the host or an option may spell them. */
+export function functionNameShortener(allShaders: string): (piece: string) => string {
+  const isKept = (name: string) =>
+    name === 'entry' ||
+    maySpell(allShaders, name) ||
+    Object.values(PUBLIC_NAMES)
+      .flat()
+      .some((pattern) => pattern.test(name));
+  const names = [...new Set(allShaders.match(/(?<=^fn )\w+(?=\()/gm))].filter((name) => !isKept(name));
+  const short = new Map(names.map((name, k) => [name, `Z${k.toString(36)}`]));
+  return (piece) => piece.replace(/\w+(?=\()/g, (name) => short.get(name) ?? name);
 }

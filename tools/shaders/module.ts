@@ -1,8 +1,8 @@
 // Turns a parsed shader into a JavaScript module. Each part is an export that kernels import, so a bundle holds it
 // once, or not at all.
 import { basename, dirname } from 'node:path';
-import { type Block, closureOf, type Line, type ShaderFile } from './dialect.js';
-import { squeeze } from './minify.js';
+import { type Block, closureOf, type Line, linesOf, type ShaderFile } from './dialect.js';
+import { localNameShortener, squeeze } from './minify.js';
 import { type Part, partsOf, partsReachedBy } from './parts.js';
 import { checkNoHiddenBindings, exportsOf, interfaceOf, isKernel } from './reflect.js';
 
@@ -25,8 +25,8 @@ function filledIn({ pieces }: Line, edit = (text: string) => text): string {
 const readableLine = (line: Line) => `\n${filledIn(line)} // ${line.origin}`;
 
 /** Only a declaration starts a line, which is how unused ones are found. */
-function minifiedLine(line: Line): string {
-  const text = filledIn(line, squeeze);
+function minifiedLine(line: Line, shorten: (piece: string) => string): string {
+  const text = filledIn(line, (piece) => squeeze(shorten(piece)));
   return `${/^[\w@]/.test(line.text) ? '\n' : ''}${text.trimStart()}${/\w$/.test(line.text) ? ' ' : ''}`;
 }
 
@@ -35,15 +35,24 @@ export function textOf(file: ShaderFile, options: object = {}): string {
   return new Function('options', `return ${templateOf(file.blocks, readableLine)}`)(options);
 }
 
-export function moduleOf(file: ShaderFile, minified: boolean): string {
+/** With `shortenFunctions`, the text is minified. */
+export function moduleOf(file: ShaderFile, shortenFunctions?: (piece: string) => string): string {
   checkNoHiddenBindings(file);
   const kernel = isKernel(file) ? interfaceOf(file) : undefined;
-  const lineText = (line: Line) => {
-    const replacement = kernel?.replacements.get(line);
-    return (minified ? minifiedLine : readableLine)(
-      replacement === undefined ? line : { ...line, pieces: [replacement] },
+  function partTemplate({ blocks }: Part): string {
+    const shortenLocals = localNameShortener(
+      linesOf(blocks)
+        .map(({ text }) => text)
+        .join('\n'),
     );
-  };
+    return templateOf(blocks, (line) => {
+      const replacement = kernel?.replacements.get(line);
+      const plain = replacement === undefined ? line : { ...line, pieces: [replacement] };
+      return shortenFunctions
+        ? minifiedLine(plain, (piece) => shortenFunctions(shortenLocals(piece)))
+        : readableLine(plain);
+    });
+  }
   const parts = kernel ? partsReachedBy(file) : closureOf(file).flatMap(partsOf);
   const nameOf = (part: Part) => (part.file === file ? `part${part.index}` : `included${parts.indexOf(part)}`);
   const description = kernel && {
@@ -59,7 +68,7 @@ export function moduleOf(file: ShaderFile, minified: boolean): string {
   return [
     ...parts.map((part) =>
       part.file === file
-        ? `export const ${nameOf(part)} = (options) => ${templateOf(part.blocks, lineText)};`
+        ? `export const ${nameOf(part)} = (options) => ${partTemplate(part)};`
         : `import { part${part.index} as ${nameOf(part)} } from ${JSON.stringify(part.file.path)};`,
     ),
     `export default { ${fields.join(', ')} };`,

@@ -109,8 +109,8 @@ function bindingOf({ text, origin }: Line): BindingInfo {
 }
 
 function textureLayoutOf({ name, format, access }: TemplateType, origin: string): BindingInfo['layout'] {
-  const [, sort, multisampled] =
-    /^texture_(storage_|depth_)?(multisampled_)?2d$/.exec(name) ?? fail(origin, `${name} cannot be bound.`);
+  const [, sort, multisampled, layered] =
+    /^texture_(storage_|depth_)?(multisampled_)?2d(_array)?$/.exec(name) ?? fail(origin, `${name} cannot be bound.`);
   if (sort === 'storage_') {
     const accesses: Record<string, GPUStorageTextureAccess> = {
       write: 'write-only',
@@ -122,7 +122,11 @@ function textureLayoutOf({ name, format, access }: TemplateType, origin: string)
   // Kernels only load texels, and an unfilterable binding takes depth textures too.
   const sampleTypes: Record<string, GPUTextureSampleType> = { f32: 'unfilterable-float', u32: 'uint', i32: 'sint' };
   return {
-    texture: { sampleType: sort ? 'depth' : sampleTypes[`${format?.name}`], multisampled: Boolean(multisampled) },
+    texture: {
+      sampleType: sort ? 'depth' : sampleTypes[`${format?.name}`],
+      multisampled: Boolean(multisampled),
+      viewDimension: layered ? '2d-array' : '2d',
+    },
   };
 }
 

@@ -1,13 +1,13 @@
 // Writes a declaration for each shader, so that `tsc` checks every dispatch against its kernel.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { checkKinds } from './check-kinds.js';
 import { parseShader, type ShaderFile } from './dialect.js';
+import { SHADERS, shaderNames } from './files.js';
 import { checkNoHiddenBindings, exportsOf, interfaceOf, isKernel } from './reflect.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const SHADERS = join(ROOT, 'shaders');
 // tsconfig.json lays this folder over the project's root.
 const GENERATED = join(ROOT, '.generated/shaders');
 
@@ -29,7 +29,9 @@ function defaultTypeOf(file: ShaderFile): string {
   const { ownParams, bindings } = interfaceOf(file);
   const argumentsType = objectType([
     ...ownParams.map(({ name, type }) => `${name}: ${PARAM_TYPES[type] ?? 'number'}`),
-    ...bindings.map(({ name, role, layout }) => `${name}: ${layout.buffer ? ROLE_TYPES[role] : 'GPUTextureView'}`),
+    ...bindings.map(
+      ({ name, role, layout }) => `${name}: ${layout.buffer ? ROLE_TYPES[role] : 'GPUTextureView | null'}`,
+    ),
   ]);
   return `Gpu.KernelSource<${optionsType}, ${argumentsType}>`;
 }
@@ -50,8 +52,7 @@ function declarationOf(file: ShaderFile): string {
 
 checkKinds(parseShader(join(SHADERS, 'kinds/overlap.wgsl')));
 rmSync(GENERATED, { recursive: true, force: true });
-for (const name of readdirSync(SHADERS, { recursive: true, encoding: 'utf8' })) {
-  if (!name.endsWith('.wgsl')) continue;
+for (const name of shaderNames()) {
   const path = join(GENERATED, name.replace(/\.wgsl$/, '.d.wgsl.ts'));
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, declarationOf(parseShader(join(SHADERS, name))));

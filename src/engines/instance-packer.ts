@@ -1,15 +1,15 @@
-import gatherSource from '../../shaders/engines/gather.kernel.wgsl';
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
+import { countUpTo, createCounter } from '../gpu/count.js';
 import { INDIRECT } from '../gpu/device.js';
 import { buildPass } from '../gpu/pass.js';
 import { ANY_SPAN, bindSpan, type Span } from '../gpu/span.js';
+import { type Packing, packItems } from '../pack/pack-items.js';
 
 /** The most per-instance buffers, and draw calls, that one render pass may have for one mesh. */
 export const MAX_SOURCES = 16;
 export const MAX_DRAW_CALLS = 256;
 export const ARGS_BYTES: number = DrawIndexedArgs.bytes;
 
-const MAX_THREADS = 1 << 16;
 const FORGET_AFTER_PASSES = 600;
 
 /** One draw call's vertices or indices, and its instances before culling. */
@@ -23,7 +23,7 @@ interface Gathering {
   count: number;
   ids: Span;
   idCount: Span;
-  packs: { copy: GPUBuffer; packed: GPUBuffer; words: number }[];
+  packs: Pick<Packing, 'items' | 'itemBytes' | 'output'>[];
 }
 
 /** One of an engine's per-instance buffers. */
@@ -35,30 +35,17 @@ export interface Source {
 }
 
 /** Packs the visible instances of an engine's buffers together, and writes the arguments that draw them. */
-export function createPacker(device: GPUDevice) {
+export function createInstancePacker(device: GPUDevice) {
   return buildPass(device, 'instance packer', { maxEncodes: 1 }, (pass) => {
-    const gather = pass.kernel(gatherSource, {});
-    const dryRun = {
-      count: 1,
-      ids: ANY_SPAN,
-      idCount: ANY_SPAN,
-      packs: Array(MAX_SOURCES).fill({ copy: null, packed: null, words: 1 }),
-    };
+    const bindCounted = createCounter(pass, 'instances', 2 ** 31);
+    const anyPack = { items: ANY_SPAN, output: ANY_SPAN, itemBytes: 4 };
     const record = pass.recorder(
       (commands, { count, ids, idCount, packs }: Gathering) => {
-        const visible = bindSpan(device, 'ids', ids, 4, count);
-        const visibleCount = bindSpan(device, 'count', idCount, 4, 1);
-        for (const { copy, packed, words } of packs) {
-          commands.run(gather, Math.min(count * words, MAX_THREADS), {
-            words,
-            visible,
-            visibleCount,
-            source: copy,
-            packed,
-          });
-        }
+        const bound = bindCounted(commands, 'count', idCount, []).count;
+        const listed = { ids: bindSpan(device, 'ids', ids, 4, count), idCount: countUpTo(count, bound.onGpu) };
+        for (const pack of packs) packItems(pass, commands, { ...listed, ...pack });
       },
-      [dryRun],
+      [{ count: 1, ids: ANY_SPAN, idCount: ANY_SPAN, packs: Array(MAX_SOURCES).fill(anyPack) }],
     );
     const args = pass.memory.storage('draw arguments', ARGS_BYTES * MAX_DRAW_CALLS, 'draw calls', INDIRECT);
     // Vertex buffers cannot be bound as storage, so each is read through a copy.
@@ -107,7 +94,11 @@ export function createPacker(device: GPUDevice) {
         count,
         ids,
         idCount,
-        packs: sources.map((source) => ({ ...copyOf(source), words: source.stride / 4 })),
+        packs: sources.map((source) => ({
+          items: { buffer: copyOf(source).copy },
+          output: { buffer: copyOf(source).packed },
+          itemBytes: source.stride,
+        })),
       });
       passes++;
       for (const [buffer, { copy, packed, lastUsed }] of copies) {

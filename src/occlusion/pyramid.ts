@@ -1,0 +1,152 @@
+import occludeSource from '../../shaders/occlusion/occlude.kernel.wgsl';
+import { DepthView } from '../../shaders/occlusion/pyramid.wgsl';
+import readDepthSource from '../../shaders/occlusion/read-depth.kernel.wgsl';
+import reduceSource from '../../shaders/occlusion/reduce.kernel.wgsl';
+import { checkInteger } from '../checks/values.js';
+import type { FrustumData } from '../frustum/frustum.js';
+import type { Commands } from '../gpu/commands.js';
+import { checkDevice } from '../gpu/device.js';
+import { programsFor } from '../gpu/kernel.js';
+import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { checkFlags, nextSerial } from '../gpu/status.js';
+import { isSoftwareAdapter } from '../gpu/tuning.js';
+import { kindOptions } from '../kinds/kinds.js';
+import { describeDepth, type Level, levelsOver } from './depth-view.js';
+import { type CullerShape, linkOn, type MarkedView, pyramidStages } from './link.js';
+import type { DepthPyramid, DepthPyramidInputs, DepthPyramidOptions } from './types.js';
+
+const TEXTURES = ['plain', 'multisampled', 'layered'] as const;
+/** The levels that each dispatch adds. */
+const LEVELS_AT_ONCE = 3;
+const HEADER_BYTES = 4;
+/** Two views count as one if their clip coordinates differ by less than this share of w, as with jitter. */
+const JITTER = 0.05;
+
+type Build = ReturnType<typeof describeDepth> & { texture: (typeof TEXTURES)[number]; bound: GPUTextureView | null };
+
+/** A pass that turns a depth texture into what a culler needs to drop the objects behind it. */
+export async function createDepthPyramid(device: GPUDevice, options: DepthPyramidOptions): Promise<DepthPyramid> {
+  checkDevice(device);
+  for (const name of ['maxWidth', 'maxHeight'] as const) checkInteger(name, options?.[name], 1, 2 ** 15);
+  const { unmarkHidden, ...pyramid } = await buildPass(device, 'depth pyramid', options, (pass) =>
+    assemble(pass, { ...options }),
+  );
+  pyramidStages.set(pyramid, unmarkHidden);
+  return pyramid;
+}
+
+function occludeKernel({ kind, tuning }: CullerShape) {
+  const options = { ...kindOptions(kind), RUN: Math.min(tuning.itemRun, 32) };
+  return { source: occludeSource, options, workgroup: tuning.busyWorkgroup };
+}
+
+const texelsIn = ({ width, height }: Level) => width * height;
+const endOf = (levels: Level[]) => levels[levels.length - 1].first + texelsIn(levels[levels.length - 1]);
+
+function seesAllOf(rows: number[][], other: FrustumData): boolean {
+  const largest = (row: number[]) => Math.max(...row.map(Math.abs));
+  return [0, 1, 3].every(
+    (k) => largest(rows[k].map((value, at) => value - other.clip.rows[k][at])) <= JITTER * largest(rows[3]),
+  );
+}
+
+function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
+  const { device } = pass;
+  const largest = levelsOver(options.maxWidth, options.maxHeight);
+  const setting = `maxWidth ${options.maxWidth} with maxHeight ${options.maxHeight}`;
+  const pyramid = pass.memory.storage('texels', HEADER_BYTES + 4 * endOf(largest), setting);
+  const link = linkOn(device);
+  link.compile = (shape) => programsFor(device, [occludeKernel(shape)])[0].compiled;
+  pass.compiling.push(...[...link.shapes.values()].map(link.compile));
+  const onSoftware = isSoftwareAdapter(device.adapterInfo);
+  const boundViews = new WeakMap<GPUTexture, GPUTextureView>();
+  let last: Build | undefined;
+  let [serial, encodedAt] = [0, 0];
+
+  const blank = { words: new Uint32Array(DepthView.words), rows: [], levels: largest, bound: null };
+  const reading = { left: 0, upper: 0, layer: 0, sign: 1, farthest: 0 };
+  const record = pass.recorder(
+    (commands, { words, levels, reading, texture, bound }: Build) => {
+      const depthView = commands.upload(words);
+      const readDepth = pass.kernel(readDepthSource, { TEXTURE: texture });
+      const textures = { plain: bound, multisampled: bound, layered: bound };
+      commands.run(readDepth, texelsIn(levels[LEVELS_AT_ONCE]), {
+        ...reading,
+        top: LEVELS_AT_ONCE,
+        depthView,
+        pyramid,
+        ...textures,
+      });
+      for (let below = LEVELS_AT_ONCE; below < levels.length - 1; below += LEVELS_AT_ONCE) {
+        const top = Math.min(below + LEVELS_AT_ONCE, levels.length - 1);
+        commands.run(pass.kernel(reduceSource, {}), texelsIn(levels[top]), {
+          below,
+          top,
+          serial: nextSerial(serial),
+          depthView,
+          pyramid,
+        });
+      }
+    },
+    TEXTURES.map((texture) => ({ ...blank, reading, texture })),
+  );
+
+  function unmarkHidden(commands: Commands, { link: cullerLink, shape, since, frustum, ...marked }: MarkedView): void {
+    pass.checkAlive();
+    const name = `pyramids[${marked.view}]`;
+    if (cullerLink !== link) throw new TypeError(`${name} belongs to another device; create it on the culler's.`);
+    if (!last || encodedAt <= since) {
+      throw new Error(`${name} has no depth of this frame; encode it first, and after any 'early' phase.`);
+    }
+    const kernel = occludeKernel(shape);
+    const args = {
+      ...marked,
+      serial,
+      seesAll: seesAllOf(last.rows, frustum as FrustumData),
+      depthView: commands.upload(last.words),
+      pyramid,
+    };
+    commands.run(kernel, marked.objectCount.threads(kernel.options.RUN), args);
+  }
+
+  function encode(encoder: GPUCommandEncoder, inputs: DepthPyramidInputs): void {
+    const described = describeDepth(inputs ?? {}, options, onSoftware);
+    const { depth, timestampWrites } = inputs;
+    const layered = depth.depthOrArrayLayers > 1;
+    const bound =
+      boundViews.get(depth) ?? depth.createView({ label: pass.label, aspect: 'depth-only', mipLevelCount: 1 });
+    boundViews.set(depth, bound);
+    const build: Build = {
+      ...described,
+      bound,
+      texture: depth.sampleCount > 1 ? 'multisampled' : layered ? 'layered' : 'plain',
+    };
+    record(encoder, { ...build, timestampWrites });
+    last = build;
+    serial = nextSerial(serial);
+    encodedAt = ++link.pyramidEncodes;
+  }
+
+  function read() {
+    const {
+      levels,
+      reading: { sign, farthest },
+    } = last ?? { levels: largest, reading };
+    const range = { buffer: pyramid, offset: HEADER_BYTES, size: 4 * endOf(levels) };
+    return pass.read([range], async (status, take) => {
+      checkFlags(pass.label, status);
+      const depth = new Float32Array((await take(range)).buffer).map((nearness) =>
+        Math.abs(Math.max(nearness, farthest) * sign),
+      );
+      return {
+        levels: levels.map(({ first, width, height }) => ({
+          width,
+          height,
+          depth: depth.subarray(first, first + width * height),
+        })),
+      };
+    });
+  }
+
+  return { unmarkHidden, encode, read };
+}

@@ -1,0 +1,11 @@
+/** The names that docs/geometry.md gives users, for each part of the kit. */
+export const PUBLIC_NAMES = {
+  geometry: [
+    /^(Packed|load|store|empty|state|isSolid|transform|behind)?(Sphere|Aabb|Obb|Dop\d*)$/,
+    /^(overlap[A-Z]|intersect|VOLUME_|MEET_)/,
+    /^(separatingAxis|obbCorner|frustumCorner|passesOctantSphere|SymmetricFrustum|directionAndLength)$/,
+    /^(solveCubic|Roots|eigenSymmetric|Eigen|closestPointOnLine|ClosestPoint|Meeting|PlanesMeeting)$/,
+  ],
+  frustum: [/^(passesPlanes|touchesFrustum|classify)[A-Z]/, /^(Frustum|FrustumEdge|OUTSIDE|INTERSECTING|INSIDE)$/],
+  outputs: [/^(PassStatus|Pair|DispatchArgs|DrawArgs|DrawIndexedArgs)$/, /^STATUS_/],
+};
