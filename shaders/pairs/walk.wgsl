@@ -74,6 +74,18 @@ fn loadQuery(query: u32) -> Bounds {
   return bounds;
 }
 
+// One copy of loadQuery compiles far faster than one for each query, so each comes in at the front and is passed along.
+fn loadQueries() {
+  for (var left = GROUP; left > 0u; left--) {
+    var passed = loadQuery(firstQuery + left - 1u);
+#for q in 0..$GROUP
+    let next$q = query$q;
+    query$q = passed;
+    passed = next$q;
+#end
+  }
+}
+
 // A bit for each query that meets the bounds.
 fn queriesMeeting(bounds: Bounds) -> u32 {
   var bits = 0u;
@@ -240,9 +252,7 @@ fn main(thread: u32) {
 #end
   firstQuery = task.group * GROUP;
   bucketRoom = nodes.header.bucketRoom;
-#for q in 0..$GROUP
-  query$q = loadQuery(firstQuery + $q);
-#end
+  loadQueries();
 
   var cursor = cursorOver(task.start, task.end, !WITHIN_SET);
   var pairs = 0u;
