@@ -14,7 +14,7 @@ export const common: UserConfig = {
     ],
   },
   // Only CommonJS needs bundling. Discovering more on the fly would reload a page in the middle of its work.
-  optimizeDeps: { noDiscovery: true, include: ['box-intersect'] },
+  optimizeDeps: { noDiscovery: true, include: ['box-intersect', 'static-kdtree'] },
 };
 
 // One output file for each source file, so that an app's bundler can drop what it does not use.
