@@ -34,14 +34,15 @@ fn slabsAround(corners: array<vec3f, 8>, normals: mat3x3f, error: vec3f) -> Slab
   return Slabs(rows[0], rows[1], lo - slack, hi + slack);
 }
 
-fn footprintOf(hull: Hull) -> Footprint {
+// `m` takes the hull to clip space, where it may lie up to `leeway` from where `m` puts it.
+fn footprintOf(hull: Hull, m: mat4x4f, leeway: vec4f) -> Footprint {
   // A hull has either half-axes or a radius. A box along the line of sight suits a sphere best.
   let axes = hull.axes + depthView.axes * (hull.radius * (1 + ROUNDING_SLACK));
   let reach = abs(hull.centre) + halfSpan(axes);
   if largestOf(reach) > 1e30 { return Footprint(); }
-  let m = depthView.toClip;
   // It covers the rounding both here and in the vertex shader that drew the object.
-  let clipError = mat4x4f(abs(m[0]), abs(m[1]), abs(m[2]), abs(m[3])) * vec4f(reach * ROUNDING_SLACK + hull.centreError, SHRINK * ROUNDING_SLACK) + TINY_LENGTH;
+  let clipError = mat4x4f(abs(m[0]), abs(m[1]), abs(m[2]), abs(m[3])) * vec4f(reach * ROUNDING_SLACK + hull.centreError, SHRINK * ROUNDING_SLACK)
+    + leeway * SHRINK + TINY_LENGTH;
   let centre = m * vec4f(hull.centre, SHRINK);
   let arms = mat3x4f(m[0], m[1], m[2]) * axes;
   let span = abs(arms[0]) + abs(arms[1]) + abs(arms[2]);

@@ -1,7 +1,4 @@
 import occludeSource from '../../shaders/occlusion/occlude.kernel.wgsl';
-import { DepthView } from '../../shaders/occlusion/pyramid.wgsl';
-import readDepthSource from '../../shaders/occlusion/read-depth.kernel.wgsl';
-import reduceSource from '../../shaders/occlusion/reduce.kernel.wgsl';
 import { checkInteger } from '../checks/values.js';
 import type { FrustumData } from '../frustum/frustum.js';
 import type { Commands } from '../gpu/commands.js';
@@ -11,18 +8,13 @@ import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
 import { isSoftwareAdapter } from '../gpu/tuning.js';
 import { kindOptions } from '../kinds/kinds.js';
-import { describeDepth, type Level, levelsOver } from './depth-view.js';
+import { describeDepth, levelsOver } from './depth-view.js';
+import { type Build, blankBuild, buildLevels, HEADER_BYTES, TEXTURES, texelBytes } from './levels.js';
 import { type CullerShape, linkOn, type MarkedView, pyramidStages } from './link.js';
 import type { DepthPyramid, DepthPyramidInputs, DepthPyramidOptions } from './types.js';
 
-const TEXTURES = ['plain', 'multisampled', 'layered'] as const;
-/** The levels that each dispatch adds. */
-const LEVELS_AT_ONCE = 3;
-const HEADER_BYTES = 4;
 /** Two views count as one if their clip coordinates differ by less than this share of w, as with jitter. */
 const JITTER = 0.05;
-
-type Build = ReturnType<typeof describeDepth> & { texture: (typeof TEXTURES)[number]; bound: GPUTextureView | null };
 
 /** A pass that turns a depth texture into what a culler needs to drop the objects behind it. */
 export async function createDepthPyramid(device: GPUDevice, options: DepthPyramidOptions): Promise<DepthPyramid> {
@@ -40,9 +32,6 @@ function occludeKernel({ kind, tuning }: CullerShape) {
   return { source: occludeSource, options, workgroup: tuning.busyWorkgroup };
 }
 
-const texelsIn = ({ width, height }: Level) => width * height;
-const endOf = (levels: Level[]) => levels[levels.length - 1].first + texelsIn(levels[levels.length - 1]);
-
 function seesAllOf(rows: number[][], other: FrustumData): boolean {
   const largest = (row: number[]) => Math.max(...row.map(Math.abs));
   return [0, 1, 3].every(
@@ -54,7 +43,7 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
   const { device } = pass;
   const largest = levelsOver(options.maxWidth, options.maxHeight);
   const setting = `maxWidth ${options.maxWidth} with maxHeight ${options.maxHeight}`;
-  const pyramid = pass.memory.storage('texels', HEADER_BYTES + 4 * endOf(largest), setting);
+  const pyramid = pass.memory.storage('texels', HEADER_BYTES + texelBytes(largest), setting);
   const link = linkOn(device);
   link.compile = (shape) => programsFor(device, [occludeKernel(shape)])[0].compiled;
   pass.compiling.push(...[...link.shapes.values()].map(link.compile));
@@ -63,32 +52,9 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
   let last: Build | undefined;
   let [serial, encodedAt] = [0, 0];
 
-  const blank = { words: new Uint32Array(DepthView.words), rows: [], levels: largest, bound: null };
-  const reading = { left: 0, upper: 0, layer: 0, sign: 1, farthest: 0 };
   const record = pass.recorder(
-    (commands, { words, levels, reading, texture, bound }: Build) => {
-      const depthView = commands.upload(words);
-      const readDepth = pass.kernel(readDepthSource, { TEXTURE: texture });
-      const textures = { plain: bound, multisampled: bound, layered: bound };
-      commands.run(readDepth, texelsIn(levels[LEVELS_AT_ONCE]), {
-        ...reading,
-        top: LEVELS_AT_ONCE,
-        depthView,
-        pyramid,
-        ...textures,
-      });
-      for (let below = LEVELS_AT_ONCE; below < levels.length - 1; below += LEVELS_AT_ONCE) {
-        const top = Math.min(below + LEVELS_AT_ONCE, levels.length - 1);
-        commands.run(pass.kernel(reduceSource, {}), texelsIn(levels[top]), {
-          below,
-          top,
-          serial: nextSerial(serial),
-          depthView,
-          pyramid,
-        });
-      }
-    },
-    TEXTURES.map((texture) => ({ ...blank, reading, texture })),
+    (commands, build: Build) => buildLevels(pass, commands, build, pyramid, nextSerial(serial)),
+    TEXTURES.map((texture) => blankBuild(largest, texture)),
   );
 
   function unmarkHidden(commands: Commands, { link: cullerLink, shape, since, frustum, ...marked }: MarkedView): void {
@@ -131,8 +97,8 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
     const {
       levels,
       reading: { sign, farthest },
-    } = last ?? { levels: largest, reading };
-    const range = { buffer: pyramid, offset: HEADER_BYTES, size: 4 * endOf(levels) };
+    } = last ?? blankBuild(largest, 'plain');
+    const range = { buffer: pyramid, offset: HEADER_BYTES, size: texelBytes(levels) };
     return pass.read([range], async (status, take) => {
       checkFlags(pass.label, status);
       const depth = new Float32Array((await take(range)).buffer).map((nearness) =>
