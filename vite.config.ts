@@ -22,12 +22,12 @@ const library: UserConfig = {
   plugins: [wgsl({ minified: true })],
   build: {
     lib: {
-      entry: ['index', 'cpu/index', 'wgsl/index', 'three/index'].map((name) => at(`src/${name}.ts`)),
+      entry: ['.', 'cpu', 'wgsl', 'three', 'babylon', 'playcanvas'].map((folder) => at(`src/${folder}/index.ts`)),
       formats: ['es'],
     },
     minify: false,
     rolldownOptions: {
-      external: [/^three/, 'wgpu-matrix'],
+      external: [/^three/, /^@babylonjs/, 'playcanvas', 'wgpu-matrix'],
       output: { preserveModules: true, preserveModulesRoot: 'src', entryFileNames: '[name].js' },
     },
   },

@@ -1,0 +1,28 @@
+/** A centre and half-extents. */
+export type Box = readonly number[];
+
+/** The least x, y and z, and then the greatest. */
+export type Range = number[];
+
+export const emptyRange = (): Range => [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
+
+/** The box that holds a range, even once it has been rounded to float32. */
+export function boxOf(range: Range): Box {
+  const centre = [0, 1, 2].map((k) => (range[k] + range[k + 3]) / 2);
+  const rounding = 2 ** -22 * Math.max(...range.map(Math.abs));
+  return [...centre, ...centre.map((middle, k) => range[k + 3] - middle + rounding)];
+}
+
+/** Grows a range to hold a box under the affine matrix at `matrices[at]`. A NaN stays in the range for good. */
+export function growByImage(range: Range, box: Box, padding: number, matrices: ArrayLike<number>, at: number): void {
+  for (let k = 0; k < 3; k++) {
+    const x = matrices[at + k];
+    const y = matrices[at + 4 + k];
+    const z = matrices[at + 8 + k];
+    const middle = x * box[0] + y * box[1] + z * box[2] + matrices[at + 12 + k];
+    const reach =
+      Math.abs(x) * (box[3] + padding) + Math.abs(y) * (box[4] + padding) + Math.abs(z) * (box[5] + padding);
+    range[k] = Math.min(range[k], middle - reach);
+    range[k + 3] = Math.max(range[k + 3], middle + reach);
+  }
+}

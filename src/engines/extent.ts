@@ -1,0 +1,45 @@
+// Says whether all of a mesh's instances are out of view, so that it needs no draw at all.
+import { type Box, emptyRange, growByImage } from './box.js';
+import { isOutside, type View } from './view.js';
+
+/** Instances to look at between two tests of the view. */
+const STEP = 64;
+
+/** A mesh's instances as the CPU has them. */
+export interface KnownInstances {
+  /** 16 floats each. */
+  matrices: ArrayLike<number>;
+  /** Changes when the matrices do; NaN if they may change at any time. */
+  version: number;
+  count: number;
+  /** The same array while it is unchanged. */
+  box: Box;
+  padding: number;
+}
+
+/**
+ * Bounds are gathered only until they reach into a view, and are kept until the instances change. So a mesh that moves in
+ * every frame costs a look at a few instances while it is in view, and one that stands still soon costs none.
+ */
+export function createExtent() {
+  let known: KnownInstances | undefined;
+  let range = emptyRange();
+  let gathered = 0;
+
+  return function isOutOfView(instances: KnownInstances, view: View): boolean {
+    const { matrices, version, count, box, padding } = instances;
+    const isCurrent =
+      known?.matrices === matrices && known.version === version && known.box === box && known.padding === padding;
+    if (!isCurrent || count < gathered) {
+      known = instances;
+      range = emptyRange();
+      gathered = 0;
+    }
+    while (gathered === 0 || isOutside(view, range, padding)) {
+      if (gathered === count) return true;
+      const end = Math.min(gathered + STEP, count);
+      for (; gathered < end; gathered++) growByImage(range, box, padding, matrices, 16 * gathered);
+    }
+    return false;
+  };
+}

@@ -1,0 +1,117 @@
+// The part of a batch that goes through one shelf: where each job, column and call gets its place.
+import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
+import type { Call, Column, CulledCall, Items, Job } from './job.js';
+import { type Copy, noRoom, type Room, type Shelf, wordsOf } from './shelves.js';
+
+export interface PlacedJob {
+  job: Job;
+  firstWord: number;
+  /** Where its marks were in the last frame, for occlusion. */
+  lastFirstWord?: number;
+  columns: { column: Column; output: number }[];
+  calls: { call: Call; output: number }[];
+}
+
+export interface Load {
+  shelf: Shelf;
+  jobs: Map<Job, PlacedJob>;
+  used: Room;
+  /** The sources that its jobs read, and how many bytes of each. */
+  reads: Map<Copy, { items: Items; bytes: number }>;
+}
+
+export const startLoad = (shelf: Shelf): Load => ({ shelf, jobs: new Map(), used: noRoom(), reads: new Map() });
+
+export const markWordsOf = ({ count }: Job) => Math.ceil(count / 32);
+export const strideWordsOf = ({ items, withId }: Column) => (items ? items.stride / 4 : 0) + Number(withId);
+
+/** All that a job and one of its calls read. */
+export function itemsOf({ places }: Job, { columns }: Call): Items[] {
+  const all = 'centres' in places ? [places.centres] : [places.matrices];
+  if ('matrices' in places && places.boxes) all.push(places.boxes);
+  if ('matrices' in places && places.order) all.push(places.order);
+  for (const { items } of columns) if (items) all.push(items);
+  return all;
+}
+
+function findColumn(placed: PlacedJob | undefined, { items, withId }: Column) {
+  return placed?.columns.find(
+    ({ column }) =>
+      column.withId === withId &&
+      column.items?.contents === items?.contents &&
+      column.items?.offset === items?.offset &&
+      column.items?.stride === items?.stride,
+  );
+}
+
+/** The room that a call would add to a load, or would take on an empty shelf. */
+export function roomFor(load: Load | undefined, job: Job, call: Call, sources: Items[]): Room {
+  const placed = load?.jobs.get(job);
+  const room = { sources: 0, output: DrawIndexedArgs.words, marks: placed ? 0 : markWordsOf(job) };
+  sources.forEach(({ contents }, k) => {
+    const isNew = !load?.shelf.copies.has(contents) && sources.findIndex((each) => each.contents === contents) === k;
+    if (isNew) room.sources += wordsOf(contents);
+  });
+  for (const column of call.columns) if (!findColumn(placed, column)) room.output += job.count * strideWordsOf(column);
+  return room;
+}
+
+export function hasRoom({ shelf, used }: Load, more: Room): boolean {
+  const { room, usedSources } = shelf;
+  return (
+    usedSources + more.sources <= room.sources &&
+    used.output + more.output <= room.output &&
+    used.marks + more.marks <= room.marks
+  );
+}
+
+/** The load must have room for it. */
+export function place(load: Load, job: Job, call: Call, sources: Items[], batch: number): CulledCall {
+  const { shelf, used } = load;
+  for (const items of sources) noteRead(load, items, job, batch);
+  let placed = load.jobs.get(job);
+  if (!placed) {
+    placed = { job, firstWord: used.marks, columns: [], calls: [] };
+    load.jobs.set(job, placed);
+    used.marks += markWordsOf(job);
+  }
+  const columnOffsets: number[] = [];
+  for (const column of call.columns) {
+    const known = findColumn(placed, column);
+    columnOffsets.push(4 * (known?.output ?? used.output));
+    if (known) continue;
+    placed.columns.push({ column, output: used.output });
+    used.output += job.count * strideWordsOf(column);
+  }
+  const argsOffset = 4 * used.output;
+  placed.calls.push({ call, output: used.output });
+  used.output += DrawIndexedArgs.words;
+  return { buffer: shelf.output, argsOffset, columnOffsets };
+}
+
+function noteRead({ shelf, reads }: Load, items: Items, { firstId = 0, count, places }: Job, batch: number): void {
+  const words = wordsOf(items.contents);
+  let copy = shelf.copies.get(items.contents);
+  if (!copy) {
+    copy = { start: shelf.usedSources, bytes: 0, version: Number.NaN, lastBatch: batch };
+    shelf.copies.set(items.contents, copy);
+    shelf.usedSources += words;
+  }
+  copy.lastBatch = batch;
+  const isOrdered = 'order' in places && places.order !== undefined;
+  const bytes = isOrdered ? 4 * words : Math.min(4 * words, items.offset + (firstId + count) * items.stride);
+  if (bytes > (reads.get(copy)?.bytes ?? 0)) reads.set(copy, { items, bytes });
+}
+
+/** Brings the shelf's copies up to date. */
+export function refreshCopies(queue: GPUQueue, encoder: GPUCommandEncoder, { shelf, reads }: Load): void {
+  for (const [copy, { items, bytes }] of reads) {
+    const version = items.version();
+    if (version === copy.version && bytes <= copy.bytes) continue;
+    const { contents } = items;
+    if ('size' in contents) encoder.copyBufferToBuffer(contents, 0, shelf.sources, 4 * copy.start, bytes);
+    else queue.writeBuffer(shelf.sources, 4 * copy.start, contents as Float32Array<ArrayBuffer>, 0, bytes / 4);
+    copy.version = version;
+    copy.bytes = bytes;
+  }
+}
