@@ -1,0 +1,42 @@
+/** An object that is drawn whole. The reason names the cause, and then the remedy. */
+export interface Bypass<T> {
+  object: T;
+  reason: string;
+}
+
+/** Keeps track of the objects that an adapter draws whole, without keeping them alive. Each reason gets one warning. */
+export function createBypasses<T extends object>(caller: string, nameOf: (object: T) => string) {
+  const latest = new WeakMap<T, { reason: string; frame: number; reference: WeakRef<T> }>();
+  const references = new Set<WeakRef<T>>();
+  const warned = new Set<string>();
+
+  return {
+    /** Takes each draw's outcome; null if it was culled. A reason holds until a later frame culls the object. */
+    note(object: T, frame: number, reason: string | null): void {
+      const known = latest.get(object);
+      if (reason === null) {
+        if (!known || known.frame === frame) return;
+        latest.delete(object);
+        references.delete(known.reference);
+        return;
+      }
+      if (known?.frame === frame) return;
+      const reference = known?.reference ?? new WeakRef(object);
+      latest.set(object, { reason, frame, reference });
+      references.add(reference);
+      if (!warned.has(reason))
+        console.warn(`${caller} does not cull ${JSON.stringify(nameOf(object))}, because ${reason}`);
+      warned.add(reason);
+    },
+
+    list(isInScene: (object: T) => boolean): Bypass<T>[] {
+      const bypasses: Bypass<T>[] = [];
+      for (const reference of references) {
+        const object = reference.deref();
+        if (!object) references.delete(reference);
+        else if (isInScene(object)) bypasses.push({ object, reason: latest.get(object)?.reason as string });
+      }
+      return bypasses;
+    },
+  };
+}

@@ -1,0 +1,1 @@
+export { drawnBy } from '../../verify/drawn.js';
