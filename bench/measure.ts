@@ -16,7 +16,11 @@ export interface Row {
   loops?: Record<string, number>;
   /** For each way of culling: the objects drawn, those that own a pixel, and the whole frame's times. */
   frames?: { culling: string; drawn: number; owners: number; frameMs: number; scriptMs: number; encodeMs: number }[];
+  /** For each way of drawing an engine's frame: what it asks of WebGPU, and its times. */
+  engineFrames?: ({ culling: string } & Record<EngineFigure, number>)[];
 }
+
+export type EngineFigure = 'submits' | 'dispatches' | 'draws' | 'instances' | 'frameMs' | 'scriptMs';
 
 export interface Benchmark {
   name: string;

@@ -46,6 +46,9 @@ export function formatResults(results: Results): string {
   const frames = rows
     .flatMap((row) => row.frames ?? [])
     .map(({ culling, ...figures }) => [culling, ...Object.values(figures).map(rounded)]);
+  const engineFrames = rows.flatMap(({ name, engineFrames = [] }) =>
+    engineFrames.map(({ culling, ...figures }) => [name, culling, ...Object.values(figures).map(rounded)]),
+  );
   const counted = rows.filter((row) => !isTimed(row) && row.facts);
   const loops = rows.flatMap((row) => Object.entries(row.loops ?? {})).sort((a, b) => b[1] - a[1]);
   const factNames = Object.keys(counted[0]?.facts ?? {});
@@ -62,6 +65,7 @@ export function formatResults(results: Results): string {
   const tables: [string[], string[][]][] = [
     [['work', 'our ms', 'GPU ms', "others' ms (times ours; under 1× we lose)"], times],
     [['culling', 'objects drawn', 'objects that own a pixel', 'frame ms', 'JS ms', 'of which in encode'], frames],
+    [['work', 'culling', 'submits', 'dispatches', 'draws', 'instances', 'frame ms', 'JS ms'], engineFrames],
     [['work', 'GPU ms by stage'], kernels],
     [['work', ...factNames], facts],
     [['kernel', "a thread's most turns over global memory"], loops.map(([kernel, turns]) => [kernel, rounded(turns)])],

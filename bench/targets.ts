@@ -1,4 +1,4 @@
-import type { Row } from './measure.js';
+import type { EngineFigure, Row } from './measure.js';
 
 type Lookup = (name: string) => Row | undefined;
 
@@ -52,6 +52,15 @@ const withOcclusion = (
   atMost,
 });
 
+const overPlain = (name: string, figure: EngineFigure, atMost: number): Target => ({
+  what: `${name}: ${figure}, times the plain frame's`,
+  value(row) {
+    const [plain, ours] = row(name)?.engineFrames ?? [];
+    return ours?.[figure] / plain?.[figure];
+  },
+  atMost,
+});
+
 const gpuTime = (name: string, atMost: number): Target => ({
   what: `${name}: GPU ms (the goal is for an H100-class card)`,
   value: (row) => row(name)?.gpuMs ?? Number.NaN,
@@ -75,6 +84,12 @@ export const TARGETS: Target[] = [
   faster('frame city 100k', 'frustum alone', 3),
   withOcclusion('objects drawn for each that owns a pixel', ({ drawn, owners }) => drawn / owners, 3),
   withOcclusion('ms of JS in all encodes', ({ encodeMs }) => encodeMs, 1),
+  ...['frame three.js 50 scattered meshes', 'frame three.js 200 tiles'].flatMap((name) => [
+    overPlain(name, 'submits', 2),
+    overPlain(name, 'draws', 1.25),
+    overPlain(name, 'scriptMs', 1.25),
+    overPlain(name, 'frameMs', 1),
+  ]),
   faster('fit covariance 1M', 'math.gl', 5),
   costs('pairs aabb uniform 1M', 'pairs aabb uniform 100k', 13),
   costs('pairs aabb uniform 100k', 'pairs aabb uniform 10k', 13),

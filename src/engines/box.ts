@@ -13,6 +13,21 @@ export function boxOf(range: Range): Box {
   return [...centre, ...centre.map((middle, k) => range[k + 3] - middle + rounding)];
 }
 
+export function growByPoint(range: Range, { x, y, z }: { x: number; y: number; z: number }): void {
+  range[0] = Math.min(range[0], x);
+  range[1] = Math.min(range[1], y);
+  range[2] = Math.min(range[2], z);
+  range[3] = Math.max(range[3], x);
+  range[4] = Math.max(range[4], y);
+  range[5] = Math.max(range[5], z);
+}
+
+export function unionOf(ranges: Range[]): Range {
+  return emptyRange().map((start, k) =>
+    ranges.reduce((end, range) => (k < 3 ? Math.min : Math.max)(end, range[k]), start),
+  );
+}
+
 /** Grows a range to hold a box under the affine matrix at `matrices[at]`. A NaN stays in the range for good. */
 export function growByImage(range: Range, box: Box, padding: number, matrices: ArrayLike<number>, at: number): void {
   for (let k = 0; k < 3; k++) {

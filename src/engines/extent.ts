@@ -9,6 +9,8 @@ const STEP = 64;
 export interface KnownInstances {
   /** 16 floats each. */
   matrices: ArrayLike<number>;
+  /** What `version` belongs to, if not to that array. */
+  holder?: object;
   /** Changes when the matrices do; NaN if they may change at any time. */
   version: number;
   count: number;
@@ -27,9 +29,13 @@ export function createExtent() {
   let gathered = 0;
 
   return function isOutOfView(instances: KnownInstances, view: View): boolean {
-    const { matrices, version, count, box, padding } = instances;
+    const { matrices, holder = matrices, version, count, box, padding } = instances;
     const isCurrent =
-      known?.matrices === matrices && known.version === version && known.box === box && known.padding === padding;
+      known &&
+      (known.holder ?? known.matrices) === holder &&
+      known.version === version &&
+      known.box === box &&
+      known.padding === padding;
     if (!isCurrent || count < gathered) {
       known = instances;
       range = emptyRange();

@@ -9,9 +9,10 @@ import {
   type Material,
   type Object3D,
   REVISION,
+  type Texture,
   type WebGPURenderer,
 } from 'three/webgpu';
-import type { DrawRange } from '../engines/instance-packer.js';
+import type { Items } from '../engines/job.js';
 
 const KNOWN_REVISION = '188';
 
@@ -41,39 +42,88 @@ export interface Shaders {
   }[];
 }
 
+/** A render pass. */
+export interface RenderContext {
+  width: number;
+  height: number;
+  /** Whether `viewportValue` is in force. */
+  viewport: boolean;
+  viewportValue: { x: number; y: number; width: number; height: number; minDepth: number; maxDepth: number };
+}
+
 /** One draw call, with three.js's buffers for it already up to date. */
 export interface RenderObject {
   renderer: WebGPURenderer;
   object: Object3D;
   material: Material;
   geometry: BufferGeometry;
+  group: BufferGeometry['groups'][0] | null;
   camera: Camera;
-  /** The render pass. */
-  context: object;
-  getDrawParameters(): DrawRange | null;
-  getVertexBuffers(): Attribute[];
+  context: RenderContext;
+  pipeline: object;
+  getIndex(): BufferAttribute | null;
   getBindings(): BindGroup[];
   getIndirect(): object | null;
   getNodeBuilderState(): Shaders;
 }
 
+export interface DrawRange {
+  vertexCount: number;
+  firstVertex: number;
+  instanceCount: number;
+}
+
+/** What three.js believes to be set on a render pass, and so does not set again. */
+export interface PassState {
+  pipeline: GPURenderPipeline | null;
+  bindingGroups: unknown[];
+  attributes: (Attribute | null)[];
+  index: unknown;
+}
+
+export type DrawArguments = [
+  draw: RenderObject,
+  info: object,
+  contextData: object,
+  pipeline: GPURenderPipeline,
+  bindings: BindGroup[],
+  vertexBuffers: Attribute[],
+  range: DrawRange,
+  pass: GPURenderPassEncoder,
+  state: PassState,
+  cameraSlot?: number,
+];
+
 export interface Backend {
   isWebGPUBackend?: boolean;
   device: GPUDevice;
-  get(object: object): { buffer?: GPUBuffer; group?: GPUBindGroup };
-  createBindings(group: BindGroup, all: BindGroup[], cacheKey: string): void;
-  draw(renderObject: RenderObject, info: unknown): void;
-  finishRender(context: object): void;
+  pipelineUtils: { createRenderPipeline(draw: RenderObject, promises: null): void };
+  /** `_itemSize` is an attribute's own, if it was padded for the GPU. */
+  get(object: object): { buffer?: GPUBuffer; _itemSize?: number };
+  _draw(...args: DrawArguments): void;
+  finishRender(context: RenderContext): void;
+}
+
+export interface DrawingPipeline {
+  isCulled(object: Object3D, camera: Camera): boolean;
 }
 
 interface Insides {
   backend: Backend;
-  drawingPipeline: object;
-  _attributes: { get(attribute: Attribute): { version?: number } };
-  _geometries: { attributeCall: WeakMap<Attribute, number> };
+  drawingPipeline: DrawingPipeline;
+  _attributes: { get(attribute: Attribute): { version?: number }; update(attribute: Attribute, type: number): void };
+  _textures: { get(texture: Texture): { version?: number } };
+  _geometries: {
+    attributeCall: WeakMap<Attribute, number>;
+    has(geometry: BufferGeometry): boolean;
+    initGeometry(geometry: BufferGeometry): void;
+    updateAttribute(attribute: VertexAttribute, type: number): void;
+  };
   _currentRenderBundle: object | null;
   _renderScene(scene: Object3D, camera: Camera, ...rest: unknown[]): unknown;
 }
+
+export const AttributeType = { VERTEX: 1, INDEX: 2, STORAGE: 3 };
 
 export function insidesOf(renderer: WebGPURenderer): Insides {
   return renderer as unknown as Insides;
@@ -85,6 +135,7 @@ export function versionObstacle(): string | null {
   return `this is three.js r${REVISION}, and culling relies on the insides of r${KNOWN_REVISION}. Install three@0.${KNOWN_REVISION}, or a webgpu-broadphase that fits r${REVISION}.`;
 }
 
+/** The renderer's device, once the renderer is ready. Passes made on it can share buffers with three.js. */
 export async function deviceOf(renderer: WebGPURenderer): Promise<GPUDevice> {
   if (!renderer?.isWebGPURenderer) {
     throw new TypeError(
@@ -112,6 +163,30 @@ export function uploadedVersionOf(renderer: WebGPURenderer, attribute: Attribute
 export function lastUploadOf(renderer: WebGPURenderer, attribute: Attribute): number {
   if (attribute.usage !== DynamicDrawUsage) return uploadedVersionOf(renderer, attribute);
   return insidesOf(renderer)._geometries.attributeCall.get(attribute) ?? Number.NaN;
+}
+
+export function storedOf(attribute: VertexAttribute): Attribute {
+  return 'data' in attribute ? attribute.data : attribute;
+}
+
+export function isStorage(attribute: Attribute): boolean {
+  return 'isStorageBufferAttribute' in attribute || 'isStorageInstancedBufferAttribute' in attribute;
+}
+
+export function isPerInstance(attribute: Attribute): boolean {
+  return 'isInstancedBufferAttribute' in attribute || 'isInstancedInterleavedBuffer' in attribute;
+}
+
+/** An attribute's items as the GPU has them. */
+export function itemsOf(renderer: WebGPURenderer, attribute: Attribute): Items {
+  // three.js uploads a dynamic attribute in every pass, and a compute shader may write a storage one.
+  const isVolatile = () => attribute.usage === DynamicDrawUsage || isStorage(attribute);
+  return {
+    contents: bufferOf(renderer, attribute),
+    offset: 0,
+    stride: strideOf(attribute),
+    version: () => (isVolatile() ? Number.NaN : uploadedVersionOf(renderer, attribute)),
+  };
 }
 
 /** The bytes from one item to the next on the GPU, where three.js pads them to whole words. */
@@ -142,4 +217,13 @@ export function uniformNamed(draw: RenderObject, name: string): Float32Array | u
     if (offset !== undefined) return binding?.buffer?.subarray(offset, offset + 16);
   }
   return undefined;
+}
+
+/** The binding of a buffer that the vertex shader declares. */
+export function bindingNamed(draw: RenderObject, name: string): Binding | undefined {
+  const declaration = new RegExp(
+    String.raw`@binding\( (\d+) \) @group\( (\d+) \)\s+var<(?:uniform|storage, read)> ${name} `,
+  );
+  const [, binding, group] = declaration.exec(draw.getNodeBuilderState().vertexShader) ?? [];
+  return draw.getBindings()[Number(group)]?.bindings[Number(binding)];
 }

@@ -1,8 +1,9 @@
 import type { Camera, InstancedMesh, WebGPURenderer } from 'three/webgpu';
-import { checkDistance } from '../checks/values.js';
+import { createDrawnMarks } from '../engines/drawn-marks.js';
 import { deviceOf, versionObstacle } from './backend.js';
-import { watchDraws } from './draw-hooks.js';
-import { createMeshCuller, type MeshCullerOptions, type Outcome } from './mesh-culler.js';
+import { startCulling } from './renderer-culling.js';
+import { checkSizes } from './settings.js';
+import type { Outcome, Owner } from './subject.js';
 
 export interface InstanceCullingOptions {
   /** The farthest that the mesh's own material moves any vertex, whether before or after the instance's matrix. */
@@ -20,11 +21,6 @@ export interface InstanceCulling {
   dispose(): void;
 }
 
-interface Running {
-  lastOutcome(): Outcome | undefined;
-  stop(): void;
-}
-
 /**
  * Makes a renderer draw only those instances of a mesh that are in view, for each camera and shadow. The picture
  * stays the same: a draw is culled only if its shader shows that to be safe, and otherwise a warning says why not.
@@ -38,63 +34,54 @@ export async function cullInstances(
   if (!mesh?.isInstancedMesh)
     throw new TypeError('instancedMesh is not an InstancedMesh; three.js culls other objects itself.');
   const { maxDisplacement, camera: mainCamera } = options;
-  checkDistance('maxDisplacement', maxDisplacement);
-
-  const warned = new Set<string>();
-  function onBypass(reason: string): void {
-    if (!warned.has(reason))
-      console.warn(`cullInstances does not cull mesh ${JSON.stringify(mesh.name)}, because ${reason}`);
-    warned.add(reason);
-  }
-  const misfit = versionObstacle();
-  if (misfit) onBypass(misfit);
-  const running: Running = misfit
-    ? { lastOutcome: () => ({ count: mesh.count, bypassed: misfit }), stop() {} }
-    : await start(renderer, device, mesh, { maxDisplacement, mainCamera, onBypass });
-
-  // three.js would judge the whole mesh by a bounding sphere that it does not keep up to date.
+  const settings = checkSizes({ maxDisplacement });
   const { frustumCulled } = mesh;
-  mesh.frustumCulled = false;
+  const marks = createDrawnMarks(device);
+  const warned = new Set<string>();
+  let last: Outcome | undefined;
   let disposed = false;
+
+  const owner: Owner = {
+    settingsOf: () => settings,
+    note(_, __, reason) {
+      if (reason === null || warned.has(reason)) return;
+      console.warn(`cullInstances does not cull mesh ${JSON.stringify(mesh.name)}, because ${reason}`);
+      warned.add(reason);
+    },
+    reader: {
+      frustumCulled,
+      isMain: (camera, isShadow) => !disposed && (mainCamera ? camera === mainCamera : !isShadow),
+      marksFor: marks.bufferFor,
+      report(outcome) {
+        last = outcome;
+      },
+    },
+  };
+  const misfit = versionObstacle();
+  owner.note(mesh, 0, misfit);
+  const stop = misfit ? undefined : await startCulling(renderer, device, mesh, owner);
+  // three.js would judge the whole mesh by a bounding sphere that it does not keep up to date.
+  mesh.frustumCulled = false;
 
   return {
     async read() {
       if (disposed) throw new Error('read() was called after dispose(); call cullInstances() again.');
-      const last = running.lastOutcome();
-      if (!last) throw new Error('The mesh has not been drawn for the main camera yet; render a frame before read().');
-      const visible = await (last.passes?.readVisible() ?? Uint32Array.from({ length: last.count }, (_, id) => id));
-      return { visible, bypassed: last.bypassed };
+      const outcome = misfit ? { count: mesh.count, isMarked: false, bypassed: misfit } : last;
+      if (!outcome)
+        throw new Error('The mesh has not been drawn for the main camera yet; render a frame before read().');
+      const { count, isMarked, bypassed } = outcome;
+      const visible =
+        isMarked && !bypassed ? await marks.read(count) : Uint32Array.from({ length: count }, (_, id) => id);
+      return { visible, bypassed };
     },
     get bypassed() {
-      return running.lastOutcome()?.bypassed ?? null;
+      return misfit ?? last?.bypassed ?? null;
     },
     dispose() {
       if (disposed) return;
       disposed = true;
-      running.stop();
+      stop?.(marks.destroy);
       mesh.frustumCulled = frustumCulled;
     },
   };
-}
-
-async function start(
-  renderer: WebGPURenderer,
-  device: GPUDevice,
-  mesh: InstancedMesh,
-  options: MeshCullerOptions,
-): Promise<Running> {
-  const { watcher, lastOutcome, destroy } = await createMeshCuller(renderer, device, mesh, options);
-  try {
-    const unwatch = watchDraws(renderer, mesh, watcher);
-    return {
-      lastOutcome,
-      stop() {
-        unwatch();
-        destroy();
-      },
-    };
-  } catch (error) {
-    destroy();
-    throw error;
-  }
 }

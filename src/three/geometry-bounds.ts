@@ -1,33 +1,54 @@
-import { Box3, Vector3, type WebGPURenderer } from 'three/webgpu';
-import { type Attribute, lastUploadOf, uploadedVersionOf, type VertexAttribute } from './backend.js';
-import { readPosition } from './read-position.js';
+// The bounds of a geometry's positions. They are measured once for each change, whatever the number of meshes.
+import { DynamicDrawUsage, Vector3, type WebGPURenderer } from 'three/webgpu';
+import { type Box, boxOf, emptyRange, growByPoint, type Range } from '../engines/box.js';
+import { lastUploadOf, storedOf, uploadedVersionOf, type VertexAttribute } from './backend.js';
+import { isOnlyOnGpu, readPosition } from './read-position.js';
 
-type Obb = Float32Array<ArrayBuffer>;
-
-/**
- * Returns a function that gives the box around the positions that are on the GPU, and remembers it until their next
- * upload. A string says why there is none, with the remedy.
- */
-export function geometryBounds(renderer: WebGPURenderer, padding: number) {
-  let known: { position: VertexAttribute; upload: number; obb: Obb | string } | undefined;
-  return (position: VertexAttribute): Obb | string => {
-    const stored: Attribute = 'data' in position ? position.data : position;
-    const upload = lastUploadOf(renderer, stored);
-    if (known?.position === position && known.upload === upload) return known.obb;
-    if (uploadedVersionOf(renderer, stored) !== stored.version)
-      return 'its positions have changed, but three.js still draws the old ones. Set static to false for a frame.';
-    known = { position, upload, obb: boxAround(position, padding) };
-    return known.obb;
-  };
+export interface Bounds {
+  range: Range;
+  box: Box;
 }
 
-function boxAround(position: VertexAttribute, padding: number): Obb | string {
-  const box = new Box3();
+const NOT_FINITE = 'some of its positions are not finite. Remove them from the geometry.';
+
+/** A string says why there are none, with the remedy. */
+const measured = /* @__PURE__ */ new WeakMap<VertexAttribute, { stamp: number; bounds: Bounds | string }>();
+
+export function rangeOf(position: VertexAttribute, start = 0, count = position.count): Range {
+  const range = emptyRange();
   const point = new Vector3();
-  for (let vertex = 0; vertex < position.count; vertex++) box.expandByPoint(readPosition(position, vertex, point));
-  const half = box.getSize(new Vector3()).multiplyScalar(0.5);
-  const centre = box.getCenter(new Vector3());
-  const [x, y, z] = half.addScalar(padding + 2 ** -22 * (half.length() + centre.length()));
-  const obb = Float32Array.of(...centre, x, 0, 0, 0, y, 0, 0, 0, z);
-  return obb.every(Number.isFinite) ? obb : 'some of its positions are not finite. Remove them from the geometry.';
+  for (let vertex = start; vertex < start + count; vertex++) growByPoint(range, readPosition(position, vertex, point));
+  return range;
+}
+
+export function boundsOf(range: Range): Bounds | string {
+  return range.every(Number.isFinite) ? { range, box: boxOf(range) } : NOT_FINITE;
+}
+
+function measure(position: VertexAttribute, stamp: number): Bounds | string {
+  const bounds = boundsOf(rangeOf(position));
+  measured.set(position, { stamp, bounds });
+  return bounds;
+}
+
+/** Of the positions that are on the GPU. A string says why there are none, with the remedy. */
+export function uploadedBounds(renderer: WebGPURenderer, position: VertexAttribute | undefined): Bounds | string {
+  const stored = position && storedOf(position);
+  if (!stored || isOnlyOnGpu(position)) return 'its positions exist only on the GPU. Use the passes directly.';
+  const stamp = lastUploadOf(renderer, stored);
+  const known = measured.get(position);
+  if (known?.stamp === stamp) return known.bounds;
+  if (uploadedVersionOf(renderer, stored) !== stored.version)
+    return 'its positions have changed, but three.js still draws the old ones. Set static to false for a frame.';
+  return measure(position, stamp);
+}
+
+/** Of the positions that the next draw will upload, if a version tells when those change. */
+export function comingBounds(position: VertexAttribute | undefined): Bounds | undefined {
+  if (!position) return undefined;
+  const { version, usage } = storedOf(position);
+  const known = measured.get(position);
+  if (usage === DynamicDrawUsage || (!known && isOnlyOnGpu(position))) return undefined;
+  const bounds = known?.stamp === version ? known.bounds : measure(position, version);
+  return typeof bounds === 'string' ? undefined : bounds;
 }

@@ -1,20 +1,31 @@
 // Shows, from the shader that three.js built and the values that it sent, where a draw puts its instances.
-import type { InstancedMesh, Material } from 'three/webgpu';
-import { mat4d } from 'wgpu-matrix';
-import { attributeNamed, type RenderObject, type Shaders, uniformNamed } from './backend.js';
-import { bindingNamed } from './instance-data.js';
+import type { InstancedMesh, Material, Mesh } from 'three/webgpu';
+import { mat4n } from 'wgpu-matrix';
+import { type View, viewOf } from '../engines/view.js';
+import { dot, xyz } from '../math/vector.js';
+import {
+  attributeNamed,
+  type Binding,
+  bindingNamed,
+  type RenderObject,
+  type Shaders,
+  uniformNamed,
+} from './backend.js';
 import { facesCamera, type Mover, moversIn, moversInContext } from './movers.js';
-import { type Step, type Trace, tracePosition } from './trace-position.js';
+import { isMorphed, isSkinned } from './pose.js';
+import type { Settings } from './settings.js';
+import { type Step, TEXEL, type Trace, tracePosition } from './trace-position.js';
 
-/** A vertex is drawn at `projection × toView × instance × position`, give or take the material's displacement. */
 export interface Placement {
-  projection: ArrayLike<number>;
-  toView: ArrayLike<number>;
-  /** The lengths of the translations that went into `toView`, added. Rounding errors grow with it. */
-  reach: number;
-  /** How long a displacement of 1 can be in view space, if the material displaces outside the mesh's space; else 0. */
-  outerScale: number;
+  /** It can change until the draw's pass is submitted. */
+  viewNow(): View | null;
+  /** How far the material may move a vertex. */
+  padding: number;
+  /** The buffer from which the shader takes `instanceMatrix`, unless that is a vertex buffer. */
+  matrixBinding?: Binding;
 }
+
+type Factor = ArrayLike<number> | 'resetW';
 
 const PROJECTION = 'render.cameraProjectionMatrix';
 const VIEW = 'render.cameraViewMatrix';
@@ -23,70 +34,90 @@ const LOCAL_MOVERS = ['positionNode', 'displacementMap', 'setupPosition'];
 
 const traces = /* @__PURE__ */ new WeakMap<Shaders, Trace>();
 
-/**
- * Returns a function that gives the placement, which can change until the draw's pass is submitted.
- * A string says why there is none, with the remedy.
- */
-export function placementOf(
-  draw: RenderObject,
-  mesh: InstancedMesh,
-  displacementIsStated: boolean,
-): (() => Placement) | string {
+/** A string says why a draw's instances could be anywhere, with the remedy. */
+export function placementOf(draw: RenderObject, { maxDisplacement, stated }: Settings): Placement | string {
   const shaders = draw.getNodeBuilderState();
   const trace = traces.get(shaders) ?? tracePosition(shaders.vertexShader);
   traces.set(shaders, trace);
-  return exactPlacement(draw, mesh, trace) ?? displacedPlacement(draw, mesh, trace, displacementIsStated);
+  if (stated) return statedPlacement(draw, trace, stated.radius === undefined ? (maxDisplacement ?? 0) : 0);
+  const placement = exactPlacement(draw, trace) ?? displacedPlacement(draw, trace, maxDisplacement);
+  if (typeof placement === 'string') return placement;
+  const buffer = [...trace.inputs].find((name) => !attributeNamed(draw, name) && holdsMatrices(draw, name));
+  return { ...placement, matrixBinding: buffer ? bindingNamed(draw, buffer) : undefined };
 }
 
-function exactPlacement(draw: RenderObject, mesh: InstancedMesh, { steps, fromPosition }: Trace) {
-  const [afterInstance, instance] = steps.slice(-2);
+function exactPlacement(draw: RenderObject, { steps, fromPosition }: Trace): Placement | undefined {
+  const mesh = draw.object as Mesh;
+  const at = steps.findLastIndex(({ kind }) => kind === 'instance');
+  const [afterInstance, instance] = [steps[at - 1], steps[at]];
+  // Only three.js's own morphing and skinning come before the instance's matrix, unless something else moves vertices.
+  const isPosed = 'isInstancedMesh' in mesh && (isSkinned(mesh) || isMorphed(mesh));
   const isExact =
-    fromPosition &&
+    ((fromPosition && at === steps.length - 1) ||
+      (isPosed && moversIn(draw.material).length === 0 && !otherCauseIn(draw, []))) &&
     attributeNamed(draw, 'position') === draw.geometry.getAttribute('position') &&
     afterInstance?.kind === 'resetW' &&
     instance?.kind === 'instance' &&
-    instance.inputs.every((name, column) => holdsMatrices(draw, mesh, name, column));
-  return isExact ? uniformPlacement(draw, steps.slice(0, -2)) : undefined;
+    instance.inputs.every((name, column) => holdsMatrices(draw, name, column));
+  const viewNow = isExact && uniformView(draw, steps.slice(0, at - 1));
+  return viewNow ? { viewNow, padding: 0 } : undefined;
 }
 
 /** The shader does something more, so `maxDisplacement` is believed if only the mesh's own material can be the cause. */
-function displacedPlacement(draw: RenderObject, mesh: InstancedMesh, trace: Trace, displacementIsStated: boolean) {
+function displacedPlacement(draw: RenderObject, trace: Trace, padding: number | undefined): Placement | string {
   const movers = moversIn(draw.material);
-  const otherCause = otherCauseIn(draw, mesh, movers);
+  const otherCause = otherCauseIn(draw, movers);
   if (otherCause) return otherCause;
+  if (facesCamera(draw.material))
+    return `a ${draw.material.type} shapes it to face the camera. Use cullScene, and configure it with centers and a radius.`;
   if (movers.length === 0)
     return 'its vertex shader does more than multiply position by the instance, model and camera matrices. Move vertices only in positionNode, and pass maxDisplacement.';
 
-  const cause = `its vertices are moved by the material's ${namesOf(movers, mesh)}`;
-  if (![...trace.inputs].some((name) => holdsMatrices(draw, mesh, name)))
+  const cause = `its vertices are moved by the material's ${namesOf(movers, draw.object as Mesh)}`;
+  if (![...trace.inputs].some((name) => holdsMatrices(draw, name)))
     return `${cause}, without regard to instanceMatrix. Start from positionLocal, and pass maxDisplacement.`;
   const isLocal = movers.every(({ name }) => LOCAL_MOVERS.includes(name));
-  const placement = isLocal ? localPlacement(draw, trace.steps) : outerPlacement(draw, mesh, trace.steps);
-  if (!placement)
+  const viewNow = isLocal ? localView(draw, trace.steps) : outerView(draw, trace.steps, padding ?? 0);
+  if (!viewNow)
     return `${cause}, and not simply projected after that. Move them in positionNode alone, and pass maxDisplacement.`;
-  return displacementIsStated ? placement : `${cause}. Pass maxDisplacement, the farthest that they move.`;
+  return padding === undefined ? `${cause}. Pass maxDisplacement, the farthest that they move.` : { viewNow, padding };
+}
+
+/** The user's word for where the instances are is believed if the object's own material places them. */
+function statedPlacement(draw: RenderObject, { steps }: Trace, padding: number): Placement | string {
+  const { material, object } = draw;
+  const movers = moversIn(material);
+  const otherCause = otherCauseIn(draw, movers);
+  if (otherCause) return otherCause;
+  const own = [(object as Mesh).material].flat().flatMap((each) => (each ? moversIn(each) : []));
+  const hasOwnPlacing = own.some(({ name }) => name === 'vertexNode' || name === 'geometryNode');
+  if (hasOwnPlacing && !movers.some(({ name }) => name === 'vertexNode' || name === 'geometryNode'))
+    return "a pass draws it with another material, which lacks the node that places it. Place it in the material's positionNode.";
+  const isLocal = movers.every(({ name }) => LOCAL_MOVERS.includes(name));
+  const viewNow =
+    Reflect.get(material, 'sizeAttenuation') !== false &&
+    (isLocal ? localView(draw, steps) : outerView(draw, steps, padding));
+  return viewNow
+    ? { viewNow, padding }
+    : 'its size is set on the screen, where no radius can hold it. Give it a size in the world.';
 }
 
 /** What may move the vertices, other than a displacement by the mesh's own material. */
-function otherCauseIn({ renderer, material }: RenderObject, mesh: InstancedMesh, movers: Mover[]): string | undefined {
-  if (Reflect.get(mesh, 'isSkinnedMesh'))
-    return 'it is skinned, and its bones can take it anywhere. Animate a plain InstancedMesh in positionNode instead, and pass maxDisplacement.';
+function otherCauseIn({ renderer, material, object }: RenderObject, movers: Mover[]): string | undefined {
   const [passKey] = moversInContext(renderer).filter((key) => key !== 'modelViewMatrix' || !renderer.highPrecision);
   if (passKey)
     return `the contextNode of the pass or renderer has ${passKey}, which can move any vertex. Move vertices in the material's positionNode instead, and pass maxDisplacement.`;
   const [materialKey] = moversInContext(material);
   if (materialKey)
     return `its material's contextNode has ${materialKey}, which can move any vertex. Move vertices in positionNode instead, and pass maxDisplacement.`;
-  if (facesCamera(material))
-    return `a ${material.type} shapes it to face the camera. Use a mesh material, turn the vertices in positionNode, and pass maxDisplacement.`;
-  const foreign = movers.find((mover) => !nameInOwnMaterial(mover, mesh));
+  const foreign = movers.find((mover) => !nameInOwnMaterial(mover, object as Mesh));
   if (foreign)
     return `a pass draws it with another material, whose ${foreign.name} moves its vertices. Move them in the mesh's own material instead, and pass maxDisplacement.`;
   return undefined;
 }
 
 /** Shadow and override materials borrow nodes from the mesh's own, where one of them goes by another name. */
-function nameInOwnMaterial({ name, value }: Mover, mesh: InstancedMesh): string | undefined {
+function nameInOwnMaterial({ name, value }: Mover, mesh: Mesh): string | undefined {
   const materials = [mesh.material].flat().filter(Boolean);
   const has = (material: Material) => moversIn(material).some((own) => own.name === name && own.value === value);
   if (materials.some(has)) return name;
@@ -94,56 +125,84 @@ function nameInOwnMaterial({ name, value }: Mover, mesh: InstancedMesh): string 
   return materials.some((material) => Reflect.get(material, shadowName) === value) ? shadowName : undefined;
 }
 
-function namesOf(movers: Mover[], mesh: InstancedMesh): string {
+function namesOf(movers: Mover[], mesh: Mesh): string {
   return movers.map((mover) => nameInOwnMaterial(mover, mesh)).join(' and ');
 }
 
 /** For a point displaced in the mesh's space, which must then take the usual way to the screen. */
-function localPlacement(draw: RenderObject, steps: Step[]) {
+function localView(draw: RenderObject, steps: Step[]) {
   const end = steps.findIndex((step, at) => at > 1 && step.kind !== 'uniform');
   const outer = end < 0 ? steps : steps.slice(0, end);
   const way = outer.map((step) => (step.kind === 'uniform' ? step.name.replace(/^object\..*/, 'model') : step.kind));
   // With highPrecision, the view and the model are one uniform.
   const usualWays = [`${PROJECTION} resetW ${VIEW} model`, `${PROJECTION} resetW model`];
-  return usualWays.includes(way.join(' ')) ? uniformPlacement(draw, outer) : undefined;
+  return usualWays.includes(way.join(' ')) ? uniformView(draw, outer) : undefined;
 }
 
 /** For a point displaced anywhere before the projection. After it, a distance would mean nothing. */
-function outerPlacement(draw: RenderObject, mesh: InstancedMesh, [last]: Step[]) {
+function outerView(draw: RenderObject, [last]: Step[], padding: number) {
   const projection = last?.kind === 'uniform' && last.name === PROJECTION && uniformNamed(draw, PROJECTION);
   if (!projection) return undefined;
-  const { matrixWorldInverse } = draw.camera;
-  const view = uniformNamed(draw, VIEW) ?? [...matrixWorldInverse.elements];
-  const model = [...mesh.matrixWorld.elements];
-  const outerScale = Math.max(1, matrixWorldInverse.getMaxScaleOnAxis());
-  return () => ({ ...compose(projection, ['resetW', view, model]), outerScale });
+  const sentView = uniformNamed(draw, VIEW);
+  return () => {
+    const { matrixWorldInverse } = draw.camera;
+    const factors: Factor[] = ['resetW', sentView ?? matrixWorldInverse.elements, draw.object.matrixWorld.elements];
+    // The padding in the mesh's space already covers some of a displacement in the world or the view.
+    const covered = leastStretchOf(mat4n.multiply(factors[1] as number[], factors[2] as number[]));
+    return compose(
+      projection,
+      factors,
+      padding * Math.max(0, Math.max(1, matrixWorldInverse.getMaxScaleOnAxis()) - covered),
+    );
+  };
+}
+
+/** No vector shrinks to less than this share of its length (Gershgorin's bound, exact without shear). */
+function leastStretchOf(matrix: number[]): number {
+  const columns = [0, 4, 8].map((at) => xyz(matrix.slice(at)));
+  const bounds = columns.map(
+    (a, k) => dot(a, a) - Math.abs(dot(a, columns[(k + 1) % 3])) - Math.abs(dot(a, columns[(k + 2) % 3])),
+  );
+  return Math.sqrt(Math.max(Math.min(...bounds), 0));
 }
 
 /** Reads the matrices from the uniforms, since a callback or `static` can leave the objects' own different. */
-function uniformPlacement(draw: RenderObject, steps: Step[]) {
+function uniformView(draw: RenderObject, steps: Step[]) {
   const factors = steps.map((step) => (step.kind === 'uniform' ? uniformNamed(draw, step.name) : step.kind));
   if (!factors.every((factor) => factor !== undefined && factor !== 'instance')) return undefined;
   const [projection, ...rest] = factors;
   return projection instanceof Float32Array ? () => compose(projection, rest) : undefined;
 }
 
-function compose(projection: Float32Array, factors: (Float32Array | number[] | 'resetW')[]): Placement {
-  const toView = mat4d.identity();
+const toView = /* @__PURE__ */ mat4n.identity();
+
+/** `factors` is a product, as written, that leads to view space. */
+export function compose(projection: ArrayLike<number>, factors: Factor[], viewPadding = 0): View | null {
+  mat4n.identity(toView);
   let reach = 0;
-  for (const factor of factors.toReversed()) {
-    if (factor === 'resetW') [toView[3], toView[7], toView[11], toView[15]] = [0, 0, 0, 1];
-    else {
-      mat4d.multiply(factor, toView, toView);
-      reach += Math.hypot(factor[12], factor[13], factor[14]);
+  for (let k = factors.length - 1; k >= 0; k--) {
+    const factor = factors[k];
+    if (factor === 'resetW') {
+      toView[3] = toView[7] = toView[11] = 0;
+      toView[15] = 1;
+    } else {
+      mat4n.multiply(factor as number[], toView, toView);
+      reach += Math.abs(factor[12]) + Math.abs(factor[13]) + Math.abs(factor[14]);
     }
   }
-  return { projection, toView, reach, outerScale: 0 };
+  return viewOf({ projection, toView, reach, viewPadding });
 }
 
 /** Whether a buffer of the shader is `instanceMatrix`, or a vertex input is a column of it: by default, any column. */
-function holdsMatrices(draw: RenderObject, mesh: InstancedMesh, name: string, column?: number): boolean {
+function holdsMatrices(draw: RenderObject, name: string, column?: number): boolean {
+  if (name === TEXEL) return 'isBatchedMesh' in draw.object;
+  const { instanceMatrix } = draw.object as InstancedMesh;
+  if (!instanceMatrix) return false;
   const input = attributeNamed(draw, name);
-  if (!input) return bindingNamed(draw, name)?.attribute === mesh.instanceMatrix;
-  if (!('data' in input) || (input.data as object) !== mesh.instanceMatrix) return false;
+  if (!input) {
+    const binding = bindingNamed(draw, name);
+    return binding?.attribute ? binding.attribute === instanceMatrix : binding?.buffer === instanceMatrix.array;
+  }
+  if (!('data' in input) || (input.data as object) !== instanceMatrix) return false;
   return column === undefined || (input.itemSize === 4 && input.offset === 4 * column);
 }

@@ -1,5 +1,5 @@
 import type { Vector3 } from 'three/webgpu';
-import type { VertexAttribute } from './backend.js';
+import { isStorage, storedOf, type VertexAttribute } from './backend.js';
 
 /** An item as a shader sees it when it asks for a vec3. `fromBufferAttribute` would read on into the next item. */
 export function readPosition(attribute: VertexAttribute, index: number, target: Vector3): Vector3 {
@@ -9,6 +9,5 @@ export function readPosition(attribute: VertexAttribute, index: number, target: 
 
 /** Whether an attribute has no array, or one that a compute shader may have left behind. */
 export function isOnlyOnGpu(attribute: VertexAttribute): boolean {
-  const stored = 'data' in attribute ? attribute.data : attribute;
-  return !stored.array || 'isStorageBufferAttribute' in stored || 'isStorageInstancedBufferAttribute' in stored;
+  return !storedOf(attribute).array || isStorage(storedOf(attribute));
 }

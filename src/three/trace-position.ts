@@ -5,7 +5,7 @@
 export type Step =
   /** A product with a uniform matrix, such as `render.cameraViewMatrix`. */
   | { kind: 'uniform'; name: string }
-  /** A product with a matrix from four vertex inputs, or from one buffer at the instance index. */
+  /** A product with a matrix from four vertex inputs or four `TEXEL`s, or from one buffer at the instance index. */
   | { kind: 'instance'; inputs: string[] }
   /** `vec4(point.xyz, 1)`. */
   | { kind: 'resetW' };
@@ -32,6 +32,9 @@ const UNKNOWN: Value = { kind: 'unknown' };
 const POSITION: Value = { kind: 'vec3', steps: [], fromPosition: true };
 const POSITIONS: Record<string, Value> = { 2: { kind: 'position2' }, 3: POSITION, 4: { kind: 'position4' } };
 
+/** Stands among the inputs for whatever is loaded from a texture. */
+export const TEXEL = 'textureLoad';
+
 const OUTPUT = 'varyings.builtinClipSpace';
 const NAMES = /(?:varyings\.)?\b[A-Za-z_]\w*/g;
 const WHOLE_ASSIGNMENT = /^(?:(?:var|let|const) )?((?:varyings\.)?\w+)(?: ?: [^=]+)? = (.*)$/s;
@@ -46,7 +49,7 @@ export function tracePosition(vertexShader: string): Trace {
 
   const values = declaredValues(header, parameters);
   const buffers = [...header.matchAll(/var<(?:uniform|storage[^>]*)> (\w+)/g)];
-  const sources = [...buffers, ...parameters.matchAll(/(\w+) :/g)].map(([, name]) => name);
+  const sources = [...buffers, ...parameters.matchAll(/(\w+) :/g)].map(([, name]) => name).concat(TEXEL);
   const inputs = new Map(sources.map((name) => [name, new Set([name])]));
   const escaped = escapedNames(header, body);
   if (escaped.has('varyings')) return nothing;
@@ -113,10 +116,11 @@ function evaluate(text: string, values: Map<string, Value>): Value {
   if (factors.length > 1) return factors.map((factor) => evaluate(factor, values)).reduce(multiply);
   if (expression.endsWith('.xyz')) return xyzOf(evaluate(expression.slice(0, -'.xyz'.length), values));
 
-  const [, type, inside] = /^(\w+<f32>)?\((.*)\)$/s.exec(expression) ?? [];
+  const [, type, inside] = /^(\w+<f32>|textureLoad)?\((.*)\)$/s.exec(expression) ?? [];
   // In `( a ) + ( b )` the first and last brackets are not a pair, and the split gives nothing.
   const texts = inside === undefined ? [] : splitOutsideBrackets(inside, ',');
   if (texts.length === 0) return values.get(expression) ?? UNKNOWN;
+  if (type === TEXEL) return { kind: 'input', name: TEXEL };
   const parts = texts.map((part) => evaluate(part, values));
   return type ? construct(type, parts, texts.at(-1)?.trim()) : parts[0];
 }
@@ -137,6 +141,9 @@ function construct(type: string, parts: Value[], lastText: string | undefined): 
 }
 
 function multiply(left: Value, right: Value): Value {
+  // If the unknown is no vector, the product cannot be used as one, and is never looked at.
+  if (left.kind === 'matrix' && right.kind === 'unknown')
+    return { kind: 'vec4', steps: left.steps, fromPosition: false };
   if (left.kind !== 'matrix' || (right.kind !== 'matrix' && right.kind !== 'vec4')) return UNKNOWN;
   return { ...right, steps: [...left.steps, ...right.steps] };
 }

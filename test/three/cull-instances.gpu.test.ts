@@ -4,7 +4,7 @@ import * as THREE from 'three/webgpu';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cullInstances } from 'webgpu-broadphase/three';
 import { buffersLeftBy } from '../../verify/instrument.js';
-import { at, createStage, differing, field, SIDE, shades, watchWarnings } from './twins.js';
+import { at, createStage, differing, field, SIDE, shades } from './twins.js';
 
 const { renderer, pixelsOf, twins } = await createStage();
 const { device } = renderer.backend;
@@ -58,19 +58,6 @@ function addInstance({ mesh }) {
   const array = Float32Array.of(...mesh.instanceMatrix.array, ...at(1, 1, 3).elements);
   Object.assign(mesh, { count: 401, instanceMatrix: new THREE.InstancedBufferAttribute(array, 16) });
 }
-
-test('read() keeps the culled ids if count drops back while the buffers grow', async () => {
-  watchWarnings();
-  const { culledStep, culled, culling } = await twins();
-  const before = await culledStep();
-  addInstance(culled);
-  culled.draw();
-  culled.mesh.count = 400;
-  culled.draw();
-  // A culling that starts later is ready later.
-  (await cullInstances(renderer, field().mesh)).dispose();
-  expect(await culling.read()).toEqual({ visible: before, bypassed: null });
-});
 
 test('dynamic positions are followed without needsUpdate, and measured once a pass however many groups there are', async () => {
   const { culledStep, culled } = await twins(({ mesh }) => {
@@ -232,14 +219,10 @@ describe('the picture stays the same with', () => {
     expect((await culledStep(({ camera }) => camera.position.set(4, 4, 4))).length).toBeGreaterThan(0);
   });
 
-  test('an instanceMatrix that grows, which is culled again once there is room', async () => {
-    const warnings = watchWarnings();
-    const { step, culledStep, culled, culling } = await twins();
+  test('an instanceMatrix that grows', async () => {
+    const { culledStep } = await twins();
     await culledStep();
-    await step(addInstance);
-    expect(warnings()).toEqual([expect.stringMatching(/has grown/)]);
-    await expect.poll(() => pixelsOf(culled).then(() => culling.bypassed), { timeout: 20_000 }).toBeNull();
-    expect(await culledStep(({ camera }) => camera.translateX(1))).toContain(400);
+    expect(await culledStep(addInstance)).toContain(400);
   });
 });
 

@@ -4,9 +4,23 @@ import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { cullInstances } from 'webgpu-broadphase/three';
-import { at, createStage, field, SIDE, shades, watchWarnings } from './twins.js';
+import {
+  both,
+  inContext,
+  lit,
+  manyAttributes,
+  morphed,
+  pan,
+  patched,
+  skinned,
+  storageMatrices,
+  using,
+  withRoomFor,
+  withVelocity,
+} from './changes.js';
+import { at, createStage, field, SIDE, watchWarnings } from './twins.js';
 
-const { renderer, pixelsOf, twins } = await createStage();
+const { renderer, twins } = await createStage();
 afterAll(() => renderer.dispose());
 
 const { cameraProjectionMatrix, cameraViewMatrix, modelViewMatrix, positionLocal, positionWorld, vec3, vec4 } = TSL;
@@ -16,20 +30,6 @@ const bend = (point) => vec4(point.add(vec3(0, point.x.mul(point.x).mul(0.2), 0)
 const BENT = cameraProjectionMatrix.mul(cameraViewMatrix).mul(bend(positionWorld));
 const SQUEEZED = cameraProjectionMatrix.mul(TSL.positionView).mul(vec4(0.3, 0.3, 1, 1));
 
-const pan = ({ camera }) => camera.translateX(3.3);
-const both =
-  (...changes) =>
-  (world) => {
-    for (const change of changes) change(world);
-  };
-const using =
-  (makeMaterial) =>
-  ({ mesh }) =>
-    Object.assign(mesh, { material: makeMaterial() });
-const patched =
-  (properties) =>
-  ({ mesh }) =>
-    Object.assign(mesh.material, properties);
 const sway = patched({ positionNode: SWAYED });
 
 /** A material class of its own, since three.js shares shaders by class name. */
@@ -39,65 +39,6 @@ function subclass(type, methods) {
   }
   Object.assign(Custom.prototype, methods);
   return using(() => new Custom());
-}
-
-/** Draws through a post-processing pass, and shows the named output. */
-const inPass =
-  (configure, output = 'output') =>
-  (world) => {
-    const pass = TSL.pass(world.scene, world.camera);
-    configure(pass);
-    const pipeline = new THREE.RenderPipeline(world.renderer, pass.getTextureNode(output).abs());
-    world.draw = () => pipeline.render();
-  };
-const inContext = (contextNode) => inPass((pass) => Object.assign(pass, { contextNode }));
-const withVelocity = (output) =>
-  inPass((pass) => pass.setMRT(TSL.mrt({ output: TSL.output, velocity: TSL.velocity })), output);
-
-function lit({ mesh, scene }) {
-  const sun = Object.assign(new THREE.DirectionalLight('white', 3), { castShadow: true });
-  sun.position.set(1, 2, 20);
-  const wall = new THREE.Mesh(new THREE.PlaneGeometry(60, 60), new THREE.MeshLambertMaterial()).translateZ(-3);
-  Object.assign(mesh, { castShadow: true, receiveShadow: true });
-  scene.add(sun, Object.assign(wall, { receiveShadow: true }));
-}
-
-function storageMatrices({ mesh }) {
-  mesh.instanceMatrix = new THREE.StorageInstancedBufferAttribute(mesh.instanceMatrix.array, 16);
-}
-
-function manyAttributes({ mesh }) {
-  for (const name of ['a', 'b', 'c', 'd']) mesh.geometry.setAttribute(name, mesh.geometry.attributes.uv.clone());
-  mesh.instanceColor = new THREE.InstancedBufferAttribute(shades(3 * mesh.instanceMatrix.count), 3);
-  mesh.material = new THREE.MeshBasicMaterial();
-}
-
-const withRoomFor =
-  (capacity) =>
-  ({ mesh }) => {
-    const array = new Float32Array(16 * capacity);
-    array.set(mesh.instanceMatrix.array);
-    mesh.instanceMatrix = new THREE.InstancedBufferAttribute(array, 16);
-  };
-
-/** A SkinnedMesh made instanced by its flags, whose one bone has moved. */
-function skinned(world) {
-  const { geometry, material, instanceMatrix, count } = world.mesh;
-  const weights = Float32Array.from({ length: 96 }, (_, k) => Number(k % 4 === 0));
-  geometry.setAttribute('skinIndex', new THREE.Uint16BufferAttribute(new Uint16Array(96), 4));
-  geometry.setAttribute('skinWeight', new THREE.BufferAttribute(weights, 4));
-  const [mesh, bone] = [new THREE.SkinnedMesh(geometry, material), new THREE.Bone()];
-  mesh.add(bone).bind(new THREE.Skeleton([bone]));
-  bone.position.x = -7;
-  const flags = { isInstancedMesh: true, instanceColor: null, morphTexture: null, frustumCulled: false };
-  world.parent.clear().add(Object.assign(mesh, flags, { instanceMatrix, count }));
-  world.mesh = mesh;
-}
-
-function morphed({ mesh }) {
-  mesh.geometry.morphAttributes.position = [mesh.geometry.clone().translate(5, 0, 0).getAttribute('position')];
-  for (let id = 0; id < mesh.count; id++) mesh.setMorphAt(id, { morphTargetInfluences: [id % 2] });
-  mesh.morphTexture.needsUpdate = true;
 }
 
 /** Stores the positions, moved 6 to the right, in another way. */
@@ -143,6 +84,21 @@ describe('instances are culled, with no warning, under', () => {
     ],
     ['an override material', ({ scene }) => Object.assign(scene, { overrideMaterial: new THREE.MeshBasicMaterial() })],
     ['a velocity pass', withVelocity('output')],
+    ['skinning', skinned],
+    ['morph targets', morphed],
+    [
+      'the instance index',
+      using(() => new THREE.MeshBasicNodeMaterial({ colorNode: vec3(TSL.hash(TSL.instanceIndex)) })),
+    ],
+    [
+      "a shader that reads another instance's matrix",
+      both(storageMatrices, ({ mesh }) => {
+        const first = TSL.storage(mesh.instanceMatrix, 'mat4').toReadOnly().element(0);
+        mesh.material = new THREE.MeshBasicNodeMaterial({ colorNode: first.mul(vec4(0, 0, 0, -0.04)).xyz });
+      }),
+    ],
+    ['seven attributes, colours and room for 1,024', both(withRoomFor(1024), manyAttributes)],
+    ['storage matrices in a velocity pass', both(storageMatrices, withVelocity('output'))],
     ['a context that leaves vertices alone', inContext(TSL.overrideNodes([[TSL.materialOpacity, TSL.float(0.5)]]))],
     [
       'a context with another modelViewMatrix',
@@ -222,6 +178,10 @@ describe('maxDisplacement lets instances be culled, and keeps those moved into v
   });
   test.each([
     ['positionNode, with shadows', both(sway, lit)],
+    [
+      'positionNode, on a skinned mesh',
+      both(sway, skinned, ({ mesh }) => mesh.skeleton.bones[0].position.set(-0.1, 0, 0)),
+    ],
     [
       'a positionNode with a branch',
       patched({
@@ -313,9 +273,6 @@ describe('every instance is drawn, with the reason, whatever maxDisplacement say
   const bentPass = inContext(TSL.overrideNodes([[TSL.modelViewProjection, BENT]]));
   const movedPosition = TSL.attribute('position', 'vec3').add(vec3(7, 0, 0));
   test.each([
-    ['skinning', skinned, /skinned/],
-    ['skinning and a positionNode', both(skinned, sway), /skinned/],
-    ['morph targets', morphed, /morph targets/],
     ['a pass that bends the world', bentPass, /contextNode of the pass/],
     ['a pass that bends the world, and a positionNode', both(bentPass, sway), /contextNode of the pass/],
     [
@@ -356,25 +313,6 @@ describe('every instance is drawn, with the reason, whatever maxDisplacement say
     ],
     ['a sprite material', using(() => new THREE.SpriteNodeMaterial()), /SpriteNodeMaterial shapes it/],
     ['a points material', using(() => new THREE.PointsNodeMaterial({ size: 1 })), /PointsNodeMaterial shapes it/],
-    [
-      'a shader that reads the instance index',
-      using(() => new THREE.MeshBasicNodeMaterial({ colorNode: vec3(TSL.hash(TSL.instanceIndex)) })),
-      /instance index.*InstancedBufferAttribute/,
-    ],
-    [
-      "a shader that reads another instance's matrix",
-      both(storageMatrices, ({ mesh }) => {
-        const first = TSL.storage(mesh.instanceMatrix, 'mat4').toReadOnly().element(0);
-        mesh.material = new THREE.MeshBasicNodeMaterial({ colorNode: first.mul(vec4(0, 0, 0, -0.04)).xyz });
-      }),
-      /as a storage buffer/,
-    ],
-    [
-      'seven attributes, colours and room for 1,024',
-      both(withRoomFor(1024), manyAttributes),
-      /7 attributes.*uniform array/,
-    ],
-    ['storage matrices in a velocity pass', both(storageMatrices, withVelocity('output')), /velocity pass/],
     [
       'a position that is not finite',
       ({ mesh }) => {
@@ -448,11 +386,14 @@ test('under MeshletDrawingPipeline, a mesh that it takes says so, and one that i
   expect((await culling.read()).visible).toHaveLength(25);
 });
 
-test('a singular matrix is reported', async () => {
+test('a singular matrix needs no warning, and loses nothing', async () => {
   const warnings = watchWarnings();
-  const world = field(({ mesh }) => mesh.scale.setScalar(0), renderer);
-  const culling = await cullInstances(renderer, world.mesh);
-  onTestFinished(culling.dispose);
-  await pixelsOf(world);
-  expect(warnings()).toEqual([expect.stringMatching(/singular/)]);
+  const { culledStep } = await twins(
+    both(
+      using(() => new THREE.MeshBasicMaterial()),
+      ({ mesh }) => mesh.scale.set(1, 1, 0),
+    ),
+  );
+  await culledStep();
+  expect(warnings()).toEqual([]);
 });

@@ -1,7 +1,8 @@
 // Draws twin scenes, one culled and one not, and compares their pixels.
 import * as THREE from 'three/webgpu';
 import { expect, onTestFinished, vi } from 'vitest';
-import { cullInstances } from 'webgpu-broadphase/three';
+import { cullInstances, cullScene } from 'webgpu-broadphase/three';
+import { drawnBy } from '../../verify/drawn.js';
 
 const SIZE = 128;
 export const SIDE = 20;
@@ -35,7 +36,8 @@ export function field(customise, renderer) {
 export function watchWarnings() {
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
   onTestFinished(() => warn.mockRestore());
-  return () => warn.mock.calls.map(([text]) => text).filter((text) => /^(cullInstances|collectParts)/.test(text));
+  return () =>
+    warn.mock.calls.map(([text]) => text).filter((text) => /^(cullInstances|cullScene|collectParts)/.test(text));
 }
 
 export async function createStage(parameters) {
@@ -78,5 +80,37 @@ export async function createStage(parameters) {
     return { step, culledStep, culling, culled };
   }
 
-  return { renderer, pixelsOf, twins };
+  /** The same for cullScene. `step` gives what each twin really drew. `world.options` go to `configure`. */
+  async function sceneTwins(customise, options) {
+    const [plain, culled] = [field(customise, renderer), field(customise, renderer)];
+    const culling = await cullScene(renderer, culled.scene, options);
+    onTestFinished(culling.dispose);
+    if (culled.options) culling.configure(culled.mesh, culled.options);
+    let previous = new Uint32Array(SIZE * SIZE);
+    async function frameOf(world) {
+      let pixels;
+      const drawn = await drawnBy(device, () => {
+        pixels = pixelsOf(world);
+      });
+      return { ...drawn, pixels: await pixels };
+    }
+    async function step(change, { shows = true } = {}) {
+      for (const world of [plain, culled]) change?.(world);
+      await new Promise(requestAnimationFrame);
+      const frames = { plain: await frameOf(plain), culled: await frameOf(culled) };
+      if (shows) expect(differing(frames.plain.pixels, previous), 'the change must show').toBeGreaterThan(0);
+      expect(differing(frames.culled.pixels, frames.plain.pixels), `after ${change}`).toBe(0);
+      previous = frames.plain.pixels;
+      return frames;
+    }
+    async function culledStep(change) {
+      const frames = await step(change);
+      expect(culling.bypassed.map(({ reason }) => reason)).toEqual([]);
+      expect(frames.culled.instances).toBeLessThan(0.5 * frames.plain.instances);
+      return frames;
+    }
+    return { step, culledStep, frameOf, culling, culled };
+  }
+
+  return { renderer, pixelsOf, twins, sceneTwins };
 }
