@@ -9,6 +9,8 @@ const STEP = 64;
 export interface KnownInstances {
   /** 16 floats each. */
   matrices: ArrayLike<number>;
+  /** Floats from one matrix to the next, if not 16. It must not change for one array. */
+  stride?: number;
   /** What `version` belongs to, if not to that array. */
   holder?: object;
   /** Changes when the matrices do; NaN if they may change at any time. */
@@ -29,7 +31,7 @@ export function createExtent() {
   let gathered = 0;
 
   return function isOutOfView(instances: KnownInstances, view: View): boolean {
-    const { matrices, holder = matrices, version, count, box, padding } = instances;
+    const { matrices, stride = 16, holder = matrices, version, count, box, padding } = instances;
     const isCurrent =
       known &&
       (known.holder ?? known.matrices) === holder &&
@@ -44,7 +46,7 @@ export function createExtent() {
     while (gathered === 0 || isOutside(view, range, padding)) {
       if (gathered === count) return true;
       const end = Math.min(gathered + STEP, count);
-      for (; gathered < end; gathered++) growByImage(range, box, padding, matrices, 16 * gathered);
+      for (; gathered < end; gathered++) growByImage(range, box, padding, matrices, stride * gathered);
     }
     return false;
   };
