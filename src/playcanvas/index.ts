@@ -1,1 +1,2 @@
-export {};
+// For PlayCanvas on WebGPU.
+export { cullScene, type SceneCulling, type SceneCullingOptions } from './cull-scene.js';

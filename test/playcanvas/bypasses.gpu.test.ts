@@ -1,0 +1,212 @@
+// What is drawn whole, and what the list and the console say of it.
+import * as pc from 'playcanvas';
+import { expect, onTestFinished, test } from 'vitest';
+import { at, COLUMNS, COUNT, floats, SIZE, twins, wall, watchWarnings } from './twins.js';
+
+const SWAY = { litUserMainStartVS: 'vertex_position.x += 3.0;' };
+const projecting = (statements) => ({
+  transformVS: `fn getWorldPosition() -> vec3f { return dPositionW; }
+    fn getPosition() -> vec4f {
+      dModelMatrix = getModelMatrix();
+      dPositionW = (dModelMatrix * vec4f(vertex_position.xyz, 1.0)).xyz;
+      ${statements}
+    }`,
+});
+
+/** Nearly every case has a shader of its own, and unlit ones compile sooner. */
+const unlitTwins = (customise, options) =>
+  twins((world) => {
+    Object.assign(world.object.material, { useLighting: false, emissive: pc.Color.RED }).update();
+    customise?.(world);
+  }, options);
+
+function useShaderMaterial({ object }) {
+  object.material = new pc.ShaderMaterial({
+    uniqueName: 'grid',
+    attributes: { corner: 'POSITION', place: 'ATTR15' },
+    vertexWGSL: `attribute corner: vec3f;
+      attribute place: vec4f;
+      @vertex fn vertexMain(input: VertexInput) -> VertexOutput {
+        var output: VertexOutput;
+        output.position = vec4f((corner.xy + place.xy) / 22.0, 0.5, 1.0);
+        return output;
+      }`,
+    fragmentWGSL: `@fragment fn fragmentMain(input: FragmentInput) -> FragmentOutput {
+        var output: FragmentOutput;
+        output.color = vec4f(1.0, 0.0, 0.0, 1.0);
+        return output;
+      }`,
+  });
+}
+
+function placeByPoints({ object, buffer, chunks }) {
+  const points = wall().filter((_, k) => k % 16 >= 12);
+  object.setInstancing(buffer(points, [floats('ATTR12', 4)]));
+  object.material.setAttribute('place', 'ATTR12');
+  chunks({
+    transformInstancingVS: `attribute place: vec4f;
+      fn getModelMatrix() -> mat4x4f { return mat4x4f(vec4f(1, 0, 0, 0), vec4f(0, 1, 0, 0), vec4f(0, 0, 1, 0), place); }`,
+  });
+}
+
+function addSkin({ object, device }) {
+  object.mesh = pc.Mesh.fromGeometry(device, {
+    ...new pc.BoxGeometry(),
+    blendIndices: new Array(96).fill(0),
+    blendWeights: new Array(96).fill(0.25),
+  });
+  object.mesh.skin = new pc.Skin(device, [new pc.Mat4()], ['bone']);
+  object.skinInstance = new pc.SkinInstance(object.mesh.skin);
+  object.skinInstance.bones = [object.node];
+  object.instancingCount = 3;
+}
+
+function drawIndirectly(world) {
+  world.draw = () => {
+    const slot = world.device.getIndirectDrawSlot();
+    world.device.indirectDrawBuffer.write(20 * slot, Uint32Array.of(36, 230, 0, 0, 0));
+    world.object.setIndirect(null, slot);
+    world.app.render();
+  };
+}
+
+function lookThroughHeadset({ camera }) {
+  const projection = new pc.Mat4().setPerspective(50, 1, 0.1, 100).data;
+  const view = new pc.RenderView();
+  view.setView(projection, at(8, 0, 10));
+  view.setViewport(0, 0, SIZE, SIZE);
+  camera.camera.camera.xrViews = [view];
+}
+
+test.each([
+  ['a ShaderMaterial', /ShaderMaterial/, useShaderMaterial],
+  ['a chunk that moves vertices', /Pass maxDisplacement/, ({ chunks }) => chunks(SWAY)],
+  [
+    'a chunk that works on the screen',
+    /on the screen/,
+    ({ chunks }) => chunks({ litUserMainEndVS: 'output.position.w *= 3.0;' }),
+  ],
+  [
+    'a chunk that reads the instance index',
+    /instance index/,
+    ({ chunks }) => chunks({ litUserMainEndVS: 'output.vPositionW.x += f32(pcInstanceIndex);' }),
+  ],
+  ['a format with no matrix', /not placed by a matrix/, placeByPoints],
+  [
+    'columns out of order',
+    /not placed by a matrix/,
+    ({ object, buffer }) => object.setInstancing(buffer(wall(), [COLUMNS[1], COLUMNS[2], COLUMNS[0], COLUMNS[3]])),
+  ],
+  [
+    'instancing with no buffer',
+    /no instance buffer/,
+    ({ object }) => {
+      object.setInstancing(true);
+      object.instancingCount = 3;
+    },
+  ],
+  ['a skin', /skinned/, addSkin],
+  ['an indirect draw', /commands of its own/, drawIndirectly],
+  [
+    'a multi-draw',
+    /commands of its own/,
+    ({ object }) => {
+      const commands = object.setMultiDraw(null, 1);
+      // Counting the instances needs COPY_SRC.
+      commands.impl.storage = new pc.StorageBuffer(
+        object.mesh.device,
+        20,
+        pc.BUFFERUSAGE_INDIRECT | pc.BUFFERUSAGE_COPY_SRC | pc.BUFFERUSAGE_COPY_DST,
+      );
+      commands.add(0, 18, 230, 0);
+      commands.update(1);
+    },
+  ],
+  [
+    'matrices that the GPU may write',
+    /instance buffer is a storage buffer/,
+    ({ object, buffer, device }) => {
+      const instances = buffer(wall(100), undefined, { storage: true });
+      device.wgpu.queue.writeBuffer(instances.impl.buffer, 0, wall());
+      object.setInstancing(instances);
+    },
+  ],
+  [
+    'positions that the GPU may write',
+    /positions are in a storage buffer/,
+    ({ object, device }) => (object.mesh = pc.Mesh.fromGeometry(device, new pc.BoxGeometry(), { storageVertex: true })),
+  ],
+  [
+    'a projective matrix',
+    /last row/,
+    ({ instances }) => instances.setData(wall().map((value, k) => (k % 16 === 15 ? 3 : value))),
+  ],
+  ['XR', /XR/, lookThroughHeadset],
+])('with %s a mesh is drawn whole, listed, and warned of once', async (_, cause, customise) => {
+  const warnings = watchWarnings();
+  const { step, culling, worlds } = await unlitTwins(customise);
+  const { plain, culled } = await step();
+  expect(culled.draws).toEqual(plain.draws);
+  await step(undefined, { isUnseen: true });
+  expect(culling.bypassed.map(({ object }) => object === worlds[1].object)).toEqual([true]);
+  const [{ reason }] = culling.bypassed;
+  expect(reason).toMatch(cause);
+  expect(reason).toMatch(/^[a-z].*\. [A-Z].*\.$/);
+  expect(warnings()).toEqual([`cullScene does not cull "wall", because ${reason}`]);
+});
+
+test('the list is the current state, and other meshes are culled meanwhile', async () => {
+  watchWarnings();
+  const { step, culledStep, culling } = await unlitTwins((world) => world.addMesh('other', world.buffer(wall(1))));
+  const names = () => culling.bypassed.map(({ object }) => object.node.name);
+  await culledStep();
+  const { culled } = await step(({ chunks }) => chunks(SWAY));
+  expect([names(), culled.draws.map(({ instances }) => instances === COUNT).sort()]).toEqual([['wall'], [false, true]]);
+  await culledStep(({ object }) => (object.visible = false));
+  await step(({ object }) => (object.visible = true));
+  expect(names()).toEqual(['wall']);
+  await culledStep(({ chunks }) => chunks({ litUserMainStartVS: '' }));
+  await step(({ chunks }) => chunks(SWAY));
+  await culledStep(({ object }) => object.node.destroy());
+});
+
+test("a chunk that replaces the engine's own for all materials is seen", async () => {
+  watchWarnings();
+  const { step, culling } = await unlitTwins(({ device, object }) => {
+    const chunks = pc.ShaderChunks.get(device, 'wgsl');
+    chunks.set('litUserMainStartVS', 'vertex_position.y += 3.0;');
+    onTestFinished(() => chunks.set('litUserMainStartVS', ''));
+    object.material.setDefine('NOT_CACHED', true);
+  });
+  await step();
+  expect(culling.bypassed[0].reason).toMatch(/moves vertices/);
+});
+
+test.each([
+  ["before the instance's matrix", SWAY, 2, 3],
+  [
+    'in the world',
+    projecting('dPositionW.y -= 1.0; return uniform.matrix_viewProjection * vec4f(dPositionW, 1.0);'),
+    0.2,
+    1,
+  ],
+])('maxDisplacement covers vertices that move %s', async (_, moving, scale, maxDisplacement) => {
+  const { culledStep } = await unlitTwins(
+    ({ chunks, parent, camera }) => {
+      chunks(moving);
+      parent.setLocalScale(scale, scale, scale);
+      camera.setPosition(16 * scale, 4 * scale, 8 * scale);
+    },
+    { maxDisplacement },
+  );
+  await culledStep();
+  await culledStep(({ camera }) => camera.setPosition(-16 * scale, -22 * scale, 8 * scale));
+});
+
+test('maxDisplacement does not cover work on the screen, and costs plain materials nothing', async () => {
+  watchWarnings();
+  const { step, culledStep, culling } = await unlitTwins(undefined, { maxDisplacement: 50 });
+  await culledStep();
+  await step(({ chunks }) => chunks({ litUserMainEndVS: 'output.position.w *= 3.0;' }));
+  expect(culling.bypassed[0].reason).toMatch(/on the screen/);
+});
