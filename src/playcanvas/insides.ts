@@ -182,7 +182,8 @@ export function watchDraws(app: AppBase, watcher: DrawWatcher): () => void {
   let next: MeshInstance | null = null;
 
   function describeDraw(object: MeshInstance, primitive: Primitive, isIndexed: boolean): InstancedDraw | string {
-    if (isXr) return 'it is drawn for XR, where one draw serves several views. Split it into smaller meshes to cull.';
+    if (isXr)
+      return 'it is drawn for XR, where one draw serves several views. Split it, and let the engine cull each part.';
     if (object.skinInstance || object.morphInstance)
       return 'it is skinned or morphed. Give its instances a mesh with no skin and no morph targets.';
     if (object.material && 'shaderDesc' in object.material)
