@@ -8,9 +8,9 @@ import { type Bench, type Benchmark, expectSame, median, type Row } from './meas
 
 const [INSTANCES, WIDTH, HEIGHT, SHADOW_SIZE] = [20_000, 640, 360, 512];
 /** Frames that are timed whole, and for how long at most. */
-const [ROUNDS, BUDGET_MS] = [9, 8000];
-/** JavaScript is timed over many more frames, so that it is compiled as in a running app. Those draw next to nothing. */
-const [WARMING_FRAMES, SCRIPT_FRAMES] = [300, 200];
+const [ROUNDS, BUDGET_MS] = [21, 10_000];
+/** Frames that draw next to nothing come first: some so that the JavaScript is compiled, and some to time it alone. */
+const [WARMING_FRAMES, BARE_FRAMES] = [200, 150];
 
 const SETUPS = {
   plain: async () => {},
@@ -49,50 +49,54 @@ async function start({ keep }: Bench, name: Name, layout: WorldOptions['layout']
   const drawn = await drawnBy(device, () => render(0));
   const pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, WIDTH, HEIGHT);
 
-  /** The same calls, but on no vertices and few pixels. */
-  function lighten(): void {
-    for (const { geometry } of world.meshes) geometry.setDrawRange(0, 0);
-    target.setSize(16, 9);
-    world.sun.shadow.mapSize.setScalar(16);
+  /** A bare frame makes the same calls, but on no vertices and few pixels. */
+  function setBare(isBare: boolean): void {
+    for (const { geometry } of world.meshes) geometry.setDrawRange(0, isBare ? 0 : Number.POSITIVE_INFINITY);
+    target.setSize(isBare ? 16 : WIDTH, isBare ? 9 : HEIGHT);
+    world.sun.shadow.mapSize.setScalar(isBare ? 16 : SHADOW_SIZE);
   }
-  return { name, time, lighten, drawn, pixels, frames: [] as number[], scripts: [] as number[] };
+  return { name, time, setBare, drawn, pixels, whole: [] as Awaited<ReturnType<typeof time>>[], bare: [] as number[] };
+}
+
+/** The clock ticks in tenths of a millisecond, which a mean sees through. The slowest tenth are left out. */
+function trimmedMean(values: number[]): number {
+  const kept = values.toSorted((a, b) => a - b).slice(0, Math.floor(0.9 * values.length));
+  return kept.reduce((sum, value) => sum + value, 0) / kept.length;
 }
 
 async function run(bench: Bench, layout: WorldOptions['layout']): Promise<Omit<Row, 'name'>> {
   const contenders: Awaited<ReturnType<typeof start>>[] = [];
   for (const name of Object.keys(SETUPS) as Name[]) contenders.push(await start(bench, name, layout));
-  const [plain, ours, meshlets] = contenders;
+  const [plain, ours] = contenders;
   expectSame('cullScene', ours.pixels, plain.pixels);
 
-  for (let step = 0; step < ROUNDS; step++) {
-    for (const { time, frames, scripts } of contenders) {
-      if (frames.reduce((sum, ms) => sum + ms, 0) > BUDGET_MS) continue;
-      const { frameMs, scriptMs } = await time(step);
-      frames.push(frameMs);
-      if (frames === meshlets.frames) scripts.push(scriptMs);
+  // MeshletDrawingPipeline has no bare frames, since it draws from its own copies of the geometry.
+  for (const { setBare } of [plain, ours]) setBare(true);
+  for (let frame = 0; frame < WARMING_FRAMES + BARE_FRAMES; frame++) {
+    for (const { time, bare } of [plain, ours]) {
+      const { scriptMs } = await time(frame % ROUNDS);
+      if (frame >= WARMING_FRAMES) bare.push(scriptMs);
     }
   }
-  for (const { lighten } of [plain, ours]) lighten();
-  for (let frame = 0; frame < WARMING_FRAMES + SCRIPT_FRAMES; frame++) {
-    for (const { time, scripts } of [plain, ours]) {
-      const { scriptMs } = await time(frame % ROUNDS);
-      if (frame >= WARMING_FRAMES) scripts.push(scriptMs);
-    }
+  for (const { setBare, time } of [plain, ours]) {
+    setBare(false);
+    await time(0);
+  }
+  for (let step = 0; step < ROUNDS; step++) {
+    for (const { time, whole } of contenders)
+      if (whole.reduce((sum, { frameMs }) => sum + frameMs, 0) < BUDGET_MS) whole.push(await time(step));
   }
 
-  const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
-  const engineFrames = contenders.map(
-    ({ name, drawn: { submits, dispatches, draws, instances }, frames, scripts }) => ({
-      culling: name,
-      submits,
-      dispatches,
-      draws: draws.length,
-      instances,
-      frameMs: median(frames),
-      // The clock ticks in tenths of a millisecond, which a mean sees through.
-      scriptMs: mean(scripts.toSorted((a, b) => a - b).slice(0, Math.ceil(0.9 * scripts.length))),
-    }),
-  );
+  const engineFrames = contenders.map(({ name, drawn: { submits, dispatches, draws, instances }, whole, bare }) => ({
+    culling: name,
+    submits,
+    dispatches,
+    draws: draws.length,
+    instances,
+    frameMs: median(whole.map(({ frameMs }) => frameMs)),
+    scriptMs: trimmedMean(whole.map(({ scriptMs }) => scriptMs)),
+    bareScriptMs: trimmedMean(bare),
+  }));
   const ms = Object.fromEntries(engineFrames.map(({ culling, frameMs }) => [culling, frameMs])) as Row['ms'];
   return { ms, engineFrames };
 }

@@ -20,7 +20,7 @@ export interface Row {
   engineFrames?: ({ culling: string } & Record<EngineFigure, number>)[];
 }
 
-export type EngineFigure = 'submits' | 'dispatches' | 'draws' | 'instances' | 'frameMs' | 'scriptMs';
+export type EngineFigure = 'submits' | 'dispatches' | 'draws' | 'instances' | 'frameMs' | 'scriptMs' | 'bareScriptMs';
 
 export interface Benchmark {
   name: string;

@@ -65,7 +65,10 @@ export function formatResults(results: Results): string {
   const tables: [string[], string[][]][] = [
     [['work', 'our ms', 'GPU ms', "others' ms (times ours; under 1× we lose)"], times],
     [['culling', 'objects drawn', 'objects that own a pixel', 'frame ms', 'JS ms', 'of which in encode'], frames],
-    [['work', 'culling', 'submits', 'dispatches', 'draws', 'instances', 'frame ms', 'JS ms'], engineFrames],
+    [
+      ['work', 'culling', 'submits', 'dispatches', 'draws', 'instances', 'frame ms', 'JS ms', 'JS ms, bare'],
+      engineFrames,
+    ],
     [['work', 'GPU ms by stage'], kernels],
     [['work', ...factNames], facts],
     [['kernel', "a thread's most turns over global memory"], loops.map(([kernel, turns]) => [kernel, rounded(turns)])],

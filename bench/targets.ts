@@ -88,6 +88,7 @@ export const TARGETS: Target[] = [
     overPlain(name, 'submits', 2),
     overPlain(name, 'draws', 1.25),
     overPlain(name, 'scriptMs', 1.25),
+    overPlain(name, 'bareScriptMs', 1.25),
     overPlain(name, 'frameMs', 1),
   ]),
   faster('fit covariance 1M', 'math.gl', 5),

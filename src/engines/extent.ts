@@ -44,7 +44,7 @@ export function createExtent() {
       gathered = 0;
     }
     while (gathered === 0 || isOutside(view, range, padding)) {
-      if (gathered === count) return true;
+      if (gathered >= count) return true;
       const end = Math.min(gathered + STEP, count);
       for (; gathered < end; gathered++) growByImage(range, box, padding, matrices, stride * gathered);
     }

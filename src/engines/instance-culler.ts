@@ -1,12 +1,11 @@
 // Culls the instances of all of an engine's meshes together, in three or four dispatches for each batch of draws.
-import { COPY_SRC } from '../gpu/device.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { cullSteps, heaviestLoad, MAX_SHELVES } from './cull-steps.js';
 import type { Call, CulledCall, Items, Job } from './job.js';
 import { createJobTable } from './job-table.js';
 import { hasRoom, itemsOf, type Load, markWordsOf, place, refreshCopies, roomFor, startLoad } from './load.js';
-import { createShelves, noRoom, wordsOf } from './shelves.js';
+import { createShelves, factsOf, noRoom } from './shelves.js';
 
 /** Records the dispatches for some loads. Their jobs are written afterwards. */
 export type Culling = (encoder: GPUCommandEncoder, loads: Load[]) => void;
@@ -20,6 +19,8 @@ export interface Batch {
    * another batch is submitted or opened. `cull` can take the place of the test against the frustum.
    */
   submit(cull?: Culling): void;
+  /** The same, for an adapter that puts the commands at the front of the engine's own submit. */
+  finish(cull?: Culling): GPUCommandBuffer | undefined;
   /** Ends a batch whose draws will not be submitted. */
   abandon(): void;
 }
@@ -57,7 +58,7 @@ function assemble(pass: PassBuilder) {
 
     /** Prefers a shelf that has the sources already. */
     function loadFor(job: Job, call: Call, sources: Items[]): Load | undefined {
-      for (const shelf of shelves.list().slice(loads.length)) loads.push(startLoad(shelf));
+      while (loads.length < shelves.list().length) loads.push(startLoad(shelves.list()[loads.length]));
       let fitting: Load | undefined;
       for (const load of loads) {
         const more = roomFor(load, job, call, sources);
@@ -83,10 +84,10 @@ function assemble(pass: PassBuilder) {
       isOpen = false;
     }
 
-    function submit(cull = byFrustum): void {
+    function finish(cull = byFrustum): GPUCommandBuffer | undefined {
       abandon();
       const filled = loads.filter(({ jobs }) => jobs.size > 0);
-      if (filled.length === 0) return;
+      if (filled.length === 0) return undefined;
       const encoder = device.createCommandEncoder({ label: LABEL });
       const used = noRoom();
       for (const load of filled) {
@@ -99,10 +100,15 @@ function assemble(pass: PassBuilder) {
       cull(encoder, filled);
       filled.forEach(writeTable);
       for (const load of filled) copyMarks(encoder, load);
-      device.queue.submit([encoder.finish({ label: LABEL })]);
+      return encoder.finish();
     }
 
-    return { add, submit, abandon };
+    function submit(cull?: Culling): void {
+      const commands = finish(cull);
+      if (commands) device.queue.submit([commands]);
+    }
+
+    return { add, finish, submit, abandon };
   }
 
   return { open };
@@ -111,10 +117,10 @@ function assemble(pass: PassBuilder) {
 function faultIn({ firstId = 0, count, places }: Job, sources: Items[]): string | undefined {
   for (const items of sources) {
     const { contents, offset, stride } = items;
-    if ('usage' in contents && !(contents.usage & COPY_SRC))
-      return 'one of its instance buffers cannot be copied. Create it with COPY_SRC usage.';
+    const { words, canBeCopied } = factsOf(contents);
+    if (!canBeCopied) return 'one of its instance buffers cannot be copied. Create it with COPY_SRC usage.';
     const isByOrder = 'order' in places && places.order && items === places.matrices;
-    if (!isByOrder && offset + (firstId + count - 1) * stride >= 4 * wordsOf(contents))
+    if (!isByOrder && offset + (firstId + count - 1) * stride >= 4 * words)
       return 'its count is more than one of its instance buffers holds. Lower the count.';
   }
   return undefined;

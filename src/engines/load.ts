@@ -1,7 +1,7 @@
 // The part of a batch that goes through one shelf: where each job, column and call gets its place.
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
 import type { Call, Column, CulledCall, Items, Job } from './job.js';
-import { type Copy, noRoom, type Room, type Shelf, wordsOf } from './shelves.js';
+import { type Copy, factsOf, noRoom, type Room, type Shelf } from './shelves.js';
 
 export interface PlacedJob {
   job: Job;
@@ -30,7 +30,7 @@ export function itemsOf({ places }: Job, { columns }: Call): Items[] {
   const all = 'centres' in places ? [places.centres] : [places.matrices];
   if ('matrices' in places && places.boxes) all.push(places.boxes);
   if ('matrices' in places && places.order) all.push(places.order);
-  for (const { items } of columns) if (items) all.push(items);
+  for (const { items } of columns) if (items && items !== all[0]) all.push(items);
   return all;
 }
 
@@ -50,7 +50,7 @@ export function roomFor(load: Load | undefined, job: Job, call: Call, sources: I
   const room = { sources: 0, output: DrawIndexedArgs.words, marks: placed ? 0 : markWordsOf(job) };
   sources.forEach(({ contents }, k) => {
     const isNew = !load?.shelf.copies.has(contents) && sources.findIndex((each) => each.contents === contents) === k;
-    if (isNew) room.sources += wordsOf(contents);
+    if (isNew) room.sources += factsOf(contents).words;
   });
   for (const column of call.columns) if (!findColumn(placed, column)) room.output += job.count * strideWordsOf(column);
   return room;
@@ -90,16 +90,16 @@ export function place(load: Load, job: Job, call: Call, sources: Items[], batch:
 }
 
 function noteRead({ shelf, reads }: Load, items: Items, { firstId = 0, count, places }: Job, batch: number): void {
-  const words = wordsOf(items.contents);
   let copy = shelf.copies.get(items.contents);
   if (!copy) {
-    copy = { start: shelf.usedSources, bytes: 0, version: Number.NaN, lastBatch: batch };
+    const { words } = factsOf(items.contents);
+    copy = { start: shelf.usedSources, words, bytes: 0, version: Number.NaN, lastBatch: batch };
     shelf.copies.set(items.contents, copy);
     shelf.usedSources += words;
   }
   copy.lastBatch = batch;
   const isOrdered = 'order' in places && places.order !== undefined;
-  const bytes = isOrdered ? 4 * words : Math.min(4 * words, items.offset + (firstId + count) * items.stride);
+  const bytes = isOrdered ? 4 * copy.words : Math.min(4 * copy.words, items.offset + (firstId + count) * items.stride);
   if (bytes > (reads.get(copy)?.bytes ?? 0)) reads.set(copy, { items, bytes });
 }
 

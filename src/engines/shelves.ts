@@ -1,7 +1,7 @@
 // The GPU memory of instance culling. One dispatch can bind only a few buffers, so the instance data of all meshes is copied
 // onto one shelf. Draws that are already recorded point into a shelf, so it cannot grow: what does not fit starts another.
 // Between batches, several shelves or a mostly unused one are swapped for one that is just large enough.
-import { INDIRECT, roundUp } from '../gpu/device.js';
+import { COPY_SRC, INDIRECT, roundUp } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { createScan } from '../sort/scan.js';
 import type { Items } from './job.js';
@@ -24,6 +24,7 @@ const IDLE_BATCHES = 120;
 /** The place of one of the engine's buffers on a shelf. */
 export interface Copy {
   start: number;
+  words: number;
   /** The bytes that are up to date, if `version` still is. */
   bytes: number;
   version: number;
@@ -40,8 +41,17 @@ const roomOf = (words: (part: keyof Room) => number): Room => ({
   marks: words('marks'),
 });
 
-export function wordsOf(contents: Items['contents']): number {
-  return ('size' in contents ? contents.size : contents.byteLength) / 4;
+const facts = /* @__PURE__ */ new WeakMap<Items['contents'], { words: number; canBeCopied: boolean }>();
+
+/** Remembered, since asking a GPUBuffer anything is slow. */
+export function factsOf(contents: Items['contents']) {
+  let known = facts.get(contents);
+  if (!known) {
+    const { size, usage } = 'size' in contents ? contents : { size: contents.byteLength, usage: COPY_SRC };
+    known = { words: size / 4, canBeCopied: (usage & COPY_SRC) !== 0 };
+    facts.set(contents, known);
+  }
+  return known;
 }
 
 export function createShelf(pass: PassBuilder, room: Room) {
@@ -99,7 +109,7 @@ export function createShelves(pass: PassBuilder) {
     if (!sweeps && added.sources === 0) return;
     const copies = all.flatMap((shelf) => [...shelf.copies]);
     const live = new Set(copies.filter(([, copy]) => batch - copy.lastBatch <= IDLE_BATCHES).map(([key]) => key));
-    const needed = { ...peak, sources: [...live].reduce((sum, contents) => sum + wordsOf(contents), 0) };
+    const needed = { ...peak, sources: [...live].reduce((sum, contents) => sum + factsOf(contents).words, 0) };
     const total = roomOf((part) => all.reduce((sum, { room }) => sum + room[part], 0));
     const isWasteful = PARTS.some((part) => total[part] > (sweeps ? 2 : Infinity) * (needed[part] + SMALLEST[part]));
     if (fitsOne(needed) ? isWasteful || all.length > 1 : total.sources > 4 * needed.sources) {

@@ -177,16 +177,20 @@ export function isPerInstance(attribute: Attribute): boolean {
   return 'isInstancedBufferAttribute' in attribute || 'isInstancedInterleavedBuffer' in attribute;
 }
 
+const itemsByAttribute = /* @__PURE__ */ new WeakMap<Attribute, Items>();
+
 /** An attribute's items as the GPU has them. */
 export function itemsOf(renderer: WebGPURenderer, attribute: Attribute): Items {
+  const contents = bufferOf(renderer, attribute);
+  const known = itemsByAttribute.get(attribute);
+  if (known?.contents === contents) return known;
+  const uploaded = insidesOf(renderer)._attributes.get(attribute);
+  const isStored = isStorage(attribute);
   // three.js uploads a dynamic attribute in every pass, and a compute shader may write a storage one.
-  const isVolatile = () => attribute.usage === DynamicDrawUsage || isStorage(attribute);
-  return {
-    contents: bufferOf(renderer, attribute),
-    offset: 0,
-    stride: strideOf(attribute),
-    version: () => (isVolatile() ? Number.NaN : uploadedVersionOf(renderer, attribute)),
-  };
+  const version = () => (isStored || attribute.usage === DynamicDrawUsage ? Number.NaN : (uploaded.version as number));
+  const items = { contents, offset: 0, stride: strideOf(attribute), version };
+  itemsByAttribute.set(attribute, items);
+  return items;
 }
 
 /** The bytes from one item to the next on the GPU, where three.js pads them to whole words. */

@@ -81,7 +81,10 @@ function spheresOf({ call, settings, frame }: Drawing, given: number | 'w'): Job
 
 function levelsOf({ call, plan, settings }: Drawing, places: Job['places'] | string): DrawPart[] | string {
   if (typeof places === 'string') return places;
-  const [draw, , , , , vertexBuffers, { firstVertex, vertexCount, instanceCount: count }] = call;
+  const [draw, , , , , vertexBuffers, { firstVertex, vertexCount, instanceCount }] = call;
+  // WebGPU drops a fraction.
+  const count = Math.floor(instanceCount);
+  if (count === 0) return [];
   const { levels, minSize } = settings;
   const parts: DrawPart[] = [];
   for (let level = -1; level < levels.length; level++) {

@@ -18,8 +18,8 @@ export interface Listener {
   isCulled(object: Object3D, ask: (object: Object3D) => boolean): boolean;
   /** Returns whether it has dealt with the call. */
   draw(call: DrawArguments): boolean;
-  /** Called just before a render pass is submitted. Passes that three.js runs inside it have been already. */
-  beforeSubmit(context: RenderContext): void;
+  /** Gives commands to run just before a render pass. Passes that three.js runs inside it have been submitted already. */
+  beforeSubmit(context: RenderContext): GPUCommandBuffer | undefined;
 }
 
 /** A draw call with some of its parts replaced, for a count of instances on the GPU. */
@@ -53,6 +53,22 @@ export const freshState = (): PassState => ({ pipeline: null, bindingGroups: [],
 /** Every other pipeline extends the standard one, which older releases lack and so cannot be imported. */
 export function hasOtherPipeline(renderer: WebGPURenderer): boolean {
   return Object.getPrototypeOf(Object.getPrototypeOf(insidesOf(renderer).drawingPipeline)) !== Object.prototype;
+}
+
+/** A submit of their own would cost more JavaScript time than recording the commands did. */
+function atFrontOfSubmit(queue: GPUQueue, commands: GPUCommandBuffer, submitting: () => void): void {
+  const wrapped = Object.getOwnPropertyDescriptor(queue, 'submit');
+  const restore = () =>
+    wrapped ? Object.defineProperty(queue, 'submit', wrapped) : Reflect.deleteProperty(queue, 'submit');
+  queue.submit = (own) => {
+    restore();
+    return queue.submit([commands, ...own]);
+  };
+  try {
+    submitting();
+  } finally {
+    restore();
+  }
 }
 
 function hook(renderer: WebGPURenderer) {
@@ -92,8 +108,9 @@ function hook(renderer: WebGPURenderer) {
     if (!listening?.draw(call)) draw.apply(backend, call);
   };
   backend.finishRender = (context) => {
-    listening?.beforeSubmit(context);
-    finishRender.call(backend, context);
+    const commands = listening?.beforeSubmit(context);
+    if (commands) atFrontOfSubmit(backend.device.queue, commands, () => finishRender.call(backend, context));
+    else finishRender.call(backend, context);
   };
 
   const hooks = {

@@ -178,15 +178,16 @@ const toView = /* @__PURE__ */ mat4n.identity();
 
 /** `factors` is a product, as written, that leads to view space. */
 export function compose(projection: ArrayLike<number>, factors: Factor[], viewPadding = 0): View | null {
-  mat4n.identity(toView);
   let reach = 0;
+  if (typeof factors.at(-1) !== 'object') mat4n.identity(toView);
   for (let k = factors.length - 1; k >= 0; k--) {
     const factor = factors[k];
     if (factor === 'resetW') {
       toView[3] = toView[7] = toView[11] = 0;
       toView[15] = 1;
     } else {
-      mat4n.multiply(factor as number[], toView, toView);
+      if (k === factors.length - 1) for (let at = 0; at < 16; at++) toView[at] = factor[at];
+      else mat4n.multiply(factor as number[], toView, toView);
       reach += Math.abs(factor[12]) + Math.abs(factor[13]) + Math.abs(factor[14]);
     }
   }

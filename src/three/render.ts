@@ -70,6 +70,7 @@ export function createRender(inputs: RenderInputs) {
   const everyShared: Shared[] = [];
   const outcomes = new Map<Owner, Outcome>();
   let batch: Batch | undefined;
+  let viewsMayChange = false;
 
   /** Undefined unless the owner reports on this camera. */
   function outcomeFor(owner: Owner): Outcome | undefined {
@@ -88,6 +89,7 @@ export function createRender(inputs: RenderInputs) {
 
   function sharedFor(subject: Subject, owner: Owner, view: View | null): Shared {
     const known = latest.get(subject);
+    viewsMayChange ||= known !== undefined && !isSameView(known.view, view);
     if (known && isSameView(known.view, view)) return known;
     const shared = { subject, owner, view, jobs: [], plans: [] };
     latest.set(subject, shared);
@@ -188,7 +190,7 @@ export function createRender(inputs: RenderInputs) {
   }
 
   return {
-    ...inputs,
+    inputs,
     isShadow,
     note,
     outcomeFor,
@@ -207,14 +209,20 @@ export function createRender(inputs: RenderInputs) {
       return false;
     },
 
-    submit(context: RenderContext): void {
-      everyShared.forEach(recheckView);
+    /** A nested render makes three.js send the camera's matrices again. */
+    noteNested(): void {
+      viewsMayChange ||= everyShared.length > 0;
+    },
+
+    finish(context: RenderContext): GPUCommandBuffer | undefined {
+      if (viewsMayChange) everyShared.forEach(recheckView);
       const mayHideAny = occluders && everyShared.some(({ jobs }) => jobs.some(({ mayHide }) => mayHide));
       const depth = mayHideAny ? occluders.depthPass(context) : undefined;
-      batch?.submit(depth && occlusion?.cullBehind(depth));
+      const commands = batch?.finish(depth && occlusion?.cullBehind(depth));
       batch = undefined;
       everyShared.length = 0;
       latest.clear();
+      return commands;
     },
 
     end(): void {

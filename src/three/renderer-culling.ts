@@ -98,9 +98,9 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
 
   /** Undefined for an object that is not culled. */
   function subjectOf(object: Object3D): Subject | undefined {
-    if (!hasInstances(object)) return undefined;
     let subject = subjects.get(object);
     if (subject?.frame !== frame) {
+      if (!hasInstances(object)) return undefined;
       const owner = ownerOf(object);
       if (!subject && !owner) return undefined;
       subject ??= createSubject(renderer, object);
@@ -119,7 +119,7 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
     if (settings.stated) return false;
     const own = isMorphed(mesh) || isSkinned(mesh) ? undefined : comingBounds(mesh.geometry.attributes.position);
     const bounds = own && subject.withLevels(own, settings);
-    const { camera } = render;
+    const { camera } = render.inputs;
     if (typeof bounds !== 'object' || 'isArrayCamera' in camera) return undefined;
     const view = compose(camera.projectionMatrix.elements, [
       camera.matrixWorldInverse.elements,
@@ -134,19 +134,21 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
    */
   function isCulled(subject: Subject, owner: Owner, ask: (object: Object3D) => boolean): boolean {
     const { mesh } = subject;
-    if (render.seen) return ask(mesh);
-    if (!owner.reader) return ask(mesh) && isOutOfView(subject, owner) !== false;
-    if (!owner.reader.frustumCulled || subject.bypassedIn === subject.drawnIn || !isOutOfView(subject, owner))
+    if (render.inputs.seen) return ask(mesh);
+    const { reader } = owner;
+    if (reader && (!reader.frustumCulled || Number.isNaN(subject.drawnIn) || subject.bypassedIn === subject.drawnIn))
       return false;
     const { frustumCulled } = mesh;
-    mesh.frustumCulled = true;
-    const verdict = !Number.isNaN(subject.drawnIn) && ask(mesh);
+    mesh.frustumCulled ||= reader !== undefined;
+    const verdict = ask(mesh);
     mesh.frustumCulled = frustumCulled;
-    return verdict;
+    if (!verdict) return false;
+    if (subject.fitsOwnSphere(owner)) return true;
+    return isOutOfView(subject, owner) ?? !reader;
   }
 
   /** Another pipeline says nothing when it keeps an object to itself. */
-  function reportTaken({ scene, camera, isShadow, seen, note }: Render): void {
+  function reportTaken({ inputs: { scene, camera, seen }, isShadow, note }: Render): void {
     scene.traverseVisible((object) => {
       const subject = subjectOf(object);
       const { material, castShadow, count } = object as InstancedMesh;
@@ -159,15 +161,16 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
   const listener: Listener = {
     beginRender(scene, camera) {
       if (renders.length === 0) frame++;
+      else render.noteNested();
       const seen = hasOtherPipeline(renderer) ? new Set<Subject>() : undefined;
-      const sizeCamera = isShadowRender(scene) ? renders.at(-1)?.sizeCamera : camera;
+      const sizeCamera = isShadowRender(scene) ? renders.at(-1)?.inputs.sizeCamera : camera;
       const occlusion = [...sceneOwners].find(([root, owner]) => owner.occlusion && isWithin(root, scene))?.[1]
         .occlusion;
       render = createRender({ renderer, hooks, culler, scene, camera, sizeCamera, occlusion, seen, frame });
       renders.push(render);
     },
     endRender() {
-      if (render.seen) reportTaken(render);
+      if (render.inputs.seen) reportTaken(render);
       render.end();
       renders.pop();
       render = renders[renders.length - 1];
@@ -178,15 +181,15 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
       if (!subject?.owner) return ask(object);
       render.outcomeFor(subject.owner);
       const verdict = isCulled(subject, subject.owner, ask);
-      if (verdict) render.seen?.add(subject);
+      if (verdict) render.inputs.seen?.add(subject);
       return verdict;
     },
     draw(call) {
       const subject = subjectOf(call[0].object);
-      if (subject) render.seen?.add(subject);
+      if (subject) render.inputs.seen?.add(subject);
       return render.draw(call, subject);
     },
-    beforeSubmit: (context) => render.submit(context),
+    beforeSubmit: (context) => render.finish(context),
   };
   hooks.listener = listener;
 

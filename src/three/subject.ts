@@ -12,10 +12,11 @@ import { type Box, unionOf } from '../engines/box.js';
 import { createExtent } from '../engines/extent.js';
 import type { Occlusion } from '../engines/occlusion.js';
 import type { View } from '../engines/view.js';
-import { isStorage } from './backend.js';
+import { isStorage, storedOf } from './backend.js';
 import { type Grouper, knownInstancesOf } from './batched.js';
 import { type Bounds, boundsOf, comingBounds } from './geometry-bounds.js';
 import { createMemo } from './memo.js';
+import { isMorphed, isSkinned } from './pose.js';
 import { createPoser } from './posed-bounds.js';
 import type { Settings } from './settings.js';
 import { isWideLine } from './wide-lines.js';
@@ -55,6 +56,11 @@ export function hasInstances(object: Object3D): object is Mesh {
 export function createSubject(renderer: WebGPURenderer, mesh: Mesh) {
   const isOutside = createExtent();
   const rememberUnion = createMemo<Bounds | string>();
+  const { instanceMatrix: firstMatrices, count: firstCount, boundingSphere } = mesh as InstancedMesh;
+  const firstPosition = mesh.geometry.attributes.position;
+  const watched = firstMatrices && firstPosition ? [firstMatrices, storedOf(firstPosition)] : [];
+  const firstVersions = watched.map(({ version }) => version);
+  const isPlain = watched.length > 0 && !watched.some(isStorage) && !isMorphed(mesh) && !isSkinned(mesh);
 
   return {
     mesh,
@@ -70,6 +76,17 @@ export function createSubject(renderer: WebGPURenderer, mesh: Mesh) {
     /** One for each of its jobs in a pass. */
     identities: [] as object[],
     pose: createPoser(renderer),
+
+    /** Whether nothing has changed that could make three.js's bounding sphere wrong. Most meshes stay so, and it is quick. */
+    fitsOwnSphere(owner: Owner): boolean {
+      const { instanceMatrix, count, geometry } = mesh as InstancedMesh;
+      const { maxDisplacement, stated, levels } = owner.settingsOf(mesh);
+      // `cullInstances` does not rely on a sphere that was made before it was called.
+      if (!isPlain || maxDisplacement || stated || levels.length > 0 || (owner.reader && boundingSphere)) return false;
+      if (instanceMatrix !== firstMatrices || count !== firstCount || geometry.attributes.position !== firstPosition)
+        return false;
+      return watched.every(({ version, usage }, k) => version === firstVersions[k] && usage !== DynamicDrawUsage);
+    },
 
     /** All levels of detail share one box, so that they agree on an instance's size. */
     withLevels(own: Bounds, { levels }: Settings): Bounds | string {

@@ -34,8 +34,8 @@ beforeAll(() => {
   tarball = join(app, readdirSync(app)[0]);
   writeFileSync(join(app, 'package.json'), '{ "type": "module" }');
   run('npm', ['install', '--prefer-offline', tarball], app);
-  mkdirSync(join(app, 'node_modules/@types'), { recursive: true });
-  for (const name of ['three', '@types/three'])
+  for (const scope of ['@types', '@babylonjs']) mkdirSync(join(app, 'node_modules', scope), { recursive: true });
+  for (const name of ['three', '@types/three', '@babylonjs/core', 'playcanvas'])
     symlinkSync(resolve('node_modules', name), join(app, 'node_modules', name));
   writeFileSync(
     join(app, 'device.ts'),

@@ -30,7 +30,7 @@ test('the picture stays the same in the very frame of each change', async () => 
         .scale(new THREE.Vector3(-1, 2, 1)),
     ),
   );
-  await culledStep(({ mesh }) => Object.assign(mesh, { count: 190 }));
+  await culledStep(({ mesh }) => Object.assign(mesh, { count: 190.5 }));
   expect(await culledStep(({ mesh }) => Object.assign(mesh, { count: 0 }))).toHaveLength(0);
   await culledStep(({ mesh }) => Object.assign(mesh, { count: 400 }));
   await culledStep(({ mesh }) => Object.assign(mesh, { geometry: new THREE.ConeGeometry(0.4, 9).toNonIndexed() }));
