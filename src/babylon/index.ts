@@ -1,1 +1,2 @@
-export {};
+export { cullScene, type CullSceneOptions, type SceneCulling } from './cull-scene.js';
+export type { Bypass } from '../engines/bypasses.js';

@@ -1,0 +1,57 @@
+// The culling of one scene on one device.
+import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
+import type { Scene } from '@babylonjs/core/scene.js';
+import { createInstanceCuller } from '../engines/instance-culler.js';
+import type { TuningOptions } from '../gpu/tuning.js';
+import { createDrawCuller } from './draw-culler.js';
+import { deviceOf, hookInto } from './internals.js';
+import { createMirrors } from './mirrors.js';
+
+export interface Settings extends TuningOptions {
+  maxDisplacement: number | undefined;
+  /** Takes each draw's outcome: why it is whole, or null. */
+  note(mesh: Mesh, reason: string | null): void;
+}
+
+/** Returns the function that ends it. */
+export async function attach(scene: Scene, { tuning, maxDisplacement, note }: Settings): Promise<() => void> {
+  const device = deviceOf(scene);
+  const mirrors = await createMirrors(device);
+  const culler = await createInstanceCuller(device, { tuning });
+  const draws = createDrawCuller(culler, mirrors);
+  let isEnding = false;
+  let reading = Promise.resolve();
+
+  const hooks = hookInto(scene, maxDisplacement, {
+    newBuffer: mirrors.noteNew,
+    upload: mirrors.noteUpload,
+    draw(mesh, draw) {
+      if (isEnding) return null;
+      const outcome = typeof draw === 'string' ? draw : draws.cull(draw);
+      note(mesh, typeof outcome === 'string' ? outcome : null);
+      return typeof outcome === 'string' ? null : outcome;
+    },
+    beforeSubmit: draws.submit,
+    afterSubmit() {
+      if (isEnding) return end();
+      mirrors.keepOnly(hooks.buffersInUse);
+      reading = mirrors.readWanted();
+    },
+  });
+
+  function end(): void {
+    hooks.remove();
+    culler.destroy();
+  }
+
+  for (const buffer of hooks.buffersInUse()) mirrors.claim(buffer);
+  // The engine may hold commands that write those buffers.
+  hooks.submit();
+  await reading;
+
+  return () => {
+    isEnding = true;
+    // Draws that are already recorded need the batch, and its buffers until the engine has submitted them.
+    if (draws.isIdle() || !hooks.willSubmit()) end();
+  };
+}

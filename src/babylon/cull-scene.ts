@@ -1,0 +1,115 @@
+import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
+import type { Scene } from '@babylonjs/core/scene.js';
+import { checkDistance, describe } from '../checks/values.js';
+import { type Bypass, createBypasses } from '../engines/bypasses.js';
+import type { TuningOptions } from '../gpu/tuning.js';
+import { attach } from './attachment.js';
+import { misfitOf } from './internals.js';
+
+export interface CullSceneOptions extends TuningOptions {
+  /**
+   * The farthest that any material plugin moves a vertex, in the units of the space where it does so. Without it, a mesh
+   * whose plugin moves vertices is drawn whole.
+   */
+  maxDisplacement?: number;
+}
+
+export interface SceneCulling {
+  /** The meshes whose thin instances were all drawn in some pass of their latest frame, each with the cause and remedy. */
+  readonly bypassed: Bypass<Mesh>[];
+  /** Leaves the scene as it was, and frees the GPU memory. Disposing of the scene does so too. */
+  dispose(): void;
+}
+
+const culledScenes = new WeakSet<Scene>();
+
+/**
+ * From now on each camera, shadow map and render target of the scene draws only the thin instances that it can see. The
+ * picture stays the same, and changes to the scene need no further call. The engine must be a `WebGPUEngine`.
+ */
+export async function cullScene(scene: Scene, options: CullSceneOptions = {}): Promise<SceneCulling> {
+  checkScene(scene);
+  const { tuning, maxDisplacement } = options;
+  checkDistance('maxDisplacement', maxDisplacement);
+  const misfit = misfitOf(scene);
+  if (misfit) return cullNothing(scene, misfit);
+
+  const engine = scene.getEngine();
+  const bypasses = createBypasses<Mesh>('cullScene', ({ name }) => name);
+  const note = (mesh: Mesh, reason: string | null) => bypasses.note(mesh, engine.frameId, reason);
+  let isDisposed = false;
+  let detach: (() => void) | undefined;
+  /** Counts the stops, so that a start can tell whether one came while it waited. */
+  let stops = 0;
+
+  async function start(): Promise<void> {
+    const stopsBefore = stops;
+    const end = await attach(scene, { tuning, maxDisplacement, note });
+    if (stops === stopsBefore) detach = end;
+    else end();
+  }
+
+  function stop(): void {
+    stops++;
+    detach?.();
+    detach = undefined;
+  }
+
+  // After a loss, the engine carries on with a new device.
+  const observers = [
+    engine.onContextLostObservable.add(stop),
+    engine.onContextRestoredObservable.add(() => void start().catch(console.error)),
+    scene.onDisposeObservable.add(dispose),
+  ];
+
+  function dispose(): void {
+    if (isDisposed) return;
+    isDisposed = true;
+    stop();
+    for (const observer of observers) observer.remove(true);
+    culledScenes.delete(scene);
+  }
+
+  culledScenes.add(scene);
+  try {
+    await start();
+  } catch (error) {
+    dispose();
+    throw error;
+  }
+  return {
+    get bypassed() {
+      const meshes = new Set(isDisposed ? [] : instancedMeshesOf(scene));
+      return bypasses.list((mesh) => meshes.has(mesh));
+    },
+    dispose,
+  };
+}
+
+function checkScene(scene: Scene): void {
+  if (typeof scene?.getEngine !== 'function' || !Array.isArray(scene.meshes))
+    throw new TypeError(`scene is ${describe(scene)}; pass a Babylon.js Scene.`);
+  if (scene.isDisposed) throw new Error('The scene is disposed; pass one that is still in use.');
+  if (!scene.getEngine().isWebGPU)
+    throw new Error(
+      'cullScene needs compute shaders, which WebGL lacks. Create the scene on a WebGPUEngine, or call cullScene only if engine.isWebGPU.',
+    );
+  if (culledScenes.has(scene)) throw new Error('The scene is culled already; dispose of that culling first.');
+}
+
+function instancedMeshesOf(scene: Scene): Mesh[] {
+  return scene.meshes.filter((mesh) => mesh.hasThinInstances && mesh.isVisible && mesh.isEnabled()) as Mesh[];
+}
+
+function cullNothing(scene: Scene, reason: string): SceneCulling {
+  console.warn(`cullScene culls nothing, because ${reason}`);
+  let isDisposed = false;
+  return {
+    get bypassed() {
+      return isDisposed ? [] : instancedMeshesOf(scene).map((object) => ({ object, reason }));
+    },
+    dispose() {
+      isDisposed = true;
+    },
+  };
+}
