@@ -1,6 +1,7 @@
 // Each kind of pass, and the engine's modes.
 import { FreeCamera } from '@babylonjs/core/Cameras/freeCamera.js';
 import { GPUPicker } from '@babylonjs/core/Collisions/gpuPicker.js';
+import { PerformanceConfigurator } from '@babylonjs/core/Engines/performanceConfigurator.js';
 import { GlowLayer } from '@babylonjs/core/Layers/glowLayer.js';
 import { HighlightLayer } from '@babylonjs/core/Layers/highlightLayer.js';
 import { DirectionalLight } from '@babylonjs/core/Lights/directionalLight.js';
@@ -308,6 +309,8 @@ describe('modes', () => {
   test('a large world with a floating origin', async () => {
     const engine = await createEngine({ useLargeWorldRendering: true });
     onTestFinished(() => engine.dispose());
+    // That option also changes every later matrix on the page.
+    onTestFinished(() => PerformanceConfigurator.SetMatrixPrecision(false));
     const { culledFrame } = await twins(
       (world) => {
         const shadows = withCascades(world);
