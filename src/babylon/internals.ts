@@ -79,6 +79,7 @@ interface VertexBuffer extends Binding {
   getSize(inBytes?: boolean): number;
   getIsInstanced(): boolean;
   isUpdatable(): boolean;
+  getData(): unknown;
 }
 
 type VertexBuffers = Record<string, VertexBuffer | null | undefined>;
@@ -143,7 +144,7 @@ interface Engine {
 }
 
 interface MeshClass {
-  _renderWithThinInstances(this: Mesh, ...args: unknown[]): void;
+  _renderWithThinInstances(this: Mesh, subMesh: unknown, fillMode: number, effect: Effect, engine: Engine): void;
 }
 
 const engineOf = (scene: Scene) => scene.getEngine() as unknown as Engine;
@@ -398,7 +399,8 @@ function positionsOf(mesh: Mesh, attribute: VertexBuffer | null | undefined): Po
     offset: attribute.effectiveByteOffset,
     stride: attribute.effectiveByteStride,
     identity: attribute,
-    count: mesh.getTotalVertices() || Infinity,
+    // The models of a file may share a buffer. Those in a plain array do not, and the engine can miscount them.
+    count: (!Array.isArray(attribute.getData()) && mesh.getTotalVertices()) || Infinity,
     size: attribute.getSize(),
     componentBytes: type.componentBytes,
     read: attribute.normalized ? type.normalized : type.plain,
@@ -454,8 +456,8 @@ function describeDraw(
   if (typeof shader === 'string') return shader;
   if ((shader.movesLocally || shader.movesInWorld) && maxDisplacement === undefined) return REASONS.displaced;
 
-  const overrides = bound._overrideVertexBuffers;
-  const attributes = overrides ? { ...bound._vertexBuffers, ...overrides } : bound._vertexBuffers;
+  if (bound._overrideVertexBuffers) return REASONS.matrixLayout;
+  const attributes = bound._vertexBuffers;
   const streams: Stream[] = [];
   for (const name of effect._pipelineContext.shaderProcessingContext.attributeNamesFromEffect) {
     const attribute = attributes[name];
@@ -518,7 +520,7 @@ export function hookInto(scene: Scene, maxDisplacement: number | undefined, list
   const bufferCheck = createBufferCheck(engine);
   const bundles = createBundleWatch(engine);
   let isMakingBuffer = false;
-  let meshInHand: Mesh | null = null;
+  let inHand: { mesh: Mesh; effect: Effect } | null = null;
   let redirect: { streams: Stream[]; culled: CulledCall } | null = null;
 
   const removers = [
@@ -544,12 +546,14 @@ export function hookInto(scene: Scene, maxDisplacement: number | undefined, list
 
     wrap(engine, '_draw', (inner) => (kind, fillMode, firstVertex, vertexCount, instances) => {
       const context = engine._currentDrawContext;
+      // An observer of the mesh may draw something else first.
+      const mesh = inHand?.effect === engine._currentEffect ? inHand.mesh : null;
       const range = { count: Math.floor(instances) || 1, vertexCount, firstVertex };
-      const draw = meshInHand && describeDraw(engine, meshInHand, range, maxDisplacement, bufferCheck);
-      const outcome = meshInHand && draw && listener.draw(meshInHand, draw);
+      const draw = mesh && describeDraw(engine, mesh, range, maxDisplacement, bufferCheck);
+      const outcome = mesh && draw ? listener.draw(mesh, draw) : null;
       if (outcome && 'skip' in outcome) return;
-      bundles.prepare(context, outcome || null);
-      if (!outcome || typeof draw !== 'object' || !draw) {
+      bundles.prepare(context, outcome);
+      if (!outcome || !draw || typeof draw === 'string') {
         inner.call(engine, kind, fillMode, firstVertex, vertexCount, instances);
         return;
       }
@@ -586,14 +590,14 @@ export function hookInto(scene: Scene, maxDisplacement: number | undefined, list
     if (meshClass) return;
     for (const mesh of scene.meshes) meshClass ??= meshClassOf(mesh);
     if (!meshClass) return;
-    const around = (inner: MeshClass['_renderWithThinInstances']) =>
-      function (this: Mesh, ...args: unknown[]) {
-        const outer = meshInHand;
-        meshInHand = this.getScene() === scene ? this : null;
+    const around = (inner: MeshClass['_renderWithThinInstances']): typeof inner =>
+      function (subMesh, fillMode, effect, itsEngine) {
+        const outer = inHand;
+        inHand = this.getScene() === scene ? { mesh: this, effect } : null;
         try {
-          inner.apply(this, args);
+          inner.call(this, subMesh, fillMode, effect, itsEngine);
         } finally {
-          meshInHand = outer;
+          inHand = outer;
         }
       };
     removers.push(wrap(meshClass as MeshClass, '_renderWithThinInstances', around));

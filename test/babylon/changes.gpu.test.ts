@@ -93,6 +93,21 @@ describe('what is drawn', () => {
     expect(culled.draws.map(({ instances }) => instances > 0 && instances < 33)).toEqual([true, true, true]);
   });
 
+  test('interleaved positions, whose last vertices the engine does not count', async () => {
+    const { frame } = await twins(({ scene, engine }) => {
+      const mesh = boxes(scene, null);
+      const [normals, positions] = ['normal', 'position'].map((kind) => [...mesh.getVerticesData(kind)]);
+      positions[3 * 23] = -9;
+      const rows = Array.from({ length: 24 }, (_, k) =>
+        [normals, positions].flatMap((all) => all.slice(3 * k, 3 * k + 3)),
+      );
+      mesh.setVerticesBuffer(new VertexBuffer(engine, rows.flat(), 'position', { stride: 6, offset: 3, size: 3 }));
+      mesh.material.backFaceCulling = false;
+      mesh.thinInstanceSetBuffer('matrix', at([7, -1, 6], [0, 0, -5]));
+    });
+    expect((await frame()).culled.boxes).toBe(1);
+  });
+
   test('quantized positions', async () => {
     const { culledFrame } = await twins(({ scene, engine }) => {
       const mesh = boxes(scene, null);
@@ -137,10 +152,10 @@ describe('changes need no call', () => {
 
   test('an upload after the draws, which still lands before them', async () => {
     const { frame } = await twins(({ scene }) => ({
-      mesh: boxes(scene, at([0, 0, -9], [7, 0, 9]), { isStatic: false, updatable: true }),
+      mesh: boxes(scene, at([7, 0, -9], [7, 0, 9]), { isStatic: false, updatable: true }),
     }));
     const late = (change) => (world) => world.scene.onAfterRenderObservable.addOnce(() => change(world.mesh));
-    const moved = await frame(late((mesh) => mesh.thinInstanceSetMatrixAt(0, Matrix.Translation(0, 0, 9))));
+    const moved = await frame(late((mesh) => mesh.thinInstanceSetMatrixAt(0, Matrix.Translation(-3, 0, 9))));
     const grown = await frame(late((mesh) => mesh.updateVerticesData('position', scaled(mesh, 7))));
     expect([moved.culled.boxes, grown.culled.boxes]).toEqual([1, 2]);
   });
