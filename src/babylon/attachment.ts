@@ -1,6 +1,7 @@
 // The culling of one scene on one device.
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
+import { DeviceLostError } from '../checks/errors.js';
 import { createInstanceCuller } from '../engines/instance-culler.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { createDrawCuller } from './draw-culler.js';
@@ -31,7 +32,15 @@ export async function attach(scene: Scene, { tuning, maxDisplacement, note }: Se
       note(mesh, typeof outcome === 'string' ? outcome : null);
       return typeof outcome === 'string' ? null : outcome;
     },
-    beforeSubmit: draws.submit,
+    beforeSubmit() {
+      try {
+        draws.submit();
+      } catch (error) {
+        // An engine that does not handle a loss goes on with its frames, and must not fail because of us.
+        if (!(error instanceof DeviceLostError)) throw error;
+        isEnding = true;
+      }
+    },
     afterSubmit() {
       if (isEnding) return end();
       mirrors.keepOnly(hooks.buffersInUse);

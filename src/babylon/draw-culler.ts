@@ -1,60 +1,77 @@
 // Turns the draws that the engine is about to record into the jobs of one batch, which goes just before its submit.
 import { createExtent } from '../engines/extent.js';
 import type { Batch, InstanceCuller } from '../engines/instance-culler.js';
-import type { Call, Column, CulledCall, Items, Job } from '../engines/job.js';
+import type { ByMatrices, Call, Column, CulledCall, Items, Job } from '../engines/job.js';
 import { isSameView, viewOf } from '../engines/view.js';
 import { areAffine, boxAround } from './contents.js';
-import type { Draw, Outcome, Positions, Stream } from './internals.js';
+import type { Draw, Inputs, Outcome, Positions, Stream } from './internals.js';
 import type { Mirror, Mirrors } from './mirrors.js';
 
 const NOT_AFFINE =
   'one of its instance matrices is a projection. Give each a last row of 0 0 0 1, and keep other data in an instanced attribute.';
 
-/** A job of the open batch, what it was made from, and its latest call. */
-interface Entry {
-  job: Job;
+/** A draw's inputs, as they are copied on the CPU. */
+interface Sources {
   positions: Positions;
   vertices: Mirror;
   matrices: Mirror;
+  matrixItems: Items;
+  columns: Column[];
+  isOutOfView: ReturnType<typeof createExtent>;
+}
+
+/** A job of the open batch, and its latest call. */
+interface Entry {
+  job: Job & { places: ByMatrices };
+  sources: Sources;
   latest?: { call: Call; culled: CulledCall };
 }
 
 export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors) {
-  const extents = new WeakMap<object, ReturnType<typeof createExtent>>();
-  let batch: Batch | undefined;
+  const known = new WeakMap<Inputs, Sources>();
+  /** Shared by all of a mesh's passes. */
+  const extents = new WeakMap<object, Sources['isOutOfView']>();
   const entries: Entry[] = [];
+  let batch: Batch | undefined;
 
-  function isOutOfView({ mesh }: Draw, { job, positions, vertices, matrices }: Entry): boolean {
-    const extent = extents.get(mesh) ?? createExtent();
-    extents.set(mesh, extent);
-    const { count, padding, view } = job;
-    const box = boxAround(positions, vertices);
-    return view !== null && extent({ matrices: matrices.floats, version: matrices.version, count, box, padding }, view);
+  /** Nothing until each buffer has been copied, which may take a frame or two. */
+  function findSources({ mesh, inputs }: Draw): Sources | undefined {
+    const { positions, streams } = inputs;
+    const vertices = mirrors.claim(positions.buffer);
+    const matrices = mirrors.claim(inputs.matrices.buffer);
+    const columns: Column[] = [];
+    for (const stream of streams) {
+      const mirror = mirrors.claim(stream.buffer);
+      if (mirror) columns.push({ items: itemsOf(stream, mirror), withId: false });
+    }
+    if (!vertices || !matrices || columns.length < streams.length) return undefined;
+    const isOutOfView = extents.get(mesh) ?? createExtent();
+    extents.set(mesh, isOutOfView);
+    const matrixItems = itemsOf(inputs.matrices, matrices);
+    const sources = { positions, vertices, matrices, matrixItems, columns, isOutOfView };
+    known.set(inputs, sources);
+    return sources;
   }
 
   /** A string says why the draw is left whole. */
   function cull(draw: Draw): Outcome | string {
-    const { count, positions, padding, vertexCount, firstVertex } = draw;
-    const vertices = mirrors.claim(positions.buffer);
-    const matrices = mirrors.claim(draw.matrices.buffer);
-    const columns: Column[] = [];
-    for (const stream of draw.streams) {
-      const mirror = mirrors.claim(stream.buffer);
-      if (mirror) columns.push({ items: itemsOf(stream, mirror), withId: false });
-    }
-    // The missing copies arrive in a frame or two.
-    if (!vertices || !matrices || columns.length < draw.streams.length) return null;
-    if (!areAffine(matrices, count)) return NOT_AFFINE;
+    const sources = known.get(draw.inputs) ?? findSources(draw);
+    if (!sources) return null;
+    const { count, padding, vertexCount, firstVertex } = draw;
+    if (!areAffine(sources.matrices, count)) return NOT_AFFINE;
+    const { floats: matrices, version } = sources.matrices;
+    const box = boxAround(sources.positions, sources.vertices);
+    const view = viewOf(draw.placement);
+    if (draw.maySkip && view && sources.isOutOfView({ matrices, version, count, box, padding }, view))
+      return { skip: true };
 
-    const places = { matrices: itemsOf(draw.matrices, matrices), box: boxAround(positions, vertices) };
-    let entry: Entry = { job: { count, places, view: viewOf(draw.placement), padding }, positions, vertices, matrices };
-    if (draw.maySkip && isOutOfView(draw, entry)) return { skip: true };
+    let entry: Entry = { job: { count, places: { matrices: sources.matrixItems, box }, view, padding }, sources };
     // Sub-meshes and the two sides of a mesh follow one another.
     const previous = entries.at(-1);
     if (previous && isSameJob(previous, entry)) entry = previous;
     else entries.push(entry);
 
-    const call = { vertexCount, firstVertex, baseVertex: 0, columns };
+    const call = { vertexCount, firstVertex, baseVertex: 0, columns: sources.columns };
     if (entry.latest && isSameCall(entry.latest.call, call)) return entry.latest.culled;
     batch ??= culler.open();
     const culled = batch.add(entry.job, call);
@@ -64,9 +81,9 @@ export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors) {
 
   function submit(): void {
     // An upload made after a draw was recorded still lands before that draw runs.
-    for (const { job, positions, vertices, matrices } of entries) {
-      if ('box' in job.places) job.places.box = boxAround(positions, vertices);
-      if (!areAffine(matrices, job.count)) job.view = null;
+    for (const { job, sources } of entries) {
+      job.places.box = boxAround(sources.positions, sources.vertices);
+      if (!areAffine(sources.matrices, job.count)) job.view = null;
     }
     entries.length = 0;
     const open = batch;
@@ -83,8 +100,8 @@ function itemsOf({ offset, stride }: Stream, mirror: Mirror): Items {
 
 function isSameJob(a: Entry, b: Entry): boolean {
   return (
-    a.matrices === b.matrices &&
-    a.positions.identity === b.positions.identity &&
+    a.sources.matrices === b.sources.matrices &&
+    a.job.places.box === b.job.places.box &&
     a.job.count === b.job.count &&
     a.job.padding === b.job.padding &&
     isSameView(a.job.view, b.job.view)
@@ -92,14 +109,5 @@ function isSameJob(a: Entry, b: Entry): boolean {
 }
 
 function isSameCall(a: Call, b: Call): boolean {
-  const isSameColumn = ({ items }: Column, k: number) => {
-    const other = b.columns[k].items;
-    return items?.contents === other?.contents && items?.offset === other?.offset && items?.stride === other?.stride;
-  };
-  return (
-    a.vertexCount === b.vertexCount &&
-    a.firstVertex === b.firstVertex &&
-    a.columns.length === b.columns.length &&
-    a.columns.every(isSameColumn)
-  );
+  return a.columns === b.columns && a.vertexCount === b.vertexCount && a.firstVertex === b.firstVertex;
 }

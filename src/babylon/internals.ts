@@ -25,6 +25,16 @@ export interface Positions extends Stream {
   read(data: DataView, at: number): number;
 }
 
+/** The vertex buffers of a draw. It is the same object for as long as they are the same. */
+export interface Inputs {
+  positions: Positions;
+  matrices: Stream;
+  /** All that is read for each instance, the matrices included. */
+  streams: Stream[];
+  /** Whether the positions or matrices can be uploaded again. */
+  areUpdatable: boolean;
+}
+
 /** One draw call of a mesh's thin instances. */
 export interface Draw {
   mesh: Mesh;
@@ -32,10 +42,7 @@ export interface Draw {
   /** With an index, these count indices. */
   vertexCount: number;
   firstVertex: number;
-  positions: Positions;
-  matrices: Stream;
-  /** All that is read for each instance, the matrices included. */
-  streams: Stream[];
+  inputs: Inputs;
   /** Its arrays hold only until the draw is recorded. */
   placement: Placement;
   padding: number;
@@ -389,7 +396,8 @@ function streamOf(attribute: VertexBuffer, { underlyingResource: buffer }: DataB
   return { buffer, offset: offset + attribute.getSize(true) <= stride ? 0 : offset, stride };
 }
 
-const isSameStream = (a: Stream, b: Stream) => a.buffer === b.buffer && a.offset === b.offset && a.stride === b.stride;
+const indexOfStream = (streams: Stream[], { buffer, offset, stride }: Stream) =>
+  streams.findIndex((known) => known.buffer === buffer && known.offset === offset && known.stride === stride);
 
 function positionsOf(mesh: Mesh, attribute: VertexBuffer | null | undefined): Positions | null {
   const type = attribute && COMPONENT_TYPES[attribute.type];
@@ -417,28 +425,70 @@ function matricesOf(attributes: VertexBuffers): Stream | null {
   return buffer && isPacked ? { buffer: buffer.underlyingResource, offset: 0, stride: 64 } : null;
 }
 
-/** Knows which buffers can be copied on the CPU: those that change only through uploads, and can be read once. */
-function createBufferCheck(engine: Engine) {
+/** Reads a draw's vertex buffers, if they change only through uploads and so can be copied on the CPU. */
+function createInputReader(engine: Engine) {
   const faults = new WeakMap<GPUBuffer, string | null>();
-  return {
-    faultOf(data: DataBuffer): string | null {
-      let fault = faults.get(data.underlyingResource);
-      if (fault !== undefined) return fault;
-      const isStorage = engine._storageBuffers.some((storage) => storage.getBuffer() === data);
-      if (isStorage || data.engineId !== engine.uniqueId) fault = REASONS.gpuData;
-      else fault = canReadBack(engine._device, data.underlyingResource) ? null : REASONS.tooLarge;
-      faults.set(data.underlyingResource, fault);
-      return fault;
-    },
-    /** A compute shader runs among the engine's draws, and so after the culling. */
-    noteDispatch(bindings: ComputeBindings): void {
-      for (const { object } of Object.values(bindings))
-        if (object?.underlyingResource instanceof GPUBuffer) faults.set(object.underlyingResource, REASONS.gpuData);
-    },
-  };
+  /** What each draw context last had bound, and what came of it. */
+  let latest = new WeakMap<DrawContext, { bound: unknown[]; inputs: Inputs | string }>();
+
+  function faultOf(data: DataBuffer): string | null {
+    let fault = faults.get(data.underlyingResource);
+    if (fault !== undefined) return fault;
+    const isStorage = engine._storageBuffers.some((storage) => storage.getBuffer() === data);
+    if (isStorage || data.engineId !== engine.uniqueId) fault = REASONS.gpuData;
+    else fault = canReadBack(engine._device, data.underlyingResource) ? null : REASONS.tooLarge;
+    faults.set(data.underlyingResource, fault);
+    return fault;
+  }
+
+  /** A compute shader runs among the engine's draws, and so after the culling. */
+  function noteDispatch(bindings: ComputeBindings): void {
+    for (const { object } of Object.values(bindings)) {
+      const buffer = object?.underlyingResource;
+      if (!(buffer instanceof GPUBuffer) || faults.get(buffer)) continue;
+      faults.set(buffer, REASONS.gpuData);
+      latest = new WeakMap();
+    }
+  }
+
+  function read(mesh: Mesh, names: string[], attributes: VertexBuffers): Inputs | string {
+    const streams: Stream[] = [];
+    for (const name of names) {
+      const attribute = attributes[name];
+      const data = attribute?.effectiveBuffer;
+      if (!data || !(name === 'position' || attribute.getIsInstanced())) continue;
+      const fault = faultOf(data);
+      if (fault) return fault;
+      const stream = streamOf(attribute, data);
+      if (attribute.getIsInstanced() && indexOfStream(streams, stream) < 0) streams.push(stream);
+    }
+    const positions = positionsOf(mesh, attributes.position);
+    if (!positions) return REASONS.positionLayout;
+    const matrices = matricesOf(attributes);
+    if (!matrices) return REASONS.matrixLayout;
+    const areUpdatable = [attributes.position, attributes.world0].some((attribute) => attribute?.isUpdatable());
+    return { positions, matrices, streams, areUpdatable };
+  }
+
+  function inputsOf(mesh: Mesh): Inputs | string {
+    const { _vertexBuffers: attributes, _overrideVertexBuffers: overrides } = engine._cacheRenderPipeline;
+    if (overrides) return REASONS.matrixLayout;
+    const names = engine._currentEffect._pipelineContext.shaderProcessingContext.attributeNamesFromEffect;
+    const bound: unknown[] = [names, mesh.getTotalVertices()];
+    for (const name of names) {
+      const attribute = attributes[name];
+      bound.push(attribute, attribute?.effectiveBuffer, attribute?.getIsInstanced());
+    }
+    const known = latest.get(engine._currentDrawContext);
+    if (known?.bound.every((value, k) => value === bound[k])) return known.inputs;
+    const inputs = read(mesh, names, attributes);
+    latest.set(engine._currentDrawContext, { bound, inputs });
+    return inputs;
+  }
+
+  return { faultOf, noteDispatch, inputsOf };
 }
 
-type BufferCheck = ReturnType<typeof createBufferCheck>;
 type Range = Pick<Draw, 'count' | 'vertexCount' | 'firstVertex'>;
 
 function describeDraw(
@@ -446,41 +496,25 @@ function describeDraw(
   mesh: Mesh,
   { count, vertexCount, firstVertex }: Range,
   maxDisplacement: number | undefined,
-  { faultOf }: BufferCheck,
+  inputsOf: (mesh: Mesh) => Inputs | string,
 ): Draw | string {
-  const { _currentDrawContext: context, _currentEffect: effect, _cacheRenderPipeline: bound } = engine;
+  const { _currentDrawContext: context, _currentEffect: effect } = engine;
   if (engine.snapshotRendering) return REASONS.snapshot;
   if (context._externalIndirectDrawBuffer) return REASONS.indirect;
   if (context._enableIndirectDrawInCompatMode && context.indirectDrawBuffer) return REASONS.indirect;
   const shader = shaderOf(effect);
   if (typeof shader === 'string') return shader;
   if ((shader.movesLocally || shader.movesInWorld) && maxDisplacement === undefined) return REASONS.displaced;
-
-  if (bound._overrideVertexBuffers) return REASONS.matrixLayout;
-  const attributes = bound._vertexBuffers;
-  const streams: Stream[] = [];
-  for (const name of effect._pipelineContext.shaderProcessingContext.attributeNamesFromEffect) {
-    const attribute = attributes[name];
-    const data = attribute?.effectiveBuffer;
-    if (!data || !(name === 'position' || attribute.getIsInstanced())) continue;
-    const fault = faultOf(data);
-    if (fault) return fault;
-    const stream = streamOf(attribute, data);
-    if (attribute.getIsInstanced() && !streams.some((known) => isSameStream(known, stream))) streams.push(stream);
-  }
-  const positions = positionsOf(mesh, attributes.position);
-  if (!positions) return REASONS.positionLayout;
-  const matrices = matricesOf(attributes);
-  if (!matrices) return REASONS.matrixLayout;
+  const inputs = inputsOf(mesh);
+  if (typeof inputs === 'string') return inputs;
   const placement = placementOf(engine, mesh, shader, maxDisplacement ?? 0);
   if (!placement) return REASONS.uniforms;
 
   const padding = shader.movesLocally ? (maxDisplacement ?? 0) : 0;
   // An upload later in the frame lands before this draw runs. And a pipeline that is made in the background must be asked
   // for as early as ever, or the mesh would be missing when it comes into view.
-  const mayChange = attributes.world0?.isUpdatable() || attributes.position?.isUpdatable();
-  const maySkip = !mayChange && !engine.asynchronousPipelineCreation;
-  return { mesh, count, vertexCount, firstVertex, positions, matrices, streams, placement, padding, maySkip };
+  const maySkip = !inputs.areUpdatable && !engine.asynchronousPipelineCreation;
+  return { mesh, count, vertexCount, firstVertex, inputs, placement, padding, maySkip };
 }
 
 // The hooks
@@ -517,7 +551,7 @@ function createBundleWatch(engine: Engine) {
 export function hookInto(scene: Scene, maxDisplacement: number | undefined, listener: Listener) {
   const engine = engineOf(scene);
   const { _device: device, _cacheRenderPipeline: bound } = engine;
-  const bufferCheck = createBufferCheck(engine);
+  const { faultOf, noteDispatch, inputsOf } = createInputReader(engine);
   const bundles = createBundleWatch(engine);
   let isMakingBuffer = false;
   let inHand: { mesh: Mesh; effect: Effect } | null = null;
@@ -540,7 +574,7 @@ export function hookInto(scene: Scene, maxDisplacement: number | undefined, list
     }),
 
     wrap(engine, '_computeDispatch', (inner) => (effect, context, bindings, ...rest) => {
-      bufferCheck.noteDispatch(bindings);
+      noteDispatch(bindings);
       inner.call(engine, effect, context, bindings, ...rest);
     }),
 
@@ -549,7 +583,7 @@ export function hookInto(scene: Scene, maxDisplacement: number | undefined, list
       // An observer of the mesh may draw something else first.
       const mesh = inHand?.effect === engine._currentEffect ? inHand.mesh : null;
       const range = { count: Math.floor(instances) || 1, vertexCount, firstVertex };
-      const draw = mesh && describeDraw(engine, mesh, range, maxDisplacement, bufferCheck);
+      const draw = mesh && describeDraw(engine, mesh, range, maxDisplacement, inputsOf);
       const outcome = mesh && draw ? listener.draw(mesh, draw) : null;
       if (outcome && 'skip' in outcome) return;
       bundles.prepare(context, outcome);
@@ -560,7 +594,7 @@ export function hookInto(scene: Scene, maxDisplacement: number | undefined, list
       // The engine's own setter would have it look up the bind groups again, and drop the bundle.
       context._externalIndirectDrawBuffer = { underlyingResource: outcome.buffer };
       context._externalIndirectDrawByteOffset = outcome.argsOffset;
-      redirect = { streams: draw.streams, culled: outcome };
+      redirect = { streams: draw.inputs.streams, culled: outcome };
       try {
         inner.call(engine, kind, fillMode, firstVertex, vertexCount, instances);
       } finally {
@@ -615,7 +649,7 @@ export function hookInto(scene: Scene, maxDisplacement: number | undefined, list
         for (const [name, attribute] of Object.entries(attributes)) {
           const data = attribute?.effectiveBuffer;
           const isRead = data && (name === 'position' || attribute.getIsInstanced());
-          if (isRead && !bufferCheck.faultOf(data)) yield data.underlyingResource;
+          if (isRead && !faultOf(data)) yield data.underlyingResource;
         }
       }
     },
@@ -633,8 +667,7 @@ function swapSlots(slots: Binding[], streams: Stream[], { buffer, columnOffsets 
   for (let slot = 0; slot < slots.length; slot++) {
     const attribute = slots[slot] as VertexBuffer;
     if (!attribute.getIsInstanced() || !attribute.effectiveBuffer) continue;
-    const stream = streamOf(attribute, attribute.effectiveBuffer);
-    const byteOffset = columnOffsets[streams.findIndex((known) => isSameStream(known, stream))];
+    const byteOffset = columnOffsets[indexOfStream(streams, streamOf(attribute, attribute.effectiveBuffer))];
     slots[slot] = { effectiveBuffer: { underlyingResource: buffer }, byteOffset, _validOffsetRange: false };
   }
 }

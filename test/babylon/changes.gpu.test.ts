@@ -108,6 +108,14 @@ describe('what is drawn', () => {
     expect((await frame()).culled.boxes).toBe(1);
   });
 
+  test("a level of detail, under its master's matrix", async () => {
+    const { culledFrame } = await twins(({ scene }) => {
+      const master = boxes(scene).addLODLevel(0.1, boxes(scene, scatter(200, 3)));
+      master.position.set(4, 0, 3);
+    });
+    expect((await culledFrame()).plain.boxes).toBe(200);
+  });
+
   test('quantized positions', async () => {
     const { culledFrame } = await twins(({ scene, engine }) => {
       const mesh = boxes(scene, null);

@@ -106,3 +106,16 @@ test('carries on after the engine has replaced a lost device', async () => {
   await vi.waitUntil(async () => (await frameOf(culled.scene)).dispatches > 0, { timeout: 60_000 });
   await culledFrame(turn);
 });
+
+test('steps aside when an engine that ignores losses loses its device', async () => {
+  const engine = await createEngine({ doNotHandleContextLost: true });
+  onTestFinished(() => engine.dispose());
+  const { culled, culledFrame } = await twins(oneMesh, { engine });
+  await culledFrame();
+  engine._device.destroy();
+  await engine._device.lost;
+  engine.beginFrame();
+  culled.scene.render();
+  expect(() => engine.endFrame()).not.toThrow();
+  expect(Object.hasOwn(engine, 'flushFramebuffer')).toBe(false);
+});

@@ -9,6 +9,7 @@ import { PointLight } from '@babylonjs/core/Lights/pointLight.js';
 import { CascadedShadowGenerator } from '@babylonjs/core/Lights/Shadows/cascadedShadowGenerator.js';
 import { ShadowGenerator } from '@babylonjs/core/Lights/Shadows/shadowGenerator.js';
 import { SpotLight } from '@babylonjs/core/Lights/spotLight.js';
+import { ShadowDepthWrapper } from '@babylonjs/core/Materials/shadowDepthWrapper.js';
 import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
 import { MirrorTexture } from '@babylonjs/core/Materials/Textures/mirrorTexture.js';
 import { RenderTargetTexture } from '@babylonjs/core/Materials/Textures/renderTargetTexture.js';
@@ -27,6 +28,7 @@ import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { download } from '../../verify/device.js';
 import {
+  addPlugin,
   at,
   BOX,
   boxes,
@@ -153,6 +155,18 @@ describe('shadows', () => {
     expect(inShadowMaps(biased.culled)).toBe(1);
   });
 
+  test("a material's own shader in the map, with maxDisplacement", async () => {
+    const build = (world) => {
+      const mesh = boxes(world.scene);
+      addPlugin(mesh.material, 'Shift', { vertex: { CUSTOM_VERTEX_UPDATE_POSITION: 'positionUpdated.x += 3;' } });
+      mesh.material.shadowDepthWrapper = new ShadowDepthWrapper(mesh.material, world.scene);
+      const spot = new SpotLight('spot', new Vector3(0, 15, 14), Vector3.Down(), 0.8, 1, world.scene);
+      return shadowed(world, new ShadowGenerator(128, spot), [mesh]);
+    };
+    const { plain, culled } = await (await twins(build, { maxDisplacement: 3 })).culledFrame(undefined, 0.7);
+    expect([inShadowMaps(plain), inShadowMaps(culled) < 0.7 * COUNT]).toEqual([COUNT, true]);
+  });
+
   test('four cascades, which keep a caster before their near planes', async () => {
     const { culledFrame, frame } = await twins((world) => {
       const high = boxes(world.scene, at([-3, 30, 12]));
@@ -210,10 +224,11 @@ describe('other passes', () => {
 
   test('an outline is drawn whole round culled instances', async () => {
     captureWarnings();
-    const { frame, culling } = await twins(({ scene }) => {
+    const { frame, plain, culling } = await twins(({ scene }) => {
       Object.assign(boxes(scene), { renderOutline: true, outlineWidth: 0.5 });
     });
-    await vi.waitUntil(async () => (await frame()).plain.boxes === 3 * COUNT, { timeout: 60_000 });
+    // The scene counts as ready before the outline's shader has loaded.
+    await vi.waitUntil(async () => (await frameOf(plain.scene)).boxes === 3 * COUNT, { timeout: 60_000 });
     const { culled } = await frame(turn);
     expect(boxDraws(culled).map(({ instances }) => instances === COUNT)).toEqual([true, false, true]);
     expect(culling.bypassed.map(({ reason }) => reason)).toEqual([expect.stringMatching(/outline/)]);
@@ -238,6 +253,7 @@ describe('other passes', () => {
       boxes(scene).thinInstanceSetBuffer('color', colours(), 4);
       const taa = new TAARenderingPipeline('taa', scene, [camera]);
       Object.assign(taa, { reprojectHistory: true, disableOnCameraMove: false });
+      scene.addIsReadyCheck({ isReady: () => camera._postProcesses.every((step) => !step || step.isReady()) });
     });
     for (let k = 0; k < 4; k++) await culledFrame(({ camera }) => camera.rotation.addInPlaceFromFloats(0, 0.02, 0));
   });

@@ -181,6 +181,14 @@ describe('drawn whole, listed and warned of once', () => {
     await culledFrame(turn);
   });
 
+  test('a buffer from the frame in which a compute shader first gets it', async () => {
+    captureWarnings();
+    const { frame, culledFrame } = await twins(({ scene }) => ({ mesh: boxes(scene) }));
+    await culledFrame();
+    const moved = await frame(({ mesh, scene }) => moveOnGpu(scene, mesh.getVertexBuffer('world0').getBuffer()));
+    expect(moved.culled.boxes).toBe(COUNT);
+  });
+
   test('the list follows the scene', async () => {
     const warnings = captureWarnings();
     const { frame, culling } = await twins(({ scene }) => {
