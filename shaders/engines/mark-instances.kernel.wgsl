@@ -32,7 +32,7 @@ fn sphereAt(job: Job, at: u32) -> Volume {
   return Volume(testable, bitcast<vec3f>(centre), mat3x3f(), job.radius * bitcast<f32>(scale), job.padding);
 }
 
-// An engine's shaders never look at an instance matrix's last row.
+// The matrix's last row is ignored. If an engine's shaders use it, the adapter checks that it is affine.
 fn boxAt(job: Job, at: u32, id: u32) -> Volume {
   var centre = job.centre;
   var half = job.half;

@@ -2,6 +2,7 @@ import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import { checkDistance, describe } from '../checks/values.js';
 import { type Bypass, createBypasses } from '../engines/bypasses.js';
+import { cullNothing, startHandle } from '../engines/handle.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { attach } from './attachment.js';
 import { misfitOf } from './internals.js';
@@ -21,8 +22,6 @@ export interface SceneCulling {
   dispose(): void;
 }
 
-const culledScenes = new WeakSet<Scene>();
-
 /**
  * From now on each camera, shadow map and render target of the scene draws only the thin instances that it can see. The
  * picture stays the same, and changes to the scene need no further call. The engine must be a `WebGPUEngine`.
@@ -32,58 +31,33 @@ export async function cullScene(scene: Scene, options: CullSceneOptions = {}): P
   const { tuning, maxDisplacement } = options;
   checkDistance('maxDisplacement', maxDisplacement);
   const misfit = misfitOf(scene);
-  if (misfit) return cullNothing(scene, misfit);
+  if (misfit)
+    return startHandle(
+      scene,
+      'scene',
+      cullNothing(misfit, () => instancedMeshesOf(scene)),
+    );
 
   const engine = scene.getEngine();
   const bypasses = createBypasses<Mesh>('cullScene', ({ name }) => name);
   const note = (mesh: Mesh, reason: string | null) => bypasses.note(mesh, engine.frameId, reason);
-  let isDisposed = false;
-  let detach: (() => void) | undefined;
-  /** Counts the stops, so that a start can tell whether one came while it waited. */
-  let stops = 0;
-
-  async function start(): Promise<void> {
-    const stopsBefore = stops;
-    const end = await attach(scene, { tuning, maxDisplacement, note });
-    if (stops === stopsBefore) detach = end;
-    else end();
-  }
-
-  function stop(): void {
-    stops++;
-    detach?.();
-    detach = undefined;
-  }
-
-  // After a loss, the engine carries on with a new device.
-  const observers = [
-    engine.onContextLostObservable.add(stop),
-    engine.onContextRestoredObservable.add(() => void start().catch(console.error)),
-    scene.onDisposeObservable.add(dispose),
-  ];
-
-  function dispose(): void {
-    if (isDisposed) return;
-    isDisposed = true;
-    stop();
-    for (const observer of observers) observer.remove(true);
-    culledScenes.delete(scene);
-  }
-
-  culledScenes.add(scene);
-  try {
-    await start();
-  } catch (error) {
-    dispose();
-    throw error;
-  }
-  return {
-    get bypassed() {
-      const meshes = new Set(isDisposed ? [] : instancedMeshesOf(scene));
+  return startHandle(scene, 'scene', {
+    attach: () => attach(scene, { tuning, maxDisplacement, note }),
+    listen({ onLost, onRestored, dispose }) {
+      const observers = [
+        engine.onContextLostObservable.add(onLost),
+        engine.onContextRestoredObservable.add(onRestored),
+        scene.onDisposeObservable.add(dispose),
+      ];
+      return () => {
+        for (const observer of observers) observer.remove(true);
+      };
+    },
+    bypassed() {
+      const meshes = new Set(instancedMeshesOf(scene));
       return bypasses.list((mesh) => meshes.has(mesh));
     },
-    dispose,
-  };
+  });
 }
 
 function checkScene(scene: Scene): void {
@@ -94,22 +68,8 @@ function checkScene(scene: Scene): void {
     throw new Error(
       'cullScene needs compute shaders, which WebGL lacks. Create the scene on a WebGPUEngine, or call cullScene only if engine.isWebGPU.',
     );
-  if (culledScenes.has(scene)) throw new Error('The scene is culled already; dispose of that culling first.');
 }
 
 function instancedMeshesOf(scene: Scene): Mesh[] {
   return scene.meshes.filter((mesh) => mesh.hasThinInstances && mesh.isVisible && mesh.isEnabled()) as Mesh[];
-}
-
-function cullNothing(scene: Scene, reason: string): SceneCulling {
-  console.warn(`cullScene culls nothing, because ${reason}`);
-  let isDisposed = false;
-  return {
-    get bypassed() {
-      return isDisposed ? [] : instancedMeshesOf(scene).map((object) => ({ object, reason }));
-    },
-    dispose() {
-      isDisposed = true;
-    },
-  };
 }

@@ -1,6 +1,7 @@
 import type { AppBase, MeshInstance } from 'playcanvas';
 import { checkDistance, describe } from '../checks/values.js';
 import { type Bypass, createBypasses } from '../engines/bypasses.js';
+import { cullNothing, startHandle } from '../engines/handle.js';
 import { cullDraws } from './draw-culler.js';
 import { instancedMeshesOf, misfitOf } from './insides.js';
 
@@ -16,8 +17,6 @@ export interface SceneCulling {
   dispose(): void;
 }
 
-const culledApps = /* @__PURE__ */ new WeakSet<AppBase>();
-
 /**
  * Makes an app draw only those hardware instances that are in view, for each camera and shadow, in all meshes that it has
  * now or gets later. The picture stays the same: what cannot be shown to be safe is drawn whole, and listed.
@@ -26,53 +25,31 @@ export async function cullScene(app: AppBase, { maxDisplacement }: SceneCullingO
   checkApp(app);
   checkDistance('maxDisplacement', maxDisplacement);
   const misfit = misfitOf(app);
-  if (misfit) return cullNothing(app, misfit);
+  if (misfit)
+    return startHandle(
+      app,
+      'app',
+      cullNothing(misfit, () => instancedMeshesOf(app)),
+    );
 
   const bypasses = createBypasses<MeshInstance>('cullScene', ({ node }) => node?.name ?? '');
-  let stop: (() => void) | undefined;
-  let isDisposed = false;
-
-  async function start(): Promise<void> {
-    stop = await cullDraws(app, maxDisplacement, bypasses.note);
-    if (isDisposed) pause();
-  }
-
-  function pause(): void {
-    stop?.();
-    stop = undefined;
-  }
-
-  function dispose(): void {
-    if (isDisposed) return;
-    isDisposed = true;
-    pause();
-    for (const listener of listeners) listener.off();
-    culledApps.delete(app);
-  }
-
-  // The engine gets itself a new device after a loss. Until our kernels are ready on that one, everything is drawn whole.
-  const restart = () => start().catch((error) => console.warn(`cullScene has stopped culling: ${error.message}`));
-  const listeners = [
-    app.on('destroy', dispose),
-    app.graphicsDevice.on('devicelost', pause),
-    app.graphicsDevice.on('devicerestored', restart),
-  ];
-  culledApps.add(app);
-  try {
-    await start();
-  } catch (error) {
-    dispose();
-    throw error;
-  }
-
-  return {
-    get bypassed() {
-      if (isDisposed) return [];
+  return startHandle(app, 'app', {
+    attach: () => cullDraws(app, maxDisplacement, bypasses.note),
+    listen({ onLost, onRestored, dispose }) {
+      const listeners = [
+        app.on('destroy', dispose),
+        app.graphicsDevice.on('devicelost', onLost),
+        app.graphicsDevice.on('devicerestored', onRestored),
+      ];
+      return () => {
+        for (const listener of listeners) listener.off();
+      };
+    },
+    bypassed() {
       const inScene = instancedMeshesOf(app);
       return bypasses.list((object) => inScene.has(object));
     },
-    dispose,
-  };
+  });
 }
 
 function checkApp(app: AppBase): void {
@@ -83,18 +60,4 @@ function checkApp(app: AppBase): void {
       "This app does not run on WebGPU, and WebGL has no compute shaders. Give it a device from createGraphicsDevice(canvas, { deviceTypes: ['webgpu'] }), in a browser with WebGPU.",
     );
   }
-  if (culledApps.has(app)) throw new Error('This app is culled already; dispose() of the earlier cullScene() first.');
-}
-
-function cullNothing(app: AppBase, reason: string): SceneCulling {
-  console.warn(`cullScene culls nothing, because ${reason}`);
-  let isDisposed = false;
-  return {
-    get bypassed() {
-      return isDisposed ? [] : [...instancedMeshesOf(app)].map((object) => ({ object, reason }));
-    },
-    dispose() {
-      isDisposed = true;
-    },
-  };
 }

@@ -1,1 +1,0 @@
-export { drawnBy } from '../../verify/drawn.js';
