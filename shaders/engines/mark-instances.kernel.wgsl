@@ -19,8 +19,9 @@ struct Params { jobCount: u32, firstSum: u32 }
 // An instance with a larger number than this, or a NaN, is drawn untested.
 const LARGEST_BITS = 0x53800000u;
 
-// A box with rounded edges, in the mesh's space. `padding` is for displacement and rounding, and adds nothing to its size.
-struct Volume { testable: bool, centre: vec3f, axes: mat3x3f, radius: f32, padding: f32 }
+// A box with rounded edges, in the mesh's space. `padding` is for displacement and rounding. It is in `axes` too, but not in
+// `ownAxes`, which give the size.
+struct Volume { testable: bool, centre: vec3f, axes: mat3x3f, ownAxes: mat3x3f, radius: f32, padding: f32 }
 
 fn wordsAt(at: u32) -> vec3u { return vec3u(sources[at], sources[at + 1u], sources[at + 2u]); }
 
@@ -29,7 +30,7 @@ fn sphereAt(job: Job, at: u32) -> Volume {
   var scale = bitcast<u32>(1f);
   if (job.flags & OWN_RADII) != 0u { scale = sources[at + 3u] & ~SIGN_BIT; }
   let testable = all(max(magnitudeBits(centre), vec3u(scale)) < vec3u(LARGEST_BITS));
-  return Volume(testable, bitcast<vec3f>(centre), mat3x3f(), job.radius * bitcast<f32>(scale), job.padding);
+  return Volume(testable, bitcast<vec3f>(centre), mat3x3f(), mat3x3f(), job.radius * bitcast<f32>(scale), job.padding);
 }
 
 // The matrix's last row is ignored. If an engine's shaders use it, the adapter checks that it is affine.
@@ -49,7 +50,7 @@ fn boxAt(job: Job, at: u32, id: u32) -> Volume {
   let shift = bitcast<vec3f>(words3);
   let rounding = sumOf(magnitudesOfColumns(linear) * (abs(centre) + half)) * ROUNDING_SLACK;
   let axes = scaledColumns(linear, half + job.padding);
-  return Volume(all(worst < vec3u(LARGEST_BITS)), linear * centre + shift, axes, 0, job.padding + rounding);
+  return Volume(all(worst < vec3u(LARGEST_BITS)), linear * centre + shift, axes, scaledColumns(linear, half), 0, job.padding + rounding);
 }
 
 fn volumeOf(job: Job, id: u32) -> Volume {
@@ -90,7 +91,7 @@ fn isBehind(planes: Planes, volume: Volume) -> bool {
 fn hasRightSize(job: Job, volume: Volume) -> bool {
   if !volume.testable { return job.sizeLimit == LARGEST_FLOAT; }
   let turn = transpose(mat3x3f(job.toEye[0].xyz, job.toEye[1].xyz, job.toEye[2].xyz));
-  let arms = turn * volume.axes;
+  let arms = turn * volume.ownAxes;
   let stretch = sqrt(max(dot(turn[0], turn[0]), max(dot(turn[1], turn[1]), dot(turn[2], turn[2]))));
   let radius = length(vec3f(length(arms[0]), length(arms[1]), length(arms[2]))) + volume.radius * stretch;
   let distance = mix(1f, length(vec4f(volume.centre, 1) * job.toEye), job.perspective);

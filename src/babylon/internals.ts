@@ -4,8 +4,8 @@ import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import type { CulledCall } from '../engines/job.js';
 import type { Placement } from '../engines/view.js';
+import { wrap } from '../engines/wrap.js';
 import { canReadBack } from './read-back.js';
-import { wrap } from './wrap.js';
 import { compact, type Write, writesIn } from './writes.js';
 
 /** What one slot of a vertex shader's input reads. In bytes. */

@@ -5,6 +5,9 @@ import { isOutside, type View } from './view.js';
 /** Instances to look at between two tests of the view. */
 const STEP = 64;
 
+/** How much of the array may be looked at now. */
+export type Reading = 'as needed' | 'all' | 'none';
+
 /** A mesh's instances as the CPU has them. */
 export interface KnownInstances {
   /** 16 floats each. */
@@ -30,7 +33,7 @@ export function createExtent() {
   let range = emptyRange();
   let gathered = 0;
 
-  return function isOutOfView(instances: KnownInstances, view: View): boolean {
+  return function isOutOfView(instances: KnownInstances, view: View, reading: Reading = 'as needed'): boolean {
     const { matrices, stride = 16, holder = matrices, version, count, box, padding } = instances;
     const isCurrent =
       known &&
@@ -43,10 +46,14 @@ export function createExtent() {
       range = emptyRange();
       gathered = 0;
     }
+    const gatherUpTo = (end: number) => {
+      for (; gathered < end; gathered++) growByImage(range, box, padding, matrices, stride * gathered);
+    };
+    if (reading === 'all') gatherUpTo(count);
     while (gathered === 0 || isOutside(view, range, padding)) {
       if (gathered >= count) return true;
-      const end = Math.min(gathered + STEP, count);
-      for (; gathered < end; gathered++) growByImage(range, box, padding, matrices, stride * gathered);
+      if (reading === 'none') return false;
+      gatherUpTo(Math.min(gathered + STEP, count));
     }
     return false;
   };

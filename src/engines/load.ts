@@ -17,7 +17,7 @@ export interface Load {
   jobs: Map<Job, PlacedJob>;
   used: Room;
   /** The sources that its jobs read, and how many bytes of each. */
-  reads: Map<Copy, { items: Items; bytes: number }>;
+  reads: Map<Items['contents'], { items: Items; bytes: number }>;
 }
 
 export const startLoad = (shelf: Shelf): Load => ({ shelf, jobs: new Map(), used: noRoom(), reads: new Map() });
@@ -44,14 +44,25 @@ function findColumn(placed: PlacedJob | undefined, { items, withId }: Column) {
   );
 }
 
-/** The room that a call would add to a load, or would take on an empty shelf. */
+function bytesRead({ contents, offset, stride }: Items, { firstId = 0, count, places }: Job): number {
+  const bytes = 4 * factsOf(contents).words;
+  return 'order' in places && places.order ? bytes : Math.min(bytes, offset + (firstId + count) * stride);
+}
+
+/** With room for the count to double, but not for all of a buffer that is mostly unused. */
+function wordsToKeep(items: Items, job: Job): number {
+  return Math.min(factsOf(items.contents).words, bytesRead(items, job) / 2);
+}
+
+function isKept(shelf: Shelf | undefined, items: Items, job: Job): boolean {
+  return 4 * (shelf?.copies.get(items.contents)?.words ?? 0) >= bytesRead(items, job);
+}
+
+/** The most room that a call would add to a load, or would take on an empty shelf. */
 export function roomFor(load: Load | undefined, job: Job, call: Call, sources: Items[]): Room {
   const placed = load?.jobs.get(job);
   const room = { sources: 0, output: DrawIndexedArgs.words, marks: placed ? 0 : markWordsOf(job) };
-  sources.forEach(({ contents }, k) => {
-    const isNew = !load?.shelf.copies.has(contents) && sources.findIndex((each) => each.contents === contents) === k;
-    if (isNew) room.sources += factsOf(contents).words;
-  });
+  for (const items of sources) if (!isKept(load?.shelf, items, job)) room.sources += wordsToKeep(items, job);
   for (const column of call.columns) if (!findColumn(placed, column)) room.output += job.count * strideWordsOf(column);
   return room;
 }
@@ -89,26 +100,24 @@ export function place(load: Load, job: Job, call: Call, sources: Items[], batch:
   return { buffer: shelf.output, argsOffset, columnOffsets };
 }
 
-function noteRead({ shelf, reads }: Load, items: Items, { firstId = 0, count, places }: Job, batch: number): void {
-  let copy = shelf.copies.get(items.contents);
-  if (!copy) {
-    const { words } = factsOf(items.contents);
-    copy = { start: shelf.usedSources, words, bytes: 0, version: Number.NaN, lastBatch: batch };
-    shelf.copies.set(items.contents, copy);
+function noteRead({ shelf, reads }: Load, items: Items, job: Job, batch: number): void {
+  const { contents } = items;
+  if (!isKept(shelf, items, job)) {
+    const words = wordsToKeep(items, job);
+    shelf.copies.set(contents, { start: shelf.usedSources, words, bytes: 0, version: Number.NaN, lastBatch: batch });
     shelf.usedSources += words;
   }
-  copy.lastBatch = batch;
-  const isOrdered = 'order' in places && places.order !== undefined;
-  const bytes = isOrdered ? 4 * copy.words : Math.min(4 * copy.words, items.offset + (firstId + count) * items.stride);
-  if (bytes > (reads.get(copy)?.bytes ?? 0)) reads.set(copy, { items, bytes });
+  (shelf.copies.get(contents) as Copy).lastBatch = batch;
+  const bytes = bytesRead(items, job);
+  if (bytes > (reads.get(contents)?.bytes ?? 0)) reads.set(contents, { items, bytes });
 }
 
 /** Brings the shelf's copies up to date. */
 export function refreshCopies(queue: GPUQueue, encoder: GPUCommandEncoder, { shelf, reads }: Load): void {
-  for (const [copy, { items, bytes }] of reads) {
+  for (const [contents, { items, bytes }] of reads) {
+    const copy = shelf.copies.get(contents) as Copy;
     const version = items.version();
     if (version === copy.version && bytes <= copy.bytes) continue;
-    const { contents } = items;
     if ('size' in contents) encoder.copyBufferToBuffer(contents, 0, shelf.sources, 4 * copy.start, bytes);
     else queue.writeBuffer(shelf.sources, 4 * copy.start, contents as Float32Array<ArrayBuffer>, 0, bytes / 4);
     copy.version = version;

@@ -43,7 +43,7 @@ const LABEL = 'instance occlusion';
 const RENDER_ATTACHMENT_AND_BINDING = 16 | 4;
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 /** How many sizes of depth texture, and how many histories, are kept. */
-const [KEPT_TARGETS, KEPT_HISTORIES] = [4, MAX_SHELVES];
+const [KEPT_TARGETS, KEPT_HISTORIES] = [8, MAX_SHELVES];
 
 export async function createOcclusion(device: GPUDevice, { tuning }: TuningOptions = {}): Promise<Occlusion> {
   const { cullBehind, freeTargets, destroy } = await buildPass(

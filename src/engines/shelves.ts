@@ -19,7 +19,7 @@ const HEADROOM = 1.25;
 /** How many times larger than those that overflowed before it an added shelf is. */
 const GROWTH = 3;
 /** A copy that this many batches have not used counts as garbage. */
-const IDLE_BATCHES = 120;
+const IDLE_BATCHES = 400;
 
 /** The place of one of the engine's buffers on a shelf. */
 export interface Copy {
@@ -108,8 +108,10 @@ export function createShelves(pass: PassBuilder) {
     const sweeps = batch - lastSweep >= IDLE_BATCHES;
     if (!sweeps && added.sources === 0) return;
     const copies = all.flatMap((shelf) => [...shelf.copies]);
-    const live = new Set(copies.filter(([, copy]) => batch - copy.lastBatch <= IDLE_BATCHES).map(([key]) => key));
-    const needed = { ...peak, sources: [...live].reduce((sum, contents) => sum + factsOf(contents).words, 0) };
+    const live = new Map<Items['contents'], number>();
+    for (const [contents, { words, lastBatch }] of copies)
+      if (batch - lastBatch <= IDLE_BATCHES) live.set(contents, Math.max(words, live.get(contents) ?? 0));
+    const needed = { ...peak, sources: [...live.values()].reduce((sum, words) => sum + words, 0) };
     const total = roomOf((part) => all.reduce((sum, { room }) => sum + room[part], 0));
     const isWasteful = PARTS.some((part) => total[part] > (sweeps ? 2 : Infinity) * (needed[part] + SMALLEST[part]));
     if (fitsOne(needed) ? isWasteful || all.length > 1 : total.sources > 4 * needed.sources) {

@@ -119,6 +119,7 @@ interface Insides {
     initGeometry(geometry: BufferGeometry): void;
     updateAttribute(attribute: VertexAttribute, type: number): void;
   };
+  _nodes: { getForCompute(kernel: object): unknown };
   _currentRenderBundle: object | null;
   _renderScene(scene: Object3D, camera: Camera, ...rest: unknown[]): unknown;
 }

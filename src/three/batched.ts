@@ -14,6 +14,7 @@ import {
 } from 'three/webgpu';
 import type { KnownInstances } from '../engines/extent.js';
 import type { ByMatrices, Items } from '../engines/job.js';
+import { wrap } from '../engines/wrap.js';
 import { insidesOf } from './backend.js';
 import { type Bounds, boundsOf, rangeOf } from './geometry-bounds.js';
 import { createMemo } from './memo.js';
@@ -65,14 +66,22 @@ function needsOrder({ transparent, blending, depthTest, depthWrite, depthFunc, s
   );
 }
 
+const ORDER_SHOWS =
+  'the order of its instances shows, so three.js sorts and culls them itself. Use an opaque material, and no customSort.';
+
+/** Why a batch that is drawn with this material cannot be grouped, with the remedy. */
+export function materialObstacle(material: Material): string | null {
+  if (needsOrder(material)) return ORDER_SHOWS;
+  return Reflect.get(material, 'wireframe')
+    ? 'it is a wireframe, so three.js culls its instances itself. Turn wireframe off.'
+    : null;
+}
+
 /** Why a batch is better left to three.js, with the remedy. */
 export function batchObstacle(mesh: BatchedMesh): string | null {
   const { _instanceInfo: instances, _geometryInfo: geometries } = mesh as unknown as Insides;
-  const materials = [mesh.material].flat();
-  if (mesh.customSort || materials.some(needsOrder))
-    return 'the order of its instances shows, so three.js sorts and culls them itself. Use an opaque material, and no customSort.';
-  if (materials.some((material) => Reflect.get(material, 'wireframe')))
-    return 'it is a wireframe, so three.js culls its instances itself. Turn wireframe off.';
+  const obstacle = mesh.customSort ? ORDER_SHOWS : [mesh.material].flat().map(materialObstacle).find(Boolean);
+  if (obstacle) return obstacle;
   if (geometries.length > FEW_RUNS && instances.length < LEAST_RUN * geometries.length)
     return 'few of its instances share a geometry, so three.js culls them itself. Nothing need be done.';
   return null;
@@ -86,7 +95,6 @@ export function knownInstancesOf(mesh: BatchedMesh): Pick<KnownInstances, 'matri
 /** Groups the mesh's instances whenever `shouldGroup()`, until `stop()`. */
 export function createGrouper(renderer: WebGPURenderer, mesh: BatchedMesh, shouldGroup: () => boolean) {
   const insides = mesh as unknown as Insides;
-  const original = insides._updateDrawParameters;
   const boundsMemos = new WeakMap<GeometryInfo, Run['rememberBounds']>();
   let order = new Uint32Array(0);
   let orderVersion = 0;
@@ -121,11 +129,7 @@ export function createGrouper(renderer: WebGPURenderer, mesh: BatchedMesh, shoul
     runs = undefined;
   }
 
-  insides._updateDrawParameters = (camera, geometry, material, format, ids) => {
-    if (format !== 'merged' || Reflect.get(material, 'wireframe') || !shouldGroup()) {
-      ungroup();
-      return original.call(mesh, camera, geometry, material, format, ids);
-    }
+  function updateDraws(geometry: BufferGeometry, ids: DataTexture): void {
     if (!runs || insides._visibilityChanged || order.length !== mesh.maxInstanceCount) runs = group();
     if (!filled.has(ids)) {
       (ids.image.data as Uint32Array).set(order);
@@ -141,7 +145,13 @@ export function createGrouper(renderer: WebGPURenderer, mesh: BatchedMesh, shoul
     }
     insides._mergedDrawCount = runs.length;
     insides._multiDrawBytesPerElement = indexBytes;
-  };
+  }
+
+  const unwrap = wrap(insides, '_updateDrawParameters', (original) => (camera, geometry, material, format, ids) => {
+    if (format === 'merged' && !materialObstacle(material) && shouldGroup()) return updateDraws(geometry, ids);
+    ungroup();
+    original.call(mesh, camera, geometry, material, format, ids);
+  });
 
   return {
     /** Undefined while three.js has the order. */
@@ -173,7 +183,7 @@ export function createGrouper(renderer: WebGPURenderer, mesh: BatchedMesh, shoul
 
     stop(): void {
       ungroup();
-      Reflect.deleteProperty(mesh, '_updateDrawParameters');
+      unwrap();
     },
   };
 }

@@ -4,7 +4,7 @@ import { type Bypass, createBypasses } from '../engines/bypasses.js';
 import { createOcclusion } from '../engines/occlusion.js';
 import { deviceOf, versionObstacle } from './backend.js';
 import { isWithin, startCulling } from './renderer-culling.js';
-import { checkSettings, checkSizes, type ObjectOptions, type Settings } from './settings.js';
+import { checkKeys, checkSettings, checkSizes, type ObjectOptions, type Settings } from './settings.js';
 import { hasInstances, type Owner } from './subject.js';
 
 export interface SceneCullingOptions extends Pick<ObjectOptions, 'maxDisplacement' | 'minSize'> {
@@ -32,6 +32,9 @@ export async function cullScene(
 ): Promise<SceneCulling> {
   const device = await deviceOf(renderer);
   if (!scene?.isObject3D) throw new TypeError(`scene is ${describe(scene)}; pass a Scene, or an object in one.`);
+  checkKeys(options, ['occlusion', 'minSize', 'maxDisplacement']);
+  if (typeof (options.occlusion ?? false) !== 'boolean')
+    throw new TypeError(`occlusion is ${describe(options.occlusion)}; pass true or false.`);
   const common = checkSizes(options);
   const bypasses = createBypasses<Object3D>('cullScene', ({ name, type }) => name || type);
   const configured = new WeakMap<Object3D, Settings>();
@@ -60,11 +63,13 @@ export async function cullScene(
       if (disposed) throw new Error('configure() was called after dispose(); call cullScene() again.');
       if (!(object as Mesh)?.geometry?.isBufferGeometry)
         throw new TypeError(`object is ${describe(object)}; pass a mesh, sprite, line or set of points.`);
+      checkKeys(given, ['maxDisplacement', 'minSize', 'levels', 'centers', 'radius', 'matrices']);
       if (misfit) return;
-      const { maxDisplacement = common.maxDisplacement, minSize = common.minSize } = given ?? {};
+      const { maxDisplacement = common.maxDisplacement, minSize = common.minSize } = given;
       const settings = checkSettings(renderer, object as Mesh, { ...given, maxDisplacement, minSize });
       const earlier = configured.get(object)?.stated;
-      earlier?.free?.();
+      // A render that is under way may still need it.
+      if (earlier?.free) queueMicrotask(earlier.free);
       withBuffers.delete(earlier);
       configured.set(object, settings);
       if (settings.stated?.free) withBuffers.add(settings.stated);

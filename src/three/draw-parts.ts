@@ -2,7 +2,8 @@
 import { type InstancedMesh, Vector3 } from 'three/webgpu';
 import type { Items, Job } from '../engines/job.js';
 import type { View } from '../engines/view.js';
-import { type DrawArguments, isStorage, itemsOf, uploadedVersionOf } from './backend.js';
+import { type DrawArguments, isStorage, itemsOf } from './backend.js';
+import { materialObstacle } from './batched.js';
 import type { DrawPlan } from './draw-plan.js';
 import { type Bounds, uploadedBounds } from './geometry-bounds.js';
 import { type Vertices, verticesOf } from './levels.js';
@@ -38,7 +39,7 @@ export function partsOf(drawing: Drawing): DrawPart[] | string {
   if (typeof shape === 'string') return shape;
   if (!settings.stated && isOutOfView(drawing, shape)) return [];
   if (subject.grouper) return runsOf(drawing, shape);
-  const matrices = settings.stated?.items(call[6].instanceCount, drawing.frame) ?? matricesOf(call, plan);
+  const matrices = settings.stated?.items(call[6].instanceCount) ?? matricesOf(call, plan);
   return levelsOf(drawing, typeof matrices === 'string' ? matrices : { matrices, box: shape.box, boxes: shape.boxes });
 }
 
@@ -51,12 +52,9 @@ function shapeOf({ call: [draw], subject, settings }: Drawing): Shape | string {
   return 'it is morphed or skinned, but not an InstancedMesh. Configure it with centers and a radius.';
 }
 
-function isOutOfView({ call: [draw], plan, subject, settings, view }: Drawing, { box }: Bounds): boolean {
-  const { instanceMatrix } = subject.mesh as InstancedMesh;
+function isOutOfView({ plan, subject, settings, view, frame }: Drawing, { box }: Bounds): boolean {
   const isUniform = plan.matrixBinding !== undefined;
-  const lags =
-    instanceMatrix && !isUniform && uploadedVersionOf(draw.renderer, instanceMatrix) !== instanceMatrix.version;
-  return view !== null && !lags && subject.isOutOfView(view, box, settings.maxDisplacement ?? 0, isUniform) === true;
+  return view !== null && subject.extents.isUploadOut(view, box, settings.maxDisplacement ?? 0, frame, isUniform);
 }
 
 function matricesOf([draw]: DrawArguments, { matrixBinding }: DrawPlan): Items {
@@ -66,9 +64,9 @@ function matricesOf([draw]: DrawArguments, { matrixBinding }: DrawPlan): Items {
   return { contents: instanceMatrix.array as Float32Array, offset: 0, stride: 64, version: () => Number.NaN };
 }
 
-function spheresOf({ call, settings, frame }: Drawing, given: number | 'w'): Job['places'] | string {
+function spheresOf({ call, settings }: Drawing, given: number | 'w'): Job['places'] | string {
   const [{ material, object }, , , , , , { instanceCount }] = call;
-  const centres = settings.stated?.items(instanceCount, frame) as Items | string;
+  const centres = settings.stated?.items(instanceCount) as Items | string;
   if (typeof centres === 'string') return centres;
   let radius = given === 'w' ? 1 : given;
   if (facesCamera(material)) {
@@ -103,7 +101,7 @@ function levelsOf({ call, plan, settings }: Drawing, places: Job['places'] | str
 function runsOf({ call, subject: { grouper, leftBecause }, settings }: Drawing, whole: Bounds): DrawPart[] | string {
   const [draw, , , , , vertexBuffers] = call;
   const runs = grouper?.runs();
-  if (!grouper || !runs) return leftBecause ?? 'a pass draws it as a wireframe. Turn wireframe off.';
+  if (!grouper || !runs) return materialObstacle(draw.material) ?? (leftBecause as string);
   const parts: DrawPart[] = [];
   for (const run of runs) {
     if (run.geometry.count === 0) continue;

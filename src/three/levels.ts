@@ -38,6 +38,8 @@ function layoutOf(attribute: VertexAttribute | undefined): string {
 
 /** Why a geometry cannot stand in for a mesh's own. */
 function misfit(mesh: Mesh, geometry: BufferGeometry): string | null {
+  if (!('isInstancedMesh' in mesh) && !('isBatchedMesh' in mesh) && mesh.count === 1)
+    return 'the mesh has no instances';
   if ('isBatchedMesh' in mesh || 'isSkinnedMesh' in mesh || isMorphed(mesh))
     return 'the mesh is batched, skinned or morphed';
   for (const [name, attribute] of Object.entries(mesh.geometry.attributes)) {

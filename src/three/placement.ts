@@ -95,11 +95,11 @@ function statedPlacement(draw: RenderObject, { steps }: Trace, padding: number):
     return "a pass draws it with another material, which lacks the node that places it. Place it in the material's positionNode.";
   const isLocal = movers.every(({ name }) => LOCAL_MOVERS.includes(name));
   const viewNow =
-    Reflect.get(material, 'sizeAttenuation') !== false &&
+    ('isPoints' in object || Reflect.get(material, 'sizeAttenuation') !== false) &&
     (isLocal ? localView(draw, steps) : outerView(draw, steps, padding));
   return viewNow
     ? { viewNow, padding }
-    : 'its size is set on the screen, where no radius can hold it. Give it a size in the world.';
+    : 'its shader sizes or moves it on the screen, where no radius can hold it. Use a SpriteNodeMaterial with sizeAttenuation, or place it in positionNode.';
 }
 
 /** What may move the vertices, other than a displacement by the mesh's own material. */
@@ -169,7 +169,7 @@ function leastStretchOf(matrix: number[]): number {
 /** Reads the matrices from the uniforms, since a callback or `static` can leave the objects' own different. */
 function uniformView(draw: RenderObject, steps: Step[]) {
   const factors = steps.map((step) => (step.kind === 'uniform' ? uniformNamed(draw, step.name) : step.kind));
-  if (!factors.every((factor) => factor !== undefined && factor !== 'instance')) return undefined;
+  if (!factors.every((factor) => factor !== undefined && factor !== 'instance' && factor !== 'other')) return undefined;
   const [projection, ...rest] = factors;
   return projection instanceof Float32Array ? () => compose(projection, rest) : undefined;
 }

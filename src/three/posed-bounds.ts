@@ -26,6 +26,8 @@ export function createPoser(renderer: WebGPURenderer) {
   const rememberTargets = createMemo<Range[]>();
   const rememberMorphed = createMemo<Shape | string>();
   const rememberBones = createMemo<Bones | string>();
+  let boxes = new Float32Array(0);
+  let blends = 0;
 
   function morphed(mesh: InstancedMesh, rest: Bounds): Shape | string {
     const { morphTexture } = mesh;
@@ -34,9 +36,14 @@ export function createPoser(renderer: WebGPURenderer) {
       return 'the GPU does not have the present weights of its morph targets. Set static to false for a frame.';
     // three.js reads the targets only once.
     const targets = rememberTargets(positions, () => positions.map((target) => rangeOf(target)));
-    return rememberMorphed([rest, targets, morphTexture, morphTexture.version], () =>
-      blend([rest.range, ...targets], morphTexture),
-    );
+    return rememberMorphed([rest, targets, morphTexture, morphTexture.version], () => {
+      if (boxes.length !== 6 * morphTexture.image.height) boxes = new Float32Array(6 * morphTexture.image.height);
+      const version = ++blends;
+      const bounds = blend([rest.range, ...targets], morphTexture, boxes);
+      return typeof bounds === 'string'
+        ? bounds
+        : { ...bounds, boxes: { contents: boxes, offset: 0, stride: 24, version: () => version } };
+    });
   }
 
   function skinned(mesh: SkinnedMesh, rest: Bounds, unskinned: Bounds): Shape | string {
@@ -53,12 +60,11 @@ export function createPoser(renderer: WebGPURenderer) {
   };
 }
 
-/** Each row of the texture has an instance's weight for each of the ranges. */
-function blend(ranges: Range[], texture: DataTexture): Shape | string {
+/** Fills `boxes`, and bounds them all. Each row of the texture has an instance's weight for each of the ranges. */
+function blend(ranges: Range[], texture: DataTexture, boxes: Float32Array): Bounds | string {
   const { width, height } = texture.image;
   const weights = texture.image.data as Float32Array;
   const parts = ranges.map(boxOf);
-  const boxes = new Float32Array(6 * height);
   const whole = emptyRange();
   for (let instance = 0; instance < height; instance++) {
     for (let axis = 0; axis < 3; axis++) {
@@ -75,10 +81,7 @@ function blend(ranges: Range[], texture: DataTexture): Shape | string {
       whole[axis + 3] = Math.max(whole[axis + 3], centre + half);
     }
   }
-  const bounds = boundsOf(whole);
-  return typeof bounds === 'string'
-    ? bounds
-    : { ...bounds, boxes: { contents: boxes, offset: 0, stride: 24, version: () => 0 } };
+  return boundsOf(whole);
 }
 
 interface Bones {

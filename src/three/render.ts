@@ -11,6 +11,7 @@ import { type DrawPlan, planOf } from './draw-plan.js';
 import type { Hooks, IndirectDraw } from './hooks.js';
 import { createOccluders, type Role } from './occluders.js';
 import { pipelineOf } from './pipelines.js';
+import type { PlaceSource } from './place-sources.js';
 import type { Outcome, Owner, Subject } from './subject.js';
 
 export interface RenderInputs {
@@ -69,6 +70,7 @@ export function createRender(inputs: RenderInputs) {
   const latest = new Map<Subject, Shared>();
   const everyShared: Shared[] = [];
   const outcomes = new Map<Owner, Outcome>();
+  const toRefresh = new Set<PlaceSource>();
   let batch: Batch | undefined;
   let viewsMayChange = false;
 
@@ -145,6 +147,7 @@ export function createRender(inputs: RenderInputs) {
     });
     if (typeof parts === 'string') return parts;
     if (parts.length === 0) return null;
+    if (settings.stated) toRefresh.add(settings.stated);
 
     const [, , , ownPipeline, , vertexBuffers, , pass, state] = call;
     const { slots, withIds } = plan;
@@ -215,6 +218,8 @@ export function createRender(inputs: RenderInputs) {
     },
 
     finish(context: RenderContext): GPUCommandBuffer | undefined {
+      for (const stated of toRefresh) stated.refresh?.();
+      toRefresh.clear();
       if (viewsMayChange) everyShared.forEach(recheckView);
       const mayHideAny = occluders && everyShared.some(({ jobs }) => jobs.some(({ mayHide }) => mayHide));
       const depth = mayHideAny ? occluders.depthPass(context) : undefined;

@@ -5,6 +5,7 @@ import { batchObstacle, createGrouper } from './batched.js';
 import { IN_BUNDLE } from './draw-plan.js';
 import { comingBounds } from './geometry-bounds.js';
 import { hasOtherPipeline, hooksOf, type Listener } from './hooks.js';
+import { moversIn } from './movers.js';
 import { compose } from './placement.js';
 import { isMorphed, isSkinned } from './pose.js';
 import { createRender, isShadowRender, type Render } from './render.js';
@@ -13,7 +14,9 @@ import { createSubject, hasInstances, type Owner, type Subject } from './subject
 const TAKEN =
   "renderer.drawingPipeline draws it by its own means, as MeshletDrawingPipeline does with its own culling. Leave it to that, or use three.js's standard pipeline.";
 const WAS_WHOLE =
-  'it could not be culled in the last frame, so three.js culls its instances itself. It will be in the next.';
+  'one of its passes could not be culled lately, so three.js culls it in all. See the warning for that pass.';
+/** In outermost renders, of which an app's frame may have several. */
+const LATELY = 8;
 
 interface Shared {
   ready: Promise<ReturnType<typeof start>>;
@@ -84,9 +87,11 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
   }
 
   /** Whether to group a batch is settled once a frame, since its passes may share one list of ids. */
-  function settleBatch(subject: Subject, mesh: BatchedMesh): void {
-    const wasWhole = subject.bypassedIn === subject.drawnIn;
-    subject.leftBecause = isInBundle(mesh) ? IN_BUNDLE : (batchObstacle(mesh) ?? (wasWhole ? WAS_WHOLE : null));
+  function settleBatch(subject: Subject, mesh: BatchedMesh, owner: Owner): void {
+    const isDisplaced = [mesh.material].flat().some((material) => moversIn(material).length > 0);
+    const willBeWhole =
+      frame - subject.bypassedIn <= LATELY || (isDisplaced && owner.settingsOf(mesh).maxDisplacement === undefined);
+    subject.leftBecause = isInBundle(mesh) ? IN_BUNDLE : (batchObstacle(mesh) ?? (willBeWhole ? WAS_WHOLE : null));
     if (subject.grouper) return;
     subject.grouper = createGrouper(
       renderer,
@@ -107,7 +112,7 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
       subjects.set(object, subject);
       subject.frame = frame;
       subject.owner = owner;
-      if (owner && 'isBatchedMesh' in object) settleBatch(subject, object as BatchedMesh);
+      if (owner && 'isBatchedMesh' in object) settleBatch(subject, object as BatchedMesh, owner);
     }
     return subject.owner && subject;
   }
@@ -125,7 +130,7 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
       camera.matrixWorldInverse.elements,
       mesh.matrixWorld.elements,
     ]);
-    return view ? subject.isOutOfView(view, bounds.box, settings.maxDisplacement ?? 0) : undefined;
+    return view ? subject.extents.isComingOut(view, bounds.box, settings.maxDisplacement ?? 0) : undefined;
   }
 
   /**
@@ -143,7 +148,10 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
     const verdict = ask(mesh);
     mesh.frustumCulled = frustumCulled;
     if (!verdict) return false;
-    if (subject.fitsOwnSphere(owner)) return true;
+    const { maxDisplacement, stated, levels } = owner.settingsOf(mesh);
+    // `cullInstances` does not rely on a sphere that was made before it was called.
+    const mayDiffer = maxDisplacement || stated || levels.length > 0 || (reader && subject.hadSphere);
+    if (!mayDiffer && subject.extents.isAsAtFirst()) return true;
     return isOutOfView(subject, owner) ?? !reader;
   }
 
@@ -174,7 +182,10 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
       render.end();
       renders.pop();
       render = renders[renders.length - 1];
-      if (renders.length === 0) for (const action of afterFrame.splice(0)) action();
+      if (renders.length > 0) return;
+      // The memory of meshes that are gone is freed as batches go by, even empty ones.
+      culler.open().abandon();
+      for (const action of afterFrame.splice(0)) action();
     },
     isCulled(object, ask) {
       const subject = subjectOf(object);
@@ -182,6 +193,7 @@ function start(renderer: WebGPURenderer, culler: InstanceCuller) {
       render.outcomeFor(subject.owner);
       const verdict = isCulled(subject, subject.owner, ask);
       if (verdict) render.inputs.seen?.add(subject);
+      else subject.extents.watchRanges();
       return verdict;
     },
     draw(call) {

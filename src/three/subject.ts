@@ -1,22 +1,11 @@
 // What is kept for each object that is culled, and what can be said of its instances on the CPU.
-import {
-  type BatchedMesh,
-  type Camera,
-  DynamicDrawUsage,
-  type InstancedMesh,
-  type Mesh,
-  type Object3D,
-  type WebGPURenderer,
-} from 'three/webgpu';
-import { type Box, unionOf } from '../engines/box.js';
-import { createExtent } from '../engines/extent.js';
+import type { BatchedMesh, Camera, InstancedMesh, Mesh, Object3D, WebGPURenderer } from 'three/webgpu';
+import { unionOf } from '../engines/box.js';
 import type { Occlusion } from '../engines/occlusion.js';
-import type { View } from '../engines/view.js';
-import { isStorage, storedOf } from './backend.js';
-import { type Grouper, knownInstancesOf } from './batched.js';
+import type { Grouper } from './batched.js';
+import { createExtents } from './extents.js';
 import { type Bounds, boundsOf, comingBounds } from './geometry-bounds.js';
 import { createMemo } from './memo.js';
-import { isMorphed, isSkinned } from './pose.js';
 import { createPoser } from './posed-bounds.js';
 import type { Settings } from './settings.js';
 import { isWideLine } from './wide-lines.js';
@@ -49,18 +38,13 @@ export type Subject = ReturnType<typeof createSubject>;
 /** Whether three.js may draw more than one copy of an object. A wide line's copies are its segments. */
 export function hasInstances(object: Object3D): object is Mesh {
   const { isInstancedMesh, count, geometry } = object as InstancedMesh;
-  if (isInstancedMesh || count > 1 || (object as BatchedMesh).isBatchedMesh) return true;
+  if (isInstancedMesh || count > 1) return true;
+  if ((object as BatchedMesh).isBatchedMesh) return 'position' in geometry.attributes;
   return geometry !== undefined && 'isInstancedBufferGeometry' in geometry && !isWideLine(object as Mesh);
 }
 
 export function createSubject(renderer: WebGPURenderer, mesh: Mesh) {
-  const isOutside = createExtent();
   const rememberUnion = createMemo<Bounds | string>();
-  const { instanceMatrix: firstMatrices, count: firstCount, boundingSphere } = mesh as InstancedMesh;
-  const firstPosition = mesh.geometry.attributes.position;
-  const watched = firstMatrices && firstPosition ? [firstMatrices, storedOf(firstPosition)] : [];
-  const firstVersions = watched.map(({ version }) => version);
-  const isPlain = watched.length > 0 && !watched.some(isStorage) && !isMorphed(mesh) && !isSkinned(mesh);
 
   return {
     mesh,
@@ -76,17 +60,9 @@ export function createSubject(renderer: WebGPURenderer, mesh: Mesh) {
     /** One for each of its jobs in a pass. */
     identities: [] as object[],
     pose: createPoser(renderer),
-
-    /** Whether nothing has changed that could make three.js's bounding sphere wrong. Most meshes stay so, and it is quick. */
-    fitsOwnSphere(owner: Owner): boolean {
-      const { instanceMatrix, count, geometry } = mesh as InstancedMesh;
-      const { maxDisplacement, stated, levels } = owner.settingsOf(mesh);
-      // `cullInstances` does not rely on a sphere that was made before it was called.
-      if (!isPlain || maxDisplacement || stated || levels.length > 0 || (owner.reader && boundingSphere)) return false;
-      if (instanceMatrix !== firstMatrices || count !== firstCount || geometry.attributes.position !== firstPosition)
-        return false;
-      return watched.every(({ version, usage }, k) => version === firstVersions[k] && usage !== DynamicDrawUsage);
-    },
+    extents: createExtents(renderer, mesh),
+    /** Whether three.js had made its bounding sphere before it was first seen. */
+    hadSphere: Boolean((mesh as InstancedMesh).boundingSphere),
 
     /** All levels of detail share one box, so that they agree on an instance's size. */
     withLevels(own: Bounds, { levels }: Settings): Bounds | string {
@@ -97,16 +73,6 @@ export function createSubject(renderer: WebGPURenderer, mesh: Mesh) {
           ? boundsOf(unionOf(all.map(({ range }) => range)))
           : 'a level of detail has positions that are dynamic, on the GPU or not finite. Use plain ones.',
       );
-    },
-
-    /** Whether every instance is out of view; undefined if the CPU does not have their matrices. */
-    isOutOfView(view: View, box: Box, padding: number, mayChangeSilently = false): boolean | undefined {
-      if ('isBatchedMesh' in mesh) return isOutside({ ...knownInstancesOf(mesh as BatchedMesh), box, padding }, view);
-      const { instanceMatrix, count } = mesh as InstancedMesh;
-      if (!instanceMatrix || isStorage(instanceMatrix) || count > instanceMatrix.count) return undefined;
-      const version =
-        mayChangeSilently || instanceMatrix.usage === DynamicDrawUsage ? Number.NaN : instanceMatrix.version;
-      return isOutside({ matrices: instanceMatrix.array, holder: instanceMatrix, version, count, box, padding }, view);
     },
   };
 }

@@ -7,6 +7,8 @@ export type Step =
   | { kind: 'uniform'; name: string }
   /** A product with a matrix from four vertex inputs or four `TEXEL`s, or from one buffer at the instance index. */
   | { kind: 'instance'; inputs: string[] }
+  /** A product with some other matrix. */
+  | { kind: 'other' }
   /** `vec4(point.xyz, 1)`. */
   | { kind: 'resetW' };
 
@@ -29,6 +31,7 @@ type Value =
   | { kind: 'input'; name: string };
 
 const UNKNOWN: Value = { kind: 'unknown' };
+const OTHER_MATRIX: Value = { kind: 'matrix', steps: [{ kind: 'other' }] };
 const POSITION: Value = { kind: 'vec3', steps: [], fromPosition: true };
 const POSITIONS: Record<string, Value> = { 2: { kind: 'position2' }, 3: POSITION, 4: { kind: 'position4' } };
 
@@ -54,6 +57,8 @@ export function tracePosition(vertexShader: string): Trace {
   const escaped = escapedNames(header, body);
   if (escaped.has('varyings')) return nothing;
 
+  const matrices = new Set([...code.matchAll(/\bvar(?:<private>)? (\w+) : mat4x4<f32>/g)].map(([, name]) => name));
+
   let depth = 0;
   for (const [, text, end] of body.matchAll(/\s*([^;{}]*)([;{}])/g)) {
     const statement = text.trim();
@@ -63,7 +68,8 @@ export function tracePosition(vertexShader: string): Trace {
     const read = namesIn(whole ? whole[2] : statement).flatMap((name) => [...(inputs.get(name) ?? [])]);
     for (const name of whole ? [whole[1]] : assignedNames(statement)) {
       if (name === 'varyings') return nothing;
-      values.set(name, escaped.has(name) ? UNKNOWN : value);
+      const isUnknown = escaped.has(name) || value.kind === 'unknown';
+      values.set(name, isUnknown ? (matrices.has(name) ? OTHER_MATRIX : UNKNOWN) : value);
       inputs.set(name, new Set(read));
     }
     depth += Number(end === '{') - Number(end === '}');

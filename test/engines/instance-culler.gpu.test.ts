@@ -115,7 +115,7 @@ test('memory follows the instances in use, and unchanged ones are not copied aga
   frames(1, meshes);
   expect(writes.mock.calls.length).toBeLessThan(3);
   const freed = buffers.map((buffer) => vi.spyOn(buffer, 'destroy'));
-  const later = await buffersLeftBy(device, () => frames(250, meshes.slice(0, 1)));
+  const later = await buffersLeftBy(device, () => frames(850, meshes.slice(0, 1)));
   expect(freed.every((spy) => spy.mock.calls.length === 1)).toBe(true);
   expect(later.bytes).toBeLessThan(300_000);
 });
@@ -127,13 +127,16 @@ test('a count past its buffer, a buffer that cannot be copied and one past the l
   const matrices = scatter(10, 0);
   const { job, call } = jobFor(matrices, 0);
   expect(batch.add({ ...job, count: 11 }, call)).toMatch(/count is more/);
-  const reasonWith = (size, usage) => {
+  const reasonWith = (size, usage, count = 10) => {
     const buffer = device.createBuffer({ size, usage });
     onTestFinished(() => buffer.destroy());
-    return batch.add(...Object.values(jobFor(matrices, 0, buffer)));
+    const { job, call } = jobFor(matrices, 0, buffer);
+    return batch.add({ ...job, count }, call);
   };
   expect(reasonWith(640, GPUBufferUsage.VERTEX)).toMatch(/COPY_SRC/);
-  expect(reasonWith(device.limits.maxStorageBufferBindingSize + 4, GPUBufferUsage.COPY_SRC)).toMatch(/BindingSize/);
+  const size = device.limits.maxStorageBufferBindingSize + 64;
+  expect(reasonWith(size, GPUBufferUsage.COPY_SRC, size / 64)).toMatch(/BindingSize/);
+  expect(reasonWith(size, GPUBufferUsage.COPY_SRC).buffer.size, 'for a few instances in it').toBeLessThan(200_000);
 });
 
 test('a mesh is out of view only if every instance is, and a few in view spare a look at the rest', () => {

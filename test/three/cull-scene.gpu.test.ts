@@ -152,6 +152,34 @@ test("an instance that moves into view is drawn at once, whatever three.js's sta
   expect((await frameOf(culled)).instances).toBe(1);
 });
 
+describe("a mesh is judged by the GPU's data, not the CPU's, after", () => {
+  const moveAll = ({ mesh }, x) =>
+    mesh.instanceMatrix.array.forEach((_, at, all) => void (at % 16 === 12 && all.fill(x, at, at + 1)));
+  test.each([
+    ['matrices that are staged for a later upload', (world) => moveAll(world, 900)],
+    [
+      'an upload of one range',
+      (world) => {
+        moveAll(world, 900);
+        Object.assign(world.mesh.instanceMatrix, { needsUpdate: true }).addUpdateRange(0, 16);
+      },
+    ],
+    [
+      'a geometry that is disposed and refilled',
+      ({ mesh: { geometry } }) => {
+        geometry.dispose();
+        geometry.attributes.position.array.forEach(
+          (value, at, all) => void all.fill(value + (at % 3 === 0 ? 7 : 0), at, at + 1),
+        );
+      },
+    ],
+  ])('%s', async (_, change) => {
+    const { culledStep } = await sceneTwins();
+    await culledStep(({ camera }) => camera.position.set(-15, -18, 10));
+    await culledStep(both(change, ({ camera }) => camera.position.set(5, 9, 10)));
+  });
+});
+
 test('the picture stays the same through shadows, a mirror, transparency, MRT and post-processing together', async () => {
   const { culledStep } = await sceneTwins(
     both(
@@ -253,12 +281,24 @@ describe('a BatchedMesh', () => {
   test.each([
     ['transparent', { transparent: true, opacity: 0.5 }, /order of its instances/],
     ['displaced', { positionNode: TSL.positionLocal.add(0.01) }, /Pass maxDisplacement/],
-  ])('that is %s is left to three.js', async (_, properties, reason) => {
+    ['under a blending override material', {}, /order of its instances/, { transparent: true, opacity: 0.5 }],
+  ])('that is %s is left to three.js', async (_, properties, reason, override) => {
     watchWarnings();
-    const { step, culling } = await sceneTwins(batched(() => new THREE.MeshBasicNodeMaterial(properties)));
-    await step();
-    const { plain, culled } = await step(pan);
-    expect(culled.draws).toEqual(plain.draws);
+    const { step, culling } = await sceneTwins(
+      both(
+        batched(() => new THREE.MeshBasicNodeMaterial(properties)),
+        ({ scene }) => {
+          if (override)
+            Object.assign(scene, {
+              overrideMaterial: new THREE.MeshBasicMaterial(override),
+            });
+        },
+      ),
+    );
+    for (const change of [undefined, pan]) {
+      const { plain, culled } = await step(change);
+      expect(culled.draws).toEqual(plain.draws);
+    }
     expect(reasonsOf(culling)).toEqual([expect.stringMatching(reason)]);
   });
 });
@@ -311,6 +351,17 @@ describe('instances that a shader places are culled, given', () => {
       },
     ],
     [
+      'a part of an attribute node, for billboards',
+      (world) => {
+        const centers = TSL.instancedArray(
+          grid(4, () => 0),
+          'vec4',
+        ).toAttribute().xyz;
+        const material = new THREE.MeshBasicNodeMaterial({ vertexNode: TSL.billboarding({ position: centers }) });
+        counted(world, new THREE.Mesh(new THREE.PlaneGeometry(), material), { centers, radius: 0.71 });
+      },
+    ],
+    [
       'matrices',
       (world) => {
         const matrices = TSL.instancedArray(world.mesh.instanceMatrix.array, 'mat4');
@@ -333,14 +384,26 @@ describe('instances that a shader places are culled, given', () => {
 
   test.each([
     ['nothing', () => undefined, /Configure it with centers/],
+    [
+      'range()',
+      () => ({ centers: TSL.range(new THREE.Vector3(), new THREE.Vector3(1, 1, 1)), radius: 1 }),
+      /compute shader lacks/,
+    ],
+    [
+      'a node of an attribute',
+      () => ({ centers: TSL.attribute('position', 'vec3').mul(2), radius: 1 }),
+      /compute shader lacks/,
+    ],
+    ['a node of the object', () => ({ centers: TSL.modelPosition.mul(2), radius: 1 }), /compute shader lacks/],
+    ['a node of the camera', () => ({ centers: TSL.cameraPosition.mul(2), radius: 1 }), /compute shader lacks/],
     ['a node of the wrong type', () => ({ centers: vec3(0), radius: 'w' }), /is a vec3/],
   ])('but not given %s', async (_, options, reason) => {
     const warnings = watchWarnings();
-    const { step, culling, culled } = await sceneTwins(
+    const { step, culling } = await sceneTwins(
       both(particles, (world) => Object.assign(world, { options: options() })),
     );
     expect((await step()).culled.instances).toBe(400);
-    expect(culling.bypassed).toEqual([{ object: culled.mesh, reason: expect.stringMatching(reason) }]);
+    expect(reasonsOf(culling)).toEqual([expect.stringMatching(reason)]);
     expect(warnings()).toHaveLength(1);
   });
 
@@ -351,6 +414,7 @@ describe('instances that a shader places are culled, given', () => {
       /has 3 numbers.*pass 4/,
     );
     expect(() => culling.configure(culled.mesh, { centers: culled.centers })).toThrow(/with a radius/);
+    expect(() => culling.configure(culled.mesh, { centres: culled.centers })).toThrow(/centres.* is no option/);
   });
 });
 
@@ -389,6 +453,13 @@ describe('sizes', () => {
       [2, 2],
       [1, 2], // The farther of these is outside the shadow's camera.
     ]);
+
+    Object.assign(mesh.material, { positionNode: TSL.positionLocal.add(0), needsUpdate: true });
+    culling.configure(mesh, { maxDisplacement: 3 });
+    const displaced = (await frameOf(world)).draws.filter(
+      ({ vertices, isDepthOnly }) => vertices === 144 && !isDepthOnly,
+    );
+    expect(displaced, 'displacement adds nothing to a size').toMatchObject([{ instances: 4 }]);
 
     const bare = coarse.clone().deleteAttribute('normal');
     expect(() => culling.configure(mesh, { levels: [{ geometry: bare, below: 0.1 }] })).toThrow(/normal is missing/);
