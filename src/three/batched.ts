@@ -59,8 +59,11 @@ export type Grouper = ReturnType<typeof createGrouper>;
 const LEAST_RUN = 4;
 const FEW_RUNS = 16;
 
-function needsOrder({ transparent, blending, depthTest, depthWrite, depthFunc, stencilWrite }: Material): boolean {
-  const blends = blending !== NoBlending && (transparent || blending !== NormalBlending);
+function needsOrder(material: Material): boolean {
+  const { transparent, opacity, blending, depthTest, depthWrite, depthFunc, stencilWrite } = material;
+  // An override material's flag is left neither true nor false, and three.js then blends.
+  const isClear = transparent || (transparent !== false && (opacity < 1 || Reflect.get(material, 'opacityNode')));
+  const blends = blending !== NoBlending && (isClear || blending !== NormalBlending);
   return (
     blends || stencilWrite || !depthTest || !depthWrite || (depthFunc !== LessDepth && depthFunc !== LessEqualDepth)
   );
