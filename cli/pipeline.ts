@@ -9,7 +9,7 @@ import { checkPairs, checkVisible } from '../verify/agree.js';
 import { checkFit, checkTransform, volumeOf } from '../verify/contain.js';
 import { describeAdapter, requestDevice } from '../verify/device.js';
 import { generatedScene } from '../verify/generated-scene.js';
-import { ALL_KINDS } from '../verify/scenes.js';
+import { FITTED_KINDS } from '../verify/scenes.js';
 import { cameraFor, drawPicture } from './picture.js';
 import type { KindReport, Report } from './report.js';
 
@@ -26,10 +26,10 @@ export async function run(file: { address: string; name: string } | null): Promi
   );
 
   // The first runs compile their kernels side by side, and the second ones are timed.
-  await Promise.all(ALL_KINDS.map((kind) => runKind(device, model, kind, view)));
+  await Promise.all(FITTED_KINDS.map((kind) => runKind(device, model, kind, view)));
   const runs = [];
-  for (const kind of ALL_KINDS) runs.push(await runKind(device, model, kind, view));
-  const { found } = runs[ALL_KINDS.indexOf('obb')];
+  for (const kind of FITTED_KINDS) runs.push(await runKind(device, model, kind, view));
+  const { found } = runs[FITTED_KINDS.indexOf('obb')];
   const names = found.parts.map(nameOf);
   const report: Report = {
     adapter: describeAdapter(device),

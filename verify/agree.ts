@@ -3,10 +3,11 @@
 
 import type { Frustum, Kind, PairOptions, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { boundsOfEdges, edgesOf } from '../src/frustum/edges.js';
+import { boundsOfEdges, edgesOf as frustumEdges } from '../src/frustum/edges.js';
 import type { FrustumData } from '../src/frustum/frustum.js';
 import { isDop } from '../src/kinds/kinds.js';
 import { distanceToBox, frameOf, halfAxesOf, reachAlong } from '../src/math/parallelepiped.js';
+import { cornersOf, edgesOf } from '../src/math/triangle.js';
 import { combine, dot, lengthOf, xyz } from '../src/math/vector.js';
 
 // Half of what is promised, because the reference judges a margin axis by axis, which adds up to √3 at corners.
@@ -26,6 +27,7 @@ export function countOf({ kind, data }: Volumes): number {
 export function sizeOf(kind: Kind, volume: Volume, limits?: number[]): number {
   if (kind === 'sphere') return 2 * volume[3];
   if (kind === 'obb') return 2 * halfAxesOf(volume).reduce((sum, axis) => sum + lengthOf(axis), 0);
+  if (kind === 'triangle') return edgesOf(cornersOf(volume)).reduce((sum, edge) => sum + lengthOf(edge), 0);
   const box = cpu.boundsOf(kind, volume);
   const [lo, hi] = [xyz(limits ?? box), xyz(limits ?? box, 3)];
   return lo.reduce((sum, min, k) => sum + Math.max(Math.min(box[k + 3], hi[k]) - Math.max(box[k], min), 0), 0);
@@ -86,8 +88,13 @@ function isExcusable([i, j]: number[], first: Volumes, options: PairOptions): bo
   if (!(isDop(first.kind) || (first.kind === 'aabb' && second.kind === 'aabb'))) {
     const sizes =
       sizeOf(first.kind, a, cpu.boundsOf(second.kind, b)) + sizeOf(second.kind, b, cpu.boundsOf(first.kind, a));
-    const corners = first.kind === 'obb' || second.kind === 'obb' ? 2 : 1;
-    allowed = corners * allowed + PAIR_TOLERANCE * sizes + SMALLEST_LENGTH;
+    const kinds = [first.kind, second.kind];
+    const isRound = kinds.includes('sphere') || kinds.includes('point');
+    const corners = kinds.includes('obb') || !isRound ? 2 : 1;
+    allowed =
+      corners * allowed +
+      PAIR_TOLERANCE * (sizes + (kinds.includes('point') || kinds.includes('triangle') ? margin : 0)) +
+      SMALLEST_LENGTH;
     if (first.kind === 'sphere' && second.kind === 'obb') b = unsheared(b);
     if (first.kind === 'obb' && second.kind === 'sphere') a = unsheared(a);
   }
@@ -116,7 +123,7 @@ function unsheared(obb: Volume): number[] {
 /** The frustum with every plane moved out by `share` of the tolerance for one volume. */
 function loosened(view: Frustum, kind: Kind, volume: Volume, share: number): Frustum {
   const frustum = view as FrustumData;
-  const limits = boundsOfEdges(edgesOf(frustum.planes));
+  const limits = boundsOfEdges(frustumEdges(frustum.planes));
   const box = cpu.boundsOf(kind, volume);
   const nearest = [0, 1, 2].map((k) => Math.max(box[k], -box[k + 3], 0));
   const size = Math.min(sizeOf(kind, volume, limits), 1e38);

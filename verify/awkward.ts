@@ -9,7 +9,9 @@ import {
   type Volumes,
 } from 'webgpu-broadphase/cpu';
 import { mat4, mat4d, quatd, vec3d } from 'wgpu-matrix';
+import { isDop } from '../src/kinds/kinds.js';
 import { halfAxesOf, unit } from '../src/math/parallelepiped.js';
+import { cornersOf, edgesOf } from '../src/math/triangle.js';
 import { combine, cross, dot, lengthOf, xyz } from '../src/math/vector.js';
 import type { Random } from './random.js';
 import { obbAs } from './scenes.js';
@@ -48,7 +50,14 @@ export function awkwardAxes(random: Random, { flat, onGrid }: Pick<World, 'flat'
 }
 
 function farthestPoint(kind: Kind, shape: number[], direction: number[]): number[] {
-  const volume = obbAs(kind === 'obb' || kind === 'sphere' ? kind : 'aabb', shape);
+  const volume = obbAs(isDop(kind) ? 'aabb' : kind, shape);
+  if (kind === 'point') return volume;
+  if (kind === 'triangle') {
+    // The middle of the farthest corner, edge or face.
+    const heights = cornersOf(volume).map((corner) => dot(corner, direction));
+    const farthest = cornersOf(volume).filter((_, k) => heights[k] > Math.max(...heights) - 1e-9);
+    return farthest.reduce((sum, corner) => combine(sum, 1, corner, 1 / farthest.length), [0, 0, 0]);
+  }
   if (kind === 'sphere') return combine(xyz(volume), 1, direction, volume[3]);
   if (kind !== 'obb') return direction.map((part, k) => volume[part > 0 ? k + 3 : k]);
   return halfAxesOf(volume).reduce(
@@ -73,7 +82,12 @@ export function awkwardNeighbours(
     const growth = random.chance(0.01) ? world.side / 4 : 1;
     const first = [...centre, ...combine(awkwardAxes(random, world), growth)];
     const second = [0, 0, 0, ...(random.chance(0.2) ? first.slice(3) : awkwardAxes(random, world))];
-    const edges = [...halfAxesOf(first), ...halfAxesOf(second), random.vector(-1, 1)];
+    const edges = [
+      ...[first, second].flatMap((shape, side) =>
+        kinds[side] === 'triangle' ? edgesOf(cornersOf(obbAs('triangle', shape))) : halfAxesOf(shape),
+      ),
+      random.vector(-1, 1),
+    ];
     const aim = unit(random.chance(0.7) ? cross(random.pick(edges), random.pick(edges)) : random.pick(edges));
     const direction = (world.flat ? aim && unit([aim[0], aim[1], 0]) : aim) ?? [1, 0, 0];
     const contact = combine(

@@ -9,6 +9,7 @@ import { distanceToBox, halfAxesOf } from '../src/math/parallelepiped.js';
 import { combine, cross, dot, lengthOf, type Vector, xyz } from '../src/math/vector.js';
 import { countOf, fail, sizeOf } from './agree.js';
 import { dopVolume } from './dop-volume.js';
+import { FITTED_KINDS } from './scenes.js';
 
 /** Returns a test of whether a volume holds a point, in float64. */
 export function holder(kind: Kind, volume: Volume): (point: Vector) => boolean {
@@ -111,6 +112,7 @@ export function checkTransform(
     const m = matrices.subarray(16 * object, 16 * object + 16);
     if (!holdsImage(kind, volume, source, m))
       fail(`object ${object}, ${volume}, does not hold the image of ${source} under ${m}`);
+    if (!FITTED_KINDS.includes(kind)) continue;
     const measure = (of: Volume) => (kind === 'sphere' ? sizeOf(kind, of) : sizeOf('aabb', cpu.boundsOf(kind, of)));
     // A k-DOP's reach comes from three of its slabs, not all, so it is only sure to do as well as its AABB.
     const byBox = isDop(kind) && cpu.transformBounds(cpu.packVolumes('aabb', [cpu.boundsOf(kind, source)]), m).data;
@@ -125,9 +127,17 @@ export function checkTransform(
   }
 }
 
+/** A point or triangle cannot grow, so each corner need only be its image to within rounding. */
 export function holdsImage(kind: Kind, volume: Volume, source: Volume, m: Float32Array): boolean {
   const [columns, shift] = [[xyz(m), xyz(m, 4), xyz(m, 8)], xyz(m, 12)];
   const linear = (point: Vector) => columns.reduce((sum, column, k) => combine(sum, 1, column, point[k]), [0, 0, 0]);
+  if (!FITTED_KINDS.includes(kind)) {
+    return Array.from(volume).every((found, at) => {
+      const terms = [...columns.map((column, k) => column[at % 3] * source[at - (at % 3) + k]), shift[at % 3]];
+      const [sum, magnitude] = [terms, terms.map(Math.abs)].map((all) => all.reduce((a, b) => a + b));
+      return Math.abs(found - sum) <= 1e-6 * magnitude + 1e-25;
+    });
+  }
   if (kind === 'sphere' || kind === 'obb') {
     // Seen from the new centre, so that float64 has digits to spare far from the origin.
     const drift = combine(combine(shift, 1, volume, -1), 1, linear(source), 1);

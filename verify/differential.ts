@@ -15,7 +15,7 @@ import {
 import { checkFit, checkTransform } from './contain.js';
 import { submit, upload } from './device.js';
 import { createRandom, type Random } from './random.js';
-import { ALL_KINDS, TUNINGS } from './scenes.js';
+import { ALL_KINDS, FITTED_KINDS, MIXING_KINDS, TUNINGS } from './scenes.js';
 
 interface Trial {
   device: GPUDevice;
@@ -35,7 +35,14 @@ const TRIALS: ((trial: Trial) => Promise<number>)[] = [pairs, pairs, cull, trans
 export async function runTrial(device: GPUDevice, seed: number, size: number): Promise<number> {
   const random = createRandom(seed);
   const run = TRIALS[seed % TRIALS.length];
-  const [kind, tuning] = [random.pick([...ALL_KINDS, 'obb', 'obb', 'aabb', 'sphere'] as Kind[]), random.pick(TUNINGS)];
+  const kinds: Kind[] = [
+    ...(run === fit ? FITTED_KINDS : [...ALL_KINDS, 'triangle' as const]),
+    'obb',
+    'obb',
+    'aabb',
+    'sphere',
+  ];
+  const [kind, tuning] = [random.pick(kinds), random.pick(TUNINGS)];
   const spans: Span[] = [];
   const scatter: Trial['scatter'] = (data, itemWords) => {
     const [offset, stride] = [random.pick([0, 1, 67]), itemWords + random.pick([0, 0, 1, 5])];
@@ -61,7 +68,7 @@ async function pairs({ device, random, kind, tuning, size, scatter }: Trial): Pr
   const wanted = random.chance(0.6) ? size - random.below(size / 4) : random.below(200);
   const world = randomWorld(random, wanted);
   const twoSets = random.chance(0.5);
-  const againstKind = isDop(kind) || !twoSets ? kind : random.pick(['sphere', 'aabb', 'obb'] as const);
+  const againstKind = isDop(kind) || !twoSets ? kind : random.pick(MIXING_KINDS);
   const [volumes, against] = twoSets
     ? awkwardNeighbours(random, [kind, againstKind], wanted, world)
     : [awkwardVolumes(random, kind, wanted, world)];

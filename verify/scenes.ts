@@ -1,9 +1,19 @@
 // The seeded scenes of the tests, the benchmarks and the command line.
-import { floatsPerVolume, type Kind, obbFromPose, slabDirections, type Volumes } from 'webgpu-broadphase/cpu';
+import {
+  floatsPerVolume,
+  type Kind,
+  obbCorners,
+  obbFromPose,
+  slabDirections,
+  type Volumes,
+} from 'webgpu-broadphase/cpu';
 import { mat4, mat4d, vec3d } from 'wgpu-matrix';
 import { createRandom, type Random } from './random.js';
 
-export const ALL_KINDS: Kind[] = ['sphere', 'aabb', 'obb', 'dop14', 'dop18', 'dop26'];
+export const FITTED_KINDS: Kind[] = ['sphere', 'aabb', 'obb', 'dop14', 'dop18', 'dop26'];
+export const ALL_KINDS: Kind[] = [...FITTED_KINDS, 'point', 'triangle'];
+/** The kinds that can be tested against each other. */
+export const MIXING_KINDS: Kind[] = ['point', 'sphere', 'aabb', 'obb', 'triangle'];
 export const TUNINGS = ['software', 'hardware'] as const;
 export const SCENES = ['uniform', 'mixed', 'clustered'] as const;
 export type SceneName = (typeof SCENES)[number];
@@ -66,9 +76,14 @@ export function sceneVolumes(kind: Kind, scene: SceneName, count: number, seed =
   return { kind, data };
 }
 
-/** An OBB itself, or a volume of another kind around it. */
+/** An OBB itself, a volume of another kind around it, its centre, or a triangle between three of its corners. */
 export function obbAs(kind: Kind, obb: number[]): number[] {
   if (kind === 'obb') return obb;
+  if (kind === 'point') return obb.slice(0, 3);
+  if (kind === 'triangle') {
+    const corners = obbCorners(obb);
+    return [1, 2, 4].flatMap((corner) => corners.slice(3 * corner, 3 * corner + 3));
+  }
   if (kind === 'sphere') return [...obb.slice(0, 3), Math.hypot(...obb.slice(3))];
   const along = (at: number, d: number[]) => obb[at] * d[0] + obb[at + 1] * d[1] + obb[at + 2] * d[2];
   const bounds = (side: number) =>

@@ -7,7 +7,16 @@ import { checkFit, checkTransform } from './contain.js';
 import { submit, upload } from './device.js';
 import { runOcclusionTrial } from './occlusion-trial.js';
 import { createRandom } from './random.js';
-import { ALL_KINDS, cloudMesh, sceneCamera, sceneMatrices, sceneVolumes, TUNINGS, worldSide } from './scenes.js';
+import {
+  ALL_KINDS,
+  cloudMesh,
+  FITTED_KINDS,
+  sceneCamera,
+  sceneMatrices,
+  sceneVolumes,
+  TUNINGS,
+  worldSide,
+} from './scenes.js';
 
 type Check = (device: GPUDevice, kind: Kind, tuning: Tuning) => Promise<void>;
 
@@ -113,7 +122,7 @@ async function occlusion(device: GPUDevice, kind: Kind, tuning: Tuning): Promise
 }
 
 const CHECKS: [Check, Kind[]][] = [
-  [fit, ALL_KINDS],
+  [fit, FITTED_KINDS],
   [transform, ALL_KINDS],
   [pairs, ALL_KINDS],
   [staticPairs, ['aabb']],

@@ -1,5 +1,5 @@
 import GUI from 'lil-gui';
-import { type FitOptions, frustumFromMatrix } from 'webgpu-broadphase';
+import { frustumFromMatrix } from 'webgpu-broadphase';
 import { camerasFor } from './cameras.js';
 import { type Content, generatedContent, modelContent } from './content.js';
 import { describeAdapter, requestDevice } from './device.js';
@@ -7,7 +7,7 @@ import { OUTLINES } from './outlines.js';
 import { canvas, onFiles, say, showAdapter, showFigures, trackDragging } from './page.js';
 import { createRenderer, type Renderer } from './renderer.js';
 import { createScreen } from './screen.js';
-import { createSimulation, type Simulation } from './simulation.js';
+import { createSimulation, type Fitting, type Simulation } from './simulation.js';
 
 const COUNTS = [1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
 
@@ -39,7 +39,7 @@ async function start(): Promise<void> {
       report(progress);
       const content = await load();
       report('Compiling shaders…');
-      const simulation = await createSimulation(device, content, settings as FitOptions);
+      const simulation = await createSimulation(device, content, settings as Fitting);
       const made = { simulation, renderer: await createRenderer(device, format, simulation) };
       const unwanted = request === requests ? shown : made;
       if (request === requests) shown = made;

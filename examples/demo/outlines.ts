@@ -11,17 +11,19 @@ interface Outline {
 /** A k-DOP gets a line for each two of its k faces. */
 const slabs = (k: number): Outline => ({ packed: `PackedDop${k}`, point: 'outlineSlabs(id, vertex)', vertices: k * k });
 
-export const OUTLINES: Record<Kind, Outline> = {
+export const OUTLINES = {
   sphere: { packed: 'PackedSphere', point: 'outlineSphere(loadSphere(volumes[id]), vertex)', vertices: 144 },
   aabb: { packed: 'PackedAabb', point: 'outlineAabb(loadAabb(volumes[id]), vertex)', vertices: 24 },
   obb: { packed: 'PackedObb', point: 'outlineObb(loadObb(volumes[id]), vertex)', vertices: 24 },
   dop14: slabs(14),
   dop18: slabs(18),
   dop26: slabs(26),
-};
+} satisfies Partial<Record<Kind, Outline>>;
+
+export type DrawnKind = keyof typeof OUTLINES;
 
 /** The declarations that fit draw.wgsl to a kind. */
-export function outlineWgsl(kind: Kind): string {
+export function outlineWgsl(kind: DrawnKind): string {
   const { packed, point } = OUTLINES[kind];
   return `
     alias DrawnVolume = ${packed};

@@ -14,13 +14,15 @@ import type { Content } from './content.js';
 import { upload } from './device.js';
 import highlightSource from './highlight.wgsl?raw';
 import moveSource from './move.wgsl?raw';
+import type { DrawnKind } from './outlines.js';
 import { createTimer } from './timer.js';
 
 const STAGES = ['fit', 'transform', 'pairs', 'cull'];
 
+export type Fitting = FitOptions & { kind: DrawnKind };
 export type Simulation = Awaited<ReturnType<typeof createSimulation>>;
 
-export async function createSimulation(device: GPUDevice, content: Content, { kind, method }: FitOptions) {
+export async function createSimulation(device: GPUDevice, content: Content, { kind, method }: Fitting) {
   const count = content.meshOfObject.length;
   const [points, triangles] = [joinMeshes(content.meshes), joinMeshes(content.triangles)];
   const draws = triangles.ranges.map((range) => ({ firstVertex: range.first, vertexCount: range.count, capacity: 0 }));

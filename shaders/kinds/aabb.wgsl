@@ -44,6 +44,7 @@ fn emptyAabb() -> PackedAabb {
 }
 
 fn boundsOfAabb(box: Aabb) -> Bounds { return Bounds(orderKeys(box.lo), orderKeys(box.hi)); }
+fn aabbOf(bounds: Bounds) -> Aabb { return Aabb(fromOrderKeys(bounds.lo), fromOrderKeys(bounds.hi)); }
 
 fn hullOfAabb(box: Aabb) -> Hull {
   let lo = settled(clampToFinite(box.lo) * (0.5 * SHRINK));

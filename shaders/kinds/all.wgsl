@@ -3,8 +3,10 @@
 #include "aabb.wgsl"
 #include "obb.wgsl"
 #include "dop.wgsl"
+#include "point.wgsl"
+#include "triangle.wgsl"
 
-#for Each in Sphere Aabb Obb Dop
+#for Each in Sphere Aabb Obb Dop Point Triangle
 // The cheap test: false only if one plane has the whole volume behind it.
 fn passesPlanes$Each(volume: $Each, view: u32) -> bool {
   for (var p = 0u; p < frusta[view].planeCount; p++) {

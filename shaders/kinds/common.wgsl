@@ -25,5 +25,9 @@ fn volumeState(worst: vec3u, empty: bool, infiniteByMistake: bool) -> u32 {
   return select(state, VOLUME_INVALID, any(worst > vec3u(INFINITY_BITS)));
 }
 
+// For a kind that must be finite, and is empty if its first word is +Infinity.
+fn finiteState(worst: vec3u, first: u32) -> u32 { return volumeState(worst, first == INFINITY_BITS, !all(areFinite(worst))); }
+
 fn floatsOf(x: u32, y: u32, z: u32) -> vec3f { return bitcast<vec3f>(vec3u(x, y, z)); }
 fn magnitudesOf(v: vec3f) -> vec3u { return magnitudeBits(bitcast<vec3u>(v)); }
+fn worstOfColumns(m: mat3x3f) -> vec3u { return max(magnitudesOf(m[0]), max(magnitudesOf(m[1]), magnitudesOf(m[2]))); }

@@ -13,11 +13,7 @@ fn loadObb(w: PackedObb) -> Obb {
 
 fn stateObb(w: PackedObb) -> u32 {
   let box = loadObb(w);
-  let worst = max(
-    max(magnitudesOf(box.centre), magnitudesOf(box.axes[0])),
-    max(magnitudesOf(box.axes[1]), magnitudesOf(box.axes[2])),
-  );
-  return volumeState(worst, w[0] == INFINITY_BITS, !all(areFinite(worst)));
+  return finiteState(max(magnitudesOf(box.centre), worstOfColumns(box.axes)), w[0]);
 }
 
 fn isSolidObb(w: PackedObb) -> bool { return stateObb(w) == VOLUME_SOLID; }
@@ -41,7 +37,7 @@ const NEARLY_SINGULAR = 0x1p-9f;
 // The half-axes grow until the box holds its exact image, wherever rounding has moved that. They are
 // worked on at a sixteenth of their length.
 fn transformObb(box: Obb, m: mat4x3f) -> Obb {
-  let centre = transformPoint(box.centre, m);
+  let centre = roundedImage(box.centre, m);
   let linear = linearPart(m);
   let longest = max(abs(box.axes[0]), max(abs(box.axes[1]), abs(box.axes[2])));
   let overflows = largestOf(dwarfedColumns(linear) * dwarfed(longest)) >= DWARFED_LIMIT;
@@ -67,18 +63,22 @@ fn transformObb(box: Obb, m: mat4x3f) -> Obb {
   return Obb(spoiltIf(centre.overflows | overflows | tooLong, centre.position), padded * 16);
 }
 
-// `weight` bounds the length of plane.xyz and of whatever was summed to make it.
-fn obbBehindWeighted(box: Obb, plane: vec4f, weight: f32) -> bool {
+// `weight` bounds the length of plane.xyz and of whatever was summed to make it. With `isTriangle`, here and below, the
+// box stands for a triangle's first corner and its three edges.
+fn polytopeBehind(box: Obb, isTriangle: bool, plane: vec4f, weight: f32) -> bool {
   let centre = shrunk(box.centre);
   let axes = shrunkColumns(box.axes);
   let slack = sumOf(abs(centre) + halfSpan(axes)) * ROUNDING_SLACK * weight + TINY_LENGTH;
-  return dot(plane.xyz, centre) + plane.w * SHRINK + sumOf(abs(plane.xyz * axes)) < -slack;
+  let rises = plane.xyz * axes;
+  let reach = select(sumOf(abs(rises)), largestOf(rises * vec3f(1, 0, -1)), isTriangle);
+  return dot(plane.xyz, centre) + plane.w * SHRINK + reach < -slack;
 }
 
-fn behindObb(box: Obb, plane: vec4f) -> bool { return obbBehindWeighted(box, plane, 1); }
+fn behindObb(box: Obb, plane: vec4f) -> bool { return polytopeBehind(box, false, plane, 1); }
+fn liesOffEdgesObb(box: Obb, view: u32) -> bool { return polytopeLiesOffEdges(box, false, view); }
 
 // The separating axes that are left after the frustum's faces: edge against edge, and the box's faces.
-fn liesOffEdgesObb(box: Obb, view: u32) -> bool {
+fn polytopeLiesOffEdges(box: Obb, isTriangle: bool, view: u32) -> bool {
   let magnitude = sumOf(abs(shrunk(box.centre)) + halfSpan(shrunkColumns(box.axes)));
   if magnitude > 1e30 || frusta[view].edgeCount == 0u { return false; }
   var axes = mat3x3f(
@@ -95,7 +95,7 @@ fn liesOffEdgesObb(box: Obb, view: u32) -> bool {
       let first = frusta[view].planes[edge.planes.x];
       let second = frusta[view].planes[edge.planes.y];
       let weights = mixParallelTo(first, second, axes[0]);
-      if obbBehindWeighted(box, first * weights.x + second * weights.y, weights.x + weights.y) { return true; }
+      if polytopeBehind(box, isTriangle, first * weights.x + second * weights.y, weights.x + weights.y) { return true; }
 
       let t = vec2f(edge.start, edge.end);
       let heights = dot(normal, edge.origin) + dot(normal, edge.direction) * t;
@@ -103,8 +103,8 @@ fn liesOffEdgesObb(box: Obb, view: u32) -> bool {
       lowest = min(lowest, min(heights.x - slack.x, heights.y - slack.y));
       highest = max(highest, max(heights.x + slack.x, heights.y + slack.y));
     }
-    if obbBehindWeighted(box, vec4f(normal, -lowest), 0.5) { return true; }
-    if obbBehindWeighted(box, vec4f(-normal, highest), 0.5) { return true; }
+    if polytopeBehind(box, isTriangle, vec4f(normal, -lowest), 0.5) { return true; }
+    if polytopeBehind(box, isTriangle, vec4f(-normal, highest), 0.5) { return true; }
     axes = cycled(axes);
   }
   return false;

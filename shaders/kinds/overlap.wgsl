@@ -1,5 +1,6 @@
 // Overlap tests on solid volumes. Touching counts, and so does coming within `margin`. Rounding only
 // ever errs toward overlap. Lengths are divided by 16 first, so that no sum can overflow.
+#include "../lib/closest.wgsl"
 #include "all.wgsl"
 
 // From a to b, shrunk. It is settled, or a compiler could project each point before it subtracts.
@@ -160,15 +161,114 @@ fn overlapObbObb(a: Obb, b: Obb, margin: f32) -> bool {
   return all(findSeparatingAxis(obbGap(a, b, margin)) == vec3f(0));
 }
 
-// The AABB is first cut down to the OBB's surroundings, so a ground plane costs no precision.
+// The part of an AABB that is within `reach` of an origin, as seen from there and shrunk. A test on that part alone loses
+// no precision to a ground plane.
+struct Cut { exists: bool, centre: vec3f, axes: mat3x3f }
+
+fn cutAbout(whole: Aabb, origin: vec3f, reach: vec3f) -> Cut {
+  let padded = reach * (1 + ROUNDING_SLACK) + TINY_LENGTH;
+  let box = boxAbout(whole, origin);
+  let lo = max(box.lo, -padded);
+  let hi = min(box.hi, padded);
+  let half = 0.5 * (hi - lo);
+  return Cut(all(lo <= hi), 0.5 * (lo + hi), mat3x3f(half.x, 0, 0, 0, half.y, 0, 0, 0, half.z));
+}
+
 fn overlapAabbObb(a: Aabb, b: Obb, margin: f32) -> bool {
   let axes = shrunkColumns(b.axes);
-  let reach = (halfSpan(axes) + shrunkScalar(margin)) * (1 + ROUNDING_SLACK) + TINY_LENGTH;
-  let box = boxAbout(a, b.centre);
-  if any(box.lo > reach) | any(box.hi < -reach) { return false; }
-  let lo = max(box.lo, -reach);
-  let hi = min(box.hi, reach);
-  let half = 0.5 * (hi - lo);
-  let cut = mat3x3f(half.x, 0, 0, 0, half.y, 0, 0, 0, half.z);
-  return all(findSeparatingAxis(scaledGap(0.5 * (lo + hi), cut, axes, shrunkScalar(margin))) == vec3f(0));
+  let cut = cutAbout(a, b.centre, halfSpan(axes) + shrunkScalar(margin));
+  return cut.exists && all(findSeparatingAxis(scaledGap(cut.centre, cut.axes, axes, shrunkScalar(margin))) == vec3f(0));
+}
+
+fn overlapPointPoint(a: Point, b: Point, margin: f32) -> bool { return overlapSphereSphere(Sphere(a, 0), Sphere(b, 0), margin); }
+fn overlapPointSphere(a: Point, b: Sphere, margin: f32) -> bool { return overlapSphereSphere(Sphere(a, 0), b, margin); }
+fn overlapPointAabb(a: Point, b: Aabb, margin: f32) -> bool { return overlapSphereAabb(Sphere(a, 0), b, margin); }
+// As a box, since the test of a sphere is loose about a sheared one.
+fn overlapPointObb(a: Point, b: Obb, margin: f32) -> bool { return overlapObbObb(Obb(a, mat3x3f()), b, margin); }
+fn overlapPointTriangle(a: Point, b: Triangle, margin: f32) -> bool { return overlapSphereTriangle(Sphere(a, 0), b, margin); }
+
+// The corners as seen from `origin`, shrunk.
+fn cornersAbout(corners: Triangle, origin: vec3f) -> mat3x3f {
+  return mat3x3f(offsetBetween(origin, corners[0]), offsetBetween(origin, corners[1]), offsetBetween(origin, corners[2]));
+}
+
+fn overlapSphereTriangle(a: Sphere, b: Triangle, margin: f32) -> bool {
+  let corners = cornersAbout(b, a.centre);
+  let slack = largestEntry(corners) * (4 * ROUNDING_SLACK);
+  return withinRadius(offsetToTriangle(corners), shrunkScalar(a.radius) + shrunkScalar(margin) + slack);
+}
+
+// A triangle, and another or a box. All lengths are under 2. The other is the mixes of `corners`, grown by `axes`.
+struct TriangleGap { own: mat3x3f, corners: mat3x3f, axes: mat3x3f, margin: f32 }
+
+// As with tryAxis, any axis is a fair witness, and the slack is the reach of a tiny cube.
+fn separatesTriangle(gap: TriangleGap, axis: vec3f) -> bool {
+  let own = axis * gap.own;
+  let other = axis * gap.corners;
+  let slack = sumOf(abs(axis)) * (4 * ROUNDING_SLACK) + 1e-12;
+  let between = max(smallestOf(other) - largestOf(own), smallestOf(own) - largestOf(other));
+  let clearance = between - (reachOf(axis, gap.axes) + slack);
+  return clearance * abs(clearance) > gap.margin * gap.margin * dot(axis, axis) + 1e-30;
+}
+
+// Tries the normal of every two directions among both shapes' edges and the world's axes, which stand in for the edges
+// that coplanar or collapsed shapes lack. The lengths are shrunk.
+fn triangleMeets(own: mat3x3f, corners: mat3x3f, axes: mat3x3f, margin: f32) -> bool {
+  let scale = unitScale(largestEntry(own) + largestEntry(corners) + largestOf(halfSpan(axes)) + margin + TINY_LENGTH);
+  let gap = TriangleGap(settledColumns(own * scale), settledColumns(corners * scale), settledColumns(axes * scale), settledScalar(margin * scale));
+  let ownEdges = edgesOf(gap.own);
+  let otherEdges = edgesOf(gap.corners) + gap.axes;
+  // Faces come first, since they part most. Each step crosses the columns of `left` with those of `right`.
+  var left = ownEdges;
+  var right = cycled(ownEdges);
+  var apart = false;
+  var step = 0;
+  loop {
+#for k in 0..3
+    apart |= separatesTriangle(gap, normalTo(unitOrZero(left[$k]), right[$k]));
+#end
+    step++;
+    right = cycled(right);
+    if step == 1 { left = otherEdges; right = cycled(otherEdges); }
+    if step == 2 { right = ownEdges; }
+    if step == 5 { right = WORLD_AXES; }
+    if step == 8 { left = ownEdges; }
+    if step == 11 { left = cycled(WORLD_AXES); }
+    continuing { break if apart || step == 12; }
+  }
+  return !apart;
+}
+
+fn overlapAabbTriangle(a: Aabb, b: Triangle, margin: f32) -> bool {
+  let own = cornersAbout(b, b[0]);
+  let cut = cutAbout(a, b[0], max(abs(own[1]), abs(own[2])) + shrunkScalar(margin));
+  return cut.exists && triangleMeets(own, mat3x3f(cut.centre, cut.centre, cut.centre), cut.axes, shrunkScalar(margin));
+}
+
+fn overlapObbTriangle(a: Obb, b: Triangle, margin: f32) -> bool {
+  return triangleMeets(cornersAbout(b, a.centre), mat3x3f(), shrunkColumns(a.axes), shrunkScalar(margin));
+}
+
+// Whether a's bits come before b's, in an order of all triangles.
+fn precedes(a: Triangle, b: Triangle) -> bool {
+  var earlier = false;
+#for k in 0..3
+  let a$k = bitcast<vec3u>(a[$k]);
+  let b$k = bitcast<vec3u>(b[$k]);
+#for axis in x y z
+  earlier = select(a$k.$axis < b$k.$axis, earlier, a$k.$axis == b$k.$axis);
+#end
+#end
+  return earlier;
+}
+
+// The two are put in a fixed order, so that even rounding is the same either way round.
+fn overlapTriangleTriangle(a: Triangle, b: Triangle, margin: f32) -> bool {
+  var first = b;
+  var second = a;
+  if precedes(a, b) {
+    first = a;
+    second = b;
+  }
+  return triangleMeets(cornersAbout(first, first[0]), cornersAbout(second, first[0]), mat3x3f(), shrunkScalar(margin));
 }

@@ -40,7 +40,7 @@ fn largestStretch(m: mat3x3f) -> f32 {
 }
 
 fn transformSphere(sphere: Sphere, m: mat4x3f) -> Sphere {
-  let centre = transformPoint(sphere.centre, m);
+  let centre = roundedImage(sphere.centre, m);
   let scale = unitScale(largestEntry(linearPart(m)));
   let stretch = largestStretch(settledColumns(linearPart(m) * scale));
   let radius = errorMagnitudes(vec3f(sphere.radius));

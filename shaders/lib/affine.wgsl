@@ -6,7 +6,7 @@ fn linearPart(m: mat4x3f) -> mat3x3f { return mat3x3f(m[0], m[1], m[2]); }
 // `error` bounds, on each axis, how far the exact image lies from `position`.
 struct RoundedPoint { position: vec3f, error: vec3f, overflows: bool }
 
-fn transformPoint(point: vec3f, m: mat4x3f) -> RoundedPoint {
+fn roundedImage(point: vec3f, m: mat4x3f) -> RoundedPoint {
   let linear = linearPart(m);
   let turned = settled(linear * point);
   let position = settled(turned + m[3]);

@@ -1,7 +1,8 @@
 // The options of the one-call functions and their checks, shared with the CPU reference.
 
 import { FREE_SLOT } from '../constants.js';
-import { type Kind, kindsMix, type Volumes } from '../kinds/kinds.js';
+import { KINDS, type Kind, kindsMix, type Volumes } from '../kinds/kinds.js';
+import type { FitMethod, KindInfo } from '../kinds/types.js';
 import { checkArray, checkChoice, checkDistance, checkKind, checkList, checkVolumes } from './values.js';
 
 export interface FitOptions {
@@ -39,9 +40,11 @@ export function checkMeshes(meshes: readonly Float32Array[]): number[] {
   return Array.from(meshes, (mesh, index) => checkArray(`meshes[${index}]`, mesh, 'Float32Array', 3));
 }
 
-export function checkFitOptions(options: FitOptions): Required<FitOptions> {
+export function checkFitOptions(options: FitOptions) {
   const kind = checkKind('kind', options?.kind);
-  return { kind, method: checkChoice('method', options.method ?? 'tight', ['tight', 'pca']) };
+  const { fittedFrom }: KindInfo = KINDS[kind];
+  if (!fittedFrom) throw new TypeError(`kind is '${kind}', which cannot hold a mesh; fit a sphere, a box or a k-DOP.`);
+  return { kind, fittedFrom, method: checkChoice<FitMethod>('method', options.method ?? 'tight', ['tight', 'pca']) };
 }
 
 export function checkTransform(local: Volumes, matrices: Float32Array, { boundsIndex }: TransformOptions) {

@@ -1,6 +1,7 @@
 import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../checks/arguments.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
+import type { KindReference } from '../kinds/types.js';
 import { momentsOf } from '../math/moments.js';
 import { type Vector, xyz } from '../math/vector.js';
 import { emptyVolume, packVolumes } from './volume.js';
@@ -13,8 +14,9 @@ export function computeMoments(meshes: readonly Float32Array[]): Float32Array {
 /** One volume for each mesh of packed xyz positions. It holds every vertex, with no tolerance. */
 export function fitBounds(meshes: readonly Float32Array[], options: FitOptions): Volumes {
   const { kind, method } = checkFitOptions(options);
+  const reference = REFERENCES[kind] as Required<KindReference>;
   const volumes = pointsOf(meshes).map((points, mesh) =>
-    points.length === 0 ? emptyVolume(kind) : checked(mesh, REFERENCES[kind].fit(points, method)),
+    points.length === 0 ? emptyVolume(kind) : checked(mesh, reference.fit(points, method)),
   );
   return packVolumes(kind, volumes);
 }

@@ -19,13 +19,18 @@ export { type BoxPose, obbCorners, obbFromPose, obbToPose } from './obb.js';
 export {
   overlapAabbAabb,
   overlapAabbObb,
+  overlapAabbTriangle,
   overlapDopDop,
   overlapObbObb,
+  overlapObbTriangle,
   overlapSphereAabb,
   overlapSphereObb,
   overlapSphereSphere,
+  overlapSphereTriangle,
+  overlapTriangleTriangle,
   separatingAxis,
 } from '../kinds/overlap.js';
+export { type ClosestOnTriangle, closestOnTriangle } from '../math/triangle.js';
 export { overlaps } from './volume.js';
 export {
   classifyVolume,

@@ -6,7 +6,6 @@ import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span, VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
-import { KINDS } from '../kinds/kinds.js';
 import type { MeshCapacity } from './mesh-table.js';
 import { RECIPES } from './recipes.js';
 import { createSweep } from './sweep.js';
@@ -43,11 +42,11 @@ export async function createFitterFor(
   onlyInputs?: FitterInputs,
 ): Promise<Fitter> {
   checkDevice(device);
-  const { kind, method } = checkFitOptions(options);
+  const { kind, method, fittedFrom } = checkFitOptions(options);
   const maxMeshes = checkInteger('maxMeshes', options.maxMeshes);
   const maxVertices = checkInteger('maxVertices', options.maxVertices);
   const largestMesh = onlyInputs?.meshes.reduce((most, { count }) => Math.max(most, count), 0) ?? maxVertices;
-  const { prepare, allSlabs, moments } = RECIPES[KINDS[kind].fittedFrom];
+  const { prepare, allSlabs, moments } = RECIPES[fittedFrom];
   const settings = { kind, method, maxMeshes, maxVertices, largestMesh, allSlabs, moments };
 
   const oneSmallJob = onlyInputs && maxVertices <= FEW_VERTICES;

@@ -25,7 +25,7 @@ interface Recipe extends Pick<SweepOptions, 'allSlabs' | 'moments'> {
   ): (commands: Commands, vertices: Vertices, output: SpanArgument) => void;
 }
 
-export const RECIPES: Record<KindInfo['fittedFrom'], Recipe> = {
+export const RECIPES: Record<Required<KindInfo>['fittedFrom'], Recipe> = {
   'axis slabs': { allSlabs: false, moments: false, prepare: fromSlabs },
   'all slabs': { allSlabs: true, moments: false, prepare: fromSlabs },
   'sphere search': { allSlabs: false, moments: false, prepare: fromCandidates },
@@ -41,7 +41,7 @@ function fromSlabs(pass: PassBuilder, { slabs, slabOptions }: Sweep, { kind }: S
 /** Proposes and measures boxes or spheres; see shaders/fit/candidates.wgsl. A covariance box is the first, and the only one. */
 function fromCandidates(pass: PassBuilder, sweep: Sweep, settings: Settings) {
   const { slabs, partials, partialStep } = sweep;
-  const SPHERE = KINDS[settings.kind].fittedFrom === 'sphere search';
+  const SPHERE = KINDS[settings.kind].shape === 'Sphere';
   const options = { ...sweep.slabOptions, SPHERE };
   const fits = pass.memory.storage('fits', Fit.bytes * Math.max(settings.maxMeshes, 1), sweep.setting);
   const search = SPHERE || settings.method === 'tight' ? createSearch(pass, sweep, fits, settings, SPHERE) : undefined;

@@ -1,8 +1,8 @@
 // What the build makes of a `.wgsl` file, and what a dispatch may be given.
 
-/** A shader file with its includes. Each part gives its text for some values of the options. */
+/** A shader file with its includes. Each part is text, or gives its text for some values of the options. */
 export interface ShaderSource<Options = never> {
-  parts: readonly ((options: Options) => string)[];
+  parts: readonly (string | ((options: Options) => string))[];
 }
 
 export interface KernelSource<Options = never, Arguments = never> extends ShaderSource<Options> {

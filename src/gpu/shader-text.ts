@@ -15,7 +15,7 @@ export function declarationsIn(text: string): Declaration[] {
 }
 
 export function declarationsOf<Options>(source: ShaderSource<Options>, options: Options): Declaration[] {
-  return declarationsIn(source.parts.map((part) => part(options)).join(''));
+  return declarationsIn(source.parts.map((part) => (typeof part === 'string' ? part : part(options))).join(''));
 }
 
 /** The directives, and then the declarations that `roots` lead to. */

@@ -7,7 +7,7 @@ export const AABB = {
   floats: 6,
   name: 'Aabb',
   shape: 'Aabb',
-  family: 'spheres and boxes',
+  family: 'shapes',
   isItsBounds: true,
   hasAxes: false,
   fittedFrom: 'axis slabs',

@@ -1,11 +1,13 @@
 import { AABB } from './aabb.js';
 import { dopInfo } from './dop.js';
 import { OBB } from './obb.js';
+import { POINT } from './point.js';
 import { SPHERE } from './sphere.js';
+import { TRIANGLE } from './triangle.js';
 import type { KindInfo } from './types.js';
 
 /** The shape of a bounding volume. See docs/volumes.md for the layouts. */
-export type Kind = 'sphere' | 'aabb' | 'obb' | 'dop14' | 'dop18' | 'dop26';
+export type Kind = 'point' | 'sphere' | 'aabb' | 'obb' | 'triangle' | 'dop14' | 'dop18' | 'dop26';
 
 /** Volumes of one kind, packed one after another with no padding. */
 export interface Volumes {
@@ -15,9 +17,11 @@ export interface Volumes {
 
 /** An overlap test takes two kinds in the order in which they stand here. */
 export const KINDS = {
+  point: POINT,
   sphere: SPHERE,
   aabb: AABB,
   obb: OBB,
+  triangle: TRIANGLE,
   dop14: /* @__PURE__ */ dopInfo(14),
   dop18: /* @__PURE__ */ dopInfo(18),
   dop26: /* @__PURE__ */ dopInfo(26),

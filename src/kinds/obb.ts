@@ -1,19 +1,21 @@
 // Centre xyz and three half-axis vectors. It is empty if the centre's x is +Infinity.
 import { type Affine, transformPoint } from '../math/affine.js';
+import { crossingOfSlabs } from '../math/crossing.js';
 import { eigenSymmetric } from '../math/eigen.js';
 import { roundUpToFloat32 } from '../math/float32.js';
 import { momentsOf } from '../math/moments.js';
 import { nearestPointWithin } from '../math/nearest-point.js';
-import { faceNormals, frameOf, halfAxesOf, ROUNDING, reachAlong, unit } from '../math/parallelepiped.js';
+import { distanceToBox, faceNormals, frameOf, halfAxesOf, ROUNDING, reachAlong, unit } from '../math/parallelepiped.js';
 import { tightFrame } from '../math/tight-frame.js';
 import { combine, cross, dot, lengthOf, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
+import { finiteState } from './finite.js';
 import type { KindInfo, KindReference, Volume } from './types.js';
 
 export const OBB = {
   floats: 12,
   name: 'Obb',
   shape: 'Obb',
-  family: 'spheres and boxes',
+  family: 'shapes',
   isItsBounds: false,
   hasAxes: true,
   fittedFrom: 'box search',
@@ -22,10 +24,7 @@ export const OBB = {
 export const OBB_REFERENCE: KindReference = {
   directions: WORLD_AXES,
   empty: () => [Infinity, ...Array<number>(OBB.floats - 1).fill(0)],
-  stateOf(numbers) {
-    if (numbers[0] === Infinity) return 'empty';
-    return numbers.every(Number.isFinite) ? 'solid' : 'invalid';
-  },
+  stateOf: finiteState,
   boundsOf(obb) {
     const reach = (k: number) => Math.abs(obb[3 + k]) + Math.abs(obb[6 + k]) + Math.abs(obb[9 + k]);
     return [-1, 1].flatMap((side) => [0, 1, 2].map((k) => obb[k] + side * reach(k)));
@@ -36,6 +35,19 @@ export const OBB_REFERENCE: KindReference = {
       [-1, 1].map((side) => [...combine(normal, side), support(obb, combine(normal, -side), ROUNDING)]),
     );
     return nearestPointWithin([...planes, ...faces], [0, 0, 0]) !== null;
+  },
+  distanceTo(obb, point) {
+    const halfAxes = halfAxesOf(obb);
+    const distance = distanceToBox(combine(xyz(point), 1, obb, -1), halfAxes);
+    return distance > ROUNDING * Math.hypot(...halfAxes.flat()) ? distance : 0;
+  },
+  crossing(obb, origin, direction, padding) {
+    const halfAxes = halfAxesOf(obb);
+    const slabs = faceNormals(halfAxes).map((normal) => {
+      const reach = reachAlong(halfAxes, normal);
+      return { normal, lo: -reach, hi: reach };
+    });
+    return crossingOfSlabs(slabs, combine(xyz(origin), 1, obb, -1), direction, padding);
   },
   fit(points, method) {
     const { vectors } = eigenSymmetric(momentsOf(points).slice(3));

@@ -1,8 +1,10 @@
 // The reference's overlap tests on solid volumes. Touching counts, and so does coming within `margin`.
 import { distanceToBox, faceNormals, halfAxesOf, ROUNDING, reachAlong } from '../math/parallelepiped.js';
-import { combine, dot, lengthOf, WORLD_AXES, xyz } from '../math/vector.js';
+import { closestOnTriangle, cornersOf, edgesOf, slabsOf } from '../math/triangle.js';
+import { combine, dot, lengthOf, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
 import { dopDirections } from './dop.js';
 import { inTestOrder, KINDS, type Kind } from './kinds.js';
+import { asSphere } from './point.js';
 import type { Volume } from './types.js';
 
 function offsetBetween(a: Volume, b: Volume): number[] {
@@ -37,14 +39,18 @@ export function overlapDopDop(a: Volume, b: Volume, margin = 0): boolean {
   });
 }
 
+/** As an OBB, the part of an AABB within `reach` of an origin and as seen from there. That part is finite. */
+function cutAbout(aabb: Volume, origin: Volume, reach: number[]): number[] | null {
+  const lo = reach.map((r, k) => Math.max(aabb[k] - origin[k], -r * (1 + ROUNDING)));
+  const hi = reach.map((r, k) => Math.min(aabb[k + 3] - origin[k], r * (1 + ROUNDING)));
+  if (lo.some((min, k) => min > hi[k])) return null;
+  return [...combine(lo, 0.5, hi, 0.5), ...WORLD_AXES.flatMap((axis, k) => combine(axis, (hi[k] - lo[k]) / 2))];
+}
+
 export function overlapAabbObb(aabb: Volume, obb: Volume, margin = 0): boolean {
-  // Only the part of the AABB that is near the OBB matters, and that part is finite.
-  const reach = WORLD_AXES.map((axis) => (reachAlong(halfAxesOf(obb), axis) + margin) * (1 + ROUNDING));
-  const lo = reach.map((r, k) => Math.max(aabb[k] - obb[k], -r));
-  const hi = reach.map((r, k) => Math.min(aabb[k + 3] - obb[k], r));
-  if (lo.some((min, k) => min > hi[k])) return false;
-  const near = [...combine(lo, 0.5, hi, 0.5), ...WORLD_AXES.flatMap((axis, k) => combine(axis, (hi[k] - lo[k]) / 2))];
-  return overlapObbObb(near, [0, 0, 0, ...halfAxesOf(obb).flat()], margin);
+  const reach = WORLD_AXES.map((axis) => reachAlong(halfAxesOf(obb), axis) + margin);
+  const near = cutAbout(aabb, obb, reach);
+  return near !== null && overlapObbObb(near, [0, 0, 0, ...halfAxesOf(obb).flat()], margin);
 }
 
 export function overlapObbObb(a: Volume, b: Volume, margin = 0): boolean {
@@ -64,14 +70,94 @@ export function separatingAxis(a: Volume, b: Volume, margin = 0): number[] | nul
   return found;
 }
 
+export function overlapSphereTriangle(sphere: Volume, triangle: Volume, margin = 0): boolean {
+  const size = Math.max(...cornersOf(triangle, sphere).map(lengthOf));
+  return closestOnTriangle(triangle, sphere).distance <= sphere[3] + margin + ROUNDING * size;
+}
+
+export function overlapAabbTriangle(aabb: Volume, triangle: Volume, margin = 0): boolean {
+  const corners = cornersOf(triangle, triangle);
+  const reach = [0, 1, 2].map((k) => Math.max(...corners.map((corner) => Math.abs(corner[k]))) + margin);
+  const near = cutAbout(aabb, triangle, reach);
+  return near !== null && overlapObbTriangle(near, corners.flat(), margin);
+}
+
+export function overlapObbTriangle(obb: Volume, triangle: Volume, margin = 0): boolean {
+  const [corners, halfAxes] = [cornersOf(triangle, obb), halfAxesOf(obb)];
+  const boxCorners = halfAxes.reduce(
+    (some, axis) => some.flatMap((corner) => [-1, 1].map((side) => combine(corner, 1, axis, side))),
+    [[0, 0, 0]],
+  );
+  return triangleWithin(margin, corners, boxCorners, halfAxes, (middle, half) =>
+    distanceToBox(middle, [...halfAxes, half]),
+  );
+}
+
+export function overlapTriangleTriangle(a: Volume, b: Volume, margin = 0): boolean {
+  // In a fixed order, so that even rounding is the same either way round.
+  const differs = Array.from(a).findIndex((value, k) => value !== b[k]);
+  const [first, second] = a[differs] > b[differs] ? [b, a] : [a, b];
+  const [own, other] = [cornersOf(first, first), cornersOf(second, first)];
+  const distanceFrom = (middle: Vector, half: Vector) =>
+    Math.min(
+      ...[-1, 1].map((end) => closestOnTriangle(other.flat(), combine(middle, 1, half, end)).distance),
+      ...segmentsOf(other).map((edge) => distanceToBox(combine(middle, 1, edge.middle, -1), [half, edge.half])),
+    );
+  return triangleWithin(margin, own, other, edgesOf(other), distanceFrom);
+}
+
+function segmentsOf(corners: number[][]) {
+  return edgesOf(corners).map((edge, k) => ({ middle: combine(corners[k], 1, edge, 0.5), half: combine(edge, 0.5) }));
+}
+
+/**
+ * Whether a triangle comes within a true distance of a polytope, which has the corners `others`, edges along `directions`,
+ * and a distance from any segment that does not pierce it.
+ */
+function triangleWithin(
+  margin: number,
+  corners: number[][],
+  others: number[][],
+  directions: number[][],
+  distanceFrom: (middle: Vector, half: Vector) => number,
+): boolean {
+  const doubt = ROUNDING * Math.max(...[...corners, ...others].map(lengthOf));
+  const normals = faceNormals([...edgesOf(corners), ...directions]);
+  const [own, other] = [slabsOf(corners, normals), slabsOf(others, normals)];
+  const gap = Math.max(...own.map(({ lo, hi }, k) => Math.max(lo - other[k].hi, other[k].lo - hi)));
+  if (gap <= doubt || gap > margin + doubt) return gap <= doubt;
+  // They are apart, so they are closest at an edge of the triangle or a corner of the other.
+  return (
+    segmentsOf(corners).some(({ middle, half }) => distanceFrom(middle, half) <= margin + doubt) ||
+    others.some((corner) => closestOnTriangle(corners.flat(), corner).distance <= margin + doubt)
+  );
+}
+
 type Test = (a: Volume, b: Volume, margin: number) => boolean;
 type Shape = (typeof KINDS)[Kind]['shape'];
 
+function ofPoint(testOfSphere: Test): Test {
+  return (point, other, margin) => testOfSphere(asSphere(point), other, margin);
+}
+
 /** Each shape's tests against itself and the later shapes that it mixes with. */
 const TESTS: { [First in Shape]: Record<First, Test> & Partial<Record<Shape, Test>> } = {
-  Sphere: { Sphere: overlapSphereSphere, Aabb: overlapSphereAabb, Obb: overlapSphereObb },
-  Aabb: { Aabb: overlapAabbAabb, Obb: overlapAabbObb },
-  Obb: { Obb: overlapObbObb },
+  Point: {
+    Point: (a, b, margin) => overlapSphereSphere(asSphere(a), asSphere(b), margin),
+    Sphere: ofPoint(overlapSphereSphere),
+    Aabb: ofPoint(overlapSphereAabb),
+    Obb: ofPoint(overlapSphereObb),
+    Triangle: ofPoint(overlapSphereTriangle),
+  },
+  Sphere: {
+    Sphere: overlapSphereSphere,
+    Aabb: overlapSphereAabb,
+    Obb: overlapSphereObb,
+    Triangle: overlapSphereTriangle,
+  },
+  Aabb: { Aabb: overlapAabbAabb, Obb: overlapAabbObb, Triangle: overlapAabbTriangle },
+  Obb: { Obb: overlapObbObb, Triangle: overlapObbTriangle },
+  Triangle: { Triangle: overlapTriangleTriangle },
   Dop: { Dop: overlapDopDop },
 };
 

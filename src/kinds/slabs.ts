@@ -1,9 +1,10 @@
 // The reference for kinds that are minima and then maxima along fixed directions. One is empty if a min > its max.
 import type { Affine } from '../math/affine.js';
+import { crossingOfSlabs } from '../math/crossing.js';
 import { nearestPointWithin } from '../math/nearest-point.js';
 import { ROUNDING } from '../math/parallelepiped.js';
 import { boundsOfSum } from '../math/rounding.js';
-import { combine, cross, dot, unitPlane, type Vector, xyz } from '../math/vector.js';
+import { combine, cross, dot, lengthOf, unitPlane, type Vector, xyz } from '../math/vector.js';
 import type { KindReference, Volume } from './types.js';
 
 /** Three slabs, and the vectors whose dot products write a direction as a mix of their normals. */
@@ -32,6 +33,12 @@ export function slabsReference(directions: number[][]): KindReference {
       ]);
       const finite = faces.filter((face) => face[3] < Infinity).map((face) => unitPlane(face) as number[]);
       return nearestPointWithin([...planes, ...finite], [0, 0, 0]) !== null;
+    },
+    distanceTo: (volume, point) =>
+      lengthOf([0, 1, 2].map((k) => Math.max(volume[k] - point[k], point[k] - volume[k + directions.length], 0))),
+    crossing(volume, ...line) {
+      const slabs = directions.map((normal, k) => ({ normal, lo: volume[k], hi: volume[k + directions.length] }));
+      return crossingOfSlabs(slabs, ...line);
     },
     fit: (points) => fitSlabs(directions, points),
     transform: (volume, affine) => transformSlabs(directions, bases, volume, affine),

@@ -1,5 +1,6 @@
 // Centre xyz and radius. It is empty if the radius is negative.
 import { type Affine, transformPoint } from '../math/affine.js';
+import { crossingOfBall } from '../math/crossing.js';
 import { eigenSymmetric } from '../math/eigen.js';
 import { roundUpToFloat32 } from '../math/float32.js';
 import { nearestPointWithin } from '../math/nearest-point.js';
@@ -12,7 +13,7 @@ export const SPHERE = {
   floats: 4,
   name: 'Sphere',
   shape: 'Sphere',
-  family: 'spheres and boxes',
+  family: 'shapes',
   isItsBounds: false,
   hasAxes: false,
   fittedFrom: 'sphere search',
@@ -35,6 +36,8 @@ export const SPHERE_REFERENCE: KindReference = {
     const reach = sphere[3] + ROUNDING * (sphere[3] + lengthOf(sphere));
     return nearest !== null && lengthOf(combine(nearest, 1, sphere, -1)) <= reach;
   },
+  distanceTo: (sphere, point) => Math.max(distance(sphere, point) - sphere[3], 0),
+  crossing: (sphere, origin, direction, padding) => crossingOfBall(sphere, sphere[3] + padding, origin, direction),
   fit: fitSphere,
   transform: transformSphere,
 };

@@ -1,5 +1,6 @@
 // What each kind must supply. Its WGSL side is listed in shaders/kinds/common.wgsl.
 import type { Affine } from '../math/affine.js';
+import type { Crossing } from '../math/crossing.js';
 import type { Vector } from '../math/vector.js';
 
 /** The numbers of one volume, in its kind's layout. */
@@ -20,8 +21,8 @@ export interface KindInfo {
   isItsBounds: boolean;
   /** Whether it has axes of its own, along which a tree may be turned. */
   hasAxes: boolean;
-  /** What the fitter gathers from the vertices. */
-  fittedFrom: 'axis slabs' | 'all slabs' | 'sphere search' | 'box search';
+  /** What the fitter gathers from the vertices, if it can fit this kind. */
+  fittedFrom?: 'axis slabs' | 'all slabs' | 'sphere search' | 'box search';
 }
 
 /** A kind's part of the CPU reference, in float64. Except for `stateOf`, these take solid volumes. */
@@ -37,6 +38,10 @@ export interface KindReference {
   support(volume: Volume, direction: Vector, rounding: number): number;
   /** Whether it shares a point with the region in front of all the planes. */
   touchesRegion(volume: Volume, planes: readonly Vector[]): boolean;
-  fit(points: readonly Vector[], method: FitMethod): number[];
+  /** How far a point is from it; for a k-DOP, from its AABB. */
+  distanceTo(volume: Volume, point: Vector): number;
+  /** Where the line origin + t * direction enters and leaves it, or a shell of `padding` around it. */
+  crossing(volume: Volume, origin: Vector, direction: Vector, padding: number): Crossing;
+  fit?(points: readonly Vector[], method: FitMethod): number[];
   transform(volume: Volume, affine: Affine): number[];
 }

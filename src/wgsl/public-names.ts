@@ -2,6 +2,7 @@
 export const PUBLIC_NAMES = {
   geometry: [
     /^(Packed|load|store|empty|state|isSolid|transform|behind)?(Sphere|Aabb|Obb|Dop\d*)$/,
+    /^(Packed|load|store|empty|state|isSolid|transform|behind)(Point|Triangle)$/,
     /^(overlap[A-Z]|intersect|VOLUME_|MEET_)/,
     /^(separatingAxis|obbCorner|frustumCorner|passesOctantSphere|SymmetricFrustum|directionAndLength)$/,
     /^(solveCubic|Roots|eigenSymmetric|Eigen|closestPointOnLine|ClosestPoint|Meeting|PlanesMeeting)$/,

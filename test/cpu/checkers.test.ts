@@ -4,7 +4,7 @@ import * as cpu from 'webgpu-broadphase/cpu';
 import { checkClasses, checkMoments, checkPairs, checkVisible } from '../../verify/agree.js';
 import { checkFit, checkTransform, volumeOf } from '../../verify/contain.js';
 import { createRandom } from '../../verify/random.js';
-import { ALL_KINDS, cloudMesh, sceneCamera, sceneMatrices, sceneVolumes, worldSide } from '../../verify/scenes.js';
+import { cloudMesh, FITTED_KINDS, sceneCamera, sceneMatrices, sceneVolumes, worldSide } from '../../verify/scenes.js';
 
 /** The volumes, grown or shrunk by a share of their size. */
 function resized({ kind, data }, share) {
@@ -18,7 +18,7 @@ function resized({ kind, data }, share) {
   };
 }
 
-test.each(ALL_KINDS)('wrong pairs and ids of %s volumes are caught', (kind) => {
+test.each(FITTED_KINDS)('wrong pairs and ids of %s volumes are caught', (kind) => {
   const [volumes, view] = [sceneVolumes(kind, 'uniform', 1000), cpu.frustumFromMatrix(sceneCamera(worldSide(1000)))];
   const pairs = cpu.findPairs(volumes);
   expect(() => checkPairs(pairs.slice(2), volumes)).toThrow(/missing/);
@@ -37,7 +37,7 @@ test.each(ALL_KINDS)('wrong pairs and ids of %s volumes are caught', (kind) => {
   ).toThrow(/class 1, not 2/);
 });
 
-test.each(ALL_KINDS)('a fitted or transformed %s of the wrong size is caught', (kind) => {
+test.each(FITTED_KINDS)('a fitted or transformed %s of the wrong size is caught', (kind) => {
   const [meshes, matrices] = [[cloudMesh(createRandom(1), 50)], sceneMatrices(createRandom(2), 1, 1)];
   const local = cpu.fitBounds(meshes, { kind });
   const world = cpu.transformBounds(local, matrices);

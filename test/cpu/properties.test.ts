@@ -4,7 +4,7 @@ import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { distanceToBox, halfAxesOf } from '../../src/math/parallelepiped.js';
 import { holder } from '../../verify/contain.js';
-import { ALL_KINDS, obbAs } from '../../verify/scenes.js';
+import { FITTED_KINDS, obbAs } from '../../verify/scenes.js';
 import { expectClose } from '../helpers/shapes.js';
 
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 1, numRuns: 300 });
@@ -50,7 +50,7 @@ test('overlap survives rigid motion and scale', () => {
 });
 
 test('volumes that share a sampled point overlap', () => {
-  holds(fc.constantFrom(...ALL_KINDS), obb, numbers(3, 1), obb, numbers(3, 1), (kind, a, inA, shape, inB) => {
+  holds(fc.constantFrom(...FITTED_KINDS), obb, numbers(3, 1), obb, numbers(3, 1), (kind, a, inA, shape, inB) => {
     const b = [...vec3d.subtract(pointIn(a, inA), pointIn([0, 0, 0, ...shape.slice(3)], inB)), ...shape.slice(3)];
     const around = (box) => (kind === 'sphere' ? [...box.slice(0, 3), 2 * obbAs(kind, box)[3]] : obbAs(kind, box));
     expect(cpu.overlaps(kind, around(a), kind, around(b))).toBe(true);
@@ -59,7 +59,7 @@ test('volumes that share a sampled point overlap', () => {
 
 test('a fitted volume holds its points, and still does after a transform', () => {
   const points = fc.array(numbers(3, 9), { minLength: 1, maxLength: 12 });
-  holds(fc.constantFrom(...ALL_KINDS), points, obb, (kind, list, [x, y, z, ...columns]) => {
+  holds(fc.constantFrom(...FITTED_KINDS), points, obb, (kind, list, [x, y, z, ...columns]) => {
     const local = cpu.fitBounds([Float32Array.from(list.flat())], { kind, method: 'pca' });
     const matrix = Float32Array.from([...[0, 3, 6].flatMap((at) => [...columns.slice(at, at + 3), 0]), x, y, z, 1]);
     expect(list.every(holder(kind, local.data))).toBe(true);

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { frustumFromMatrix } from 'webgpu-broadphase';
 import { packVolumes } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { ALL_KINDS, obbAs } from '../../verify/scenes.js';
+import { FITTED_KINDS, obbAs } from '../../verify/scenes.js';
 import { ENGINES } from '../helpers/gpu.js';
 import { aabbs, cube, mesh, spheres } from '../helpers/shapes.js';
 
@@ -37,7 +37,7 @@ describe.each(ENGINES)('culling on $name', (engine) => {
     }
   });
 
-  test.each(ALL_KINDS.slice(1))('a %s off an edge passes every plane, but is outside', async (kind) => {
+  test.each(FITTED_KINDS.slice(1))('a %s off an edge passes every plane, but is outside', async (kind) => {
     const volumes = packVolumes(kind, [obbAs(kind, box([25.5, 0, -17.5], [14.5, 1, 12.5]))]);
     expect(await seen(volumes, short)).toEqual([0]);
     expect(await seen(volumes, short, { exact: true })).toEqual([]);
@@ -50,7 +50,7 @@ describe.each(ENGINES)('culling on $name', (engine) => {
     expect(await seen(volumes, short, { exact: true })).toEqual([1]);
   });
 
-  test.each(ALL_KINDS)('a %s inside, across and around the frustum', async (kind) => {
+  test.each(FITTED_KINDS)('a %s inside, across and around the frustum', async (kind) => {
     const boxes = [box([0, 0, -5], [1, 1, 1]), box([0, 0, -10], [1, 1, 1]), box([0, 0, 0], [99, 99, 99])];
     expect(
       await classes(

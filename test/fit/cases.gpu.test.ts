@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { stateOf, volumeAt } from 'webgpu-broadphase/cpu';
 import { checkHoldsVertices, volumeOf } from '../../verify/contain.js';
-import { ALL_KINDS } from '../../verify/scenes.js';
+import { FITTED_KINDS } from '../../verify/scenes.js';
 import { ENGINES } from '../helpers/gpu.js';
 import { boxCorners, cornersOf, expectClose, mesh } from '../helpers/shapes.js';
 
@@ -43,13 +43,13 @@ describe.each(ENGINES)('fitting on $name', (engine) => {
     expect(volumeOf('obb', obb)).toBeLessThan(216 * 1.01);
   });
 
-  test.each(ALL_KINDS)('awkward decimals, and extreme magnitudes, are inside their %s', async (kind) => {
+  test.each(FITTED_KINDS)('awkward decimals, and extreme magnitudes, are inside their %s', async (kind) => {
     const points = mesh([0.1, 0.2, 0.3], [0.7, -0.1, 0.001], [1000.1, 0.3, 0.7]);
     const meshes = [1, 1e-42, 1e-30, 1e20, 1e34].map((scale) => points.map((value) => value * scale));
     expect(await fitted(meshes, { kind })).toHaveLength(5);
   });
 
-  test.each(ALL_KINDS)('a mesh with no vertices gets an empty %s, which pairs with nothing', async (kind) => {
+  test.each(FITTED_KINDS)('a mesh with no vertices gets an empty %s, which pairs with nothing', async (kind) => {
     const volumes = await engine.fitBounds([boxCorners([1, 1, 1]), mesh(), boxCorners([1, 1, 1])], { kind });
     expect(stateOf(kind, volumeAt(volumes, 1))).toBe('empty');
     expect([...(await engine.findPairs(volumes))]).toEqual([0, 2]);

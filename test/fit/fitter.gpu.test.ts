@@ -4,7 +4,7 @@ import { checkMoments } from '../../verify/agree.js';
 import { checkFit, checkHoldsVertices, holder } from '../../verify/contain.js';
 import { profile } from '../../verify/instrument.js';
 import { createRandom } from '../../verify/random.js';
-import { ALL_KINDS, cloudMesh, TUNINGS } from '../../verify/scenes.js';
+import { cloudMesh, FITTED_KINDS, TUNINGS } from '../../verify/scenes.js';
 import { BOUNDARY_SIZES, device, frame, make, ownKernel, submit, upload } from '../helpers/gpu.js';
 import { expectClose, mesh } from '../helpers/shapes.js';
 
@@ -14,7 +14,7 @@ const boxFitter = (options = {}) => make(createFitter, { kind: 'aabb', maxMeshes
 const boxesOf = async (fitter, inputs) => [...(await frame(fitter, inputs)).volumes.data];
 
 describe.each(TUNINGS)('the fitter, tuned for %s', (tuning) => {
-  test.each([...ALL_KINDS.map((kind) => ({ kind })), { kind: 'obb', method: 'pca' }])(
+  test.each([...FITTED_KINDS.map((kind) => ({ kind })), { kind: 'obb', method: 'pca' }])(
     'agrees on meshes of every size: %o',
     async (options) => {
       const fitted = await fitBounds(device, meshes, { ...options, tuning });

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { declarationsIn, reachedFrom } from '../../src/gpu/shader-text.js';
 import { checkKinds } from '../../tools/shaders/check-kinds.js';
 import { parseShader } from '../../tools/shaders/dialect.js';
-import { functionNameShortener } from '../../tools/shaders/minify.js';
+import { globalNameShortener } from '../../tools/shaders/minify.js';
 import { moduleOf, textOf } from '../../tools/shaders/module.js';
 
 const parse = (text, name = 'a.wgsl', others = {}) =>
@@ -61,7 +61,7 @@ describe('the dialect', () => {
   test('gives each line its origin, except in a release', () => {
     const file = parse('\nfn f() { let a = 1; }');
     expect(moduleOf(file)).toContain('let a = 1; } // a.wgsl:2');
-    expect(moduleOf(file, functionNameShortener('fn f() {}'))).toContain('fn Z0(){let a=1;}`');
+    expect(moduleOf(file, globalNameShortener('fn f() {}'))).toContain('fn Aa(){let a=1;}`');
   });
 
   test('exports sizes with the padding that WGSL gives them', () => {

@@ -8,7 +8,7 @@ import { checkClasses, checkPairs, checkVisible, countOf } from '../../verify/ag
 import { awkwardNeighbours, awkwardView, awkwardVolumes } from '../../verify/awkward.js';
 import { download } from '../../verify/device.js';
 import { createRandom } from '../../verify/random.js';
-import { ALL_KINDS, sceneCamera, sceneVolumes, worldSide } from '../../verify/scenes.js';
+import { ALL_KINDS, MIXING_KINDS, sceneCamera, sceneVolumes, worldSide } from '../../verify/scenes.js';
 import { CLOSEST, CUBICS, eigenError, MEETINGS, SYMMETRIC, THREE_PLANES, UNITS } from '../helpers/geometry-cases.js';
 import { device, ownKernel, submit, upload } from '../helpers/gpu.js';
 import { expectClose } from '../helpers/shapes.js';
@@ -78,6 +78,8 @@ test.each([
   ['aabb', 'aabb'],
   ['aabb', 'obb'],
   ['obb', 'obb'],
+  ...MIXING_KINDS.map((kind) => ['point', kind]),
+  ...MIXING_KINDS.slice(1).map((kind) => [kind, 'triangle']),
   ['dop26', 'dop26'],
 ])('the overlap of %s and %s, on shapes that barely touch', async (kindA, kindB) => {
   const [first, second] = awkwardNeighbours(random, [kindA, kindB], 3000, WORLD).map(rowsOf);
@@ -119,7 +121,7 @@ test('separatingAxis and obbCorner', async () => {
   }
 });
 
-test.each(['sphere', 'aabb', 'obb', 'dop14'])('the frustum tests of %s', async (kind) => {
+test.each([...MIXING_KINDS, 'dop14'])('the frustum tests of %s', async (kind) => {
   const { shape } = KINDS[kind];
   const rows = solidOnly(kind, rowsOf(awkwardVolumes(random, kind, 300, WORLD)));
   const [volumes, views] = [cpu.packVolumes(kind, rows), [0, 1, 2, 3].map(() => awkwardView(random, WORLD))];

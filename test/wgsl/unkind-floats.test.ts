@@ -6,7 +6,7 @@ import { checkPairs, checkVisible } from '../../verify/agree.js';
 import { awkwardMatrices, awkwardNeighbours, awkwardView, randomWorld } from '../../verify/awkward.js';
 import { checkTransform, holder, holdsImage } from '../../verify/contain.js';
 import { createRandom } from '../../verify/random.js';
-import { ALL_KINDS, obbAs } from '../../verify/scenes.js';
+import { ALL_KINDS, MIXING_KINDS, obbAs } from '../../verify/scenes.js';
 import { awkwardVolume, EXTREMES, extremeMatrix, extremeVolume, isSolid, lastToPass } from './unkind-floats/inputs.js';
 import { DEVICES, kitOn } from './unkind-floats/kit.js';
 
@@ -97,6 +97,8 @@ describe.each([
   ['aabb', 'aabb'],
   ['aabb', 'obb'],
   ['obb', 'obb'],
+  ...MIXING_KINDS.map((kind) => ['point', kind]),
+  ...MIXING_KINDS.slice(1).map((kind) => [kind, 'triangle']),
   ['dop26', 'dop26'],
 ])('the overlap of %s and %s', (kindA, kindB) => {
   function checkOverlap(kit, a, b, margin) {

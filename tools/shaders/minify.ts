@@ -40,15 +40,21 @@ export function localNameShortener(text: string): (piece: string) => string {
   return (piece) => piece.replace(/(?<![.\w])\w+/g, (word) => letters.get(word) ?? word);
 }
 
-/** Returns an edit that gives the functions of all shaders short names, unless users, the host or an option may spell them. */
-export function functionNameShortener(allShaders: string): (piece: string) => string {
+/** Returns an edit that gives the functions and constants of all shaders short names, unless users, the host or an option may spell them. */
+export function globalNameShortener(allShaders: string): (piece: string) => string {
   const isKept = (name: string) =>
     name === 'entry' ||
     maySpell(allShaders, name) ||
     Object.values(PUBLIC_NAMES)
       .flat()
       .some((pattern) => pattern.test(name));
-  const names = [...new Set(allShaders.match(/(?<=^fn )\w+(?=\()/gm))].filter((name) => !isKept(name));
-  const short = new Map(names.map((name, k) => [name, `Z${k.toString(36)}`]));
-  return (piece) => piece.replace(/\w+(?=\()/g, (name) => short.get(name) ?? name);
+  const names = [...new Set(allShaders.match(/(?<=^fn )\w+(?=\()|(?<=^const )[A-Z_]{4,}\b/gm))].filter(
+    (name) => !isKept(name),
+  );
+  const taken = new Set(allShaders.match(/\w+/g));
+  const free = LETTERS.slice(26)
+    .flatMap((capital) => LETTERS.map((letter) => capital + letter))
+    .filter((name) => !taken.has(name));
+  const short = new Map(names.map((name, k) => [name, free[k]]));
+  return (piece) => piece.replace(/\w+(?=\()|\b[A-Z_]+\b/g, (name) => short.get(name) ?? name);
 }

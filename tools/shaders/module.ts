@@ -3,7 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { type Block, closureOf, type Line, linesOf, type ShaderFile } from './dialect.js';
 import { localNameShortener, squeeze } from './minify.js';
-import { type Part, partsOf, partsReachedBy } from './parts.js';
+import { type Grouping, type Part, partsOf, partsReachedBy } from './parts.js';
 import { checkNoHiddenBindings, exportsOf, interfaceOf, isKernel } from './reflect.js';
 
 /** A template literal that gives the text of some blocks from `options`. */
@@ -35,8 +35,12 @@ export function textOf(file: ShaderFile, options: object = {}): string {
   return new Function('options', `return ${templateOf(file.blocks, readableLine)}`)(options);
 }
 
-/** With `shortenFunctions`, the text is minified. */
-export function moduleOf(file: ShaderFile, shortenFunctions?: (piece: string) => string): string {
+/** With `shortenGlobals`, the text is minified. */
+export function moduleOf(
+  file: ShaderFile,
+  shortenGlobals?: (piece: string) => string,
+  grouped: Grouping = (parts) => parts.map((part) => [part]),
+): string {
   checkNoHiddenBindings(file);
   const kernel = isKernel(file) ? interfaceOf(file) : undefined;
   function partTemplate({ blocks }: Part): string {
@@ -48,13 +52,17 @@ export function moduleOf(file: ShaderFile, shortenFunctions?: (piece: string) =>
     return templateOf(blocks, (line) => {
       const replacement = kernel?.replacements.get(line);
       const plain = replacement === undefined ? line : { ...line, pieces: [replacement] };
-      return shortenFunctions
-        ? minifiedLine(plain, (piece) => shortenFunctions(shortenLocals(piece)))
+      return shortenGlobals
+        ? minifiedLine(plain, (piece) => shortenGlobals(shortenLocals(piece)))
         : readableLine(plain);
     });
   }
-  const parts = kernel ? partsReachedBy(file) : closureOf(file).flatMap(partsOf);
-  const nameOf = (part: Part) => (part.file === file ? `part${part.index}` : `included${parts.indexOf(part)}`);
+  function groupValue(group: Part[]): string {
+    const template = `\`${group.map((part) => partTemplate(part).slice(1, -1)).join('')}\``;
+    return template.includes('options.') ? `(options) => ${template}` : template;
+  }
+  const groups = grouped(kernel ? partsReachedBy(file) : closureOf(file).flatMap(partsOf));
+  const names = groups.map(([first], k) => (first.file === file ? `part${first.index}` : `included${k}`));
   const description = kernel && {
     name: `${basename(dirname(file.path))} ${basename(file.path, '.kernel.wgsl').replaceAll('-', ' ')}`,
     optionNames: [...file.options.keys()],
@@ -62,14 +70,14 @@ export function moduleOf(file: ShaderFile, shortenFunctions?: (piece: string) =>
     bindings: kernel.bindings,
   };
   const fields = [
-    `parts: [${parts.map(nameOf)}]`,
+    `parts: [${names}]`,
     ...Object.entries(description ?? {}).map(([name, value]) => `${name}: ${JSON.stringify(value)}`),
   ];
   return [
-    ...parts.map((part) =>
-      part.file === file
-        ? `export const ${nameOf(part)} = (options) => ${partTemplate(part)};`
-        : `import { part${part.index} as ${nameOf(part)} } from ${JSON.stringify(part.file.path)};`,
+    ...groups.map((group, k) =>
+      group[0].file === file
+        ? `export const ${names[k]} = ${groupValue(group)};`
+        : `import { part${group[0].index} as ${names[k]} } from ${JSON.stringify(group[0].file.path)};`,
     ),
     `export default { ${fields.join(', ')} };`,
     ...exportsOf(file).map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`),

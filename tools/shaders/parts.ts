@@ -42,3 +42,20 @@ export function partsReachedBy(kernel: ShaderFile): Part[] {
   }
   return all.filter((each) => reached.has(each) || each.names.includes('')).map(({ part }) => part);
 }
+
+/** Sorts some parts into groups that a module can export as one. */
+export type Grouping = (parts: Part[]) => Part[][];
+
+/** Groups the parts of a file that the same kernels reach, since a bundle has all of those or none. */
+export function groupingFor(kernels: ShaderFile[]): Grouping {
+  const placeOf = ({ file, index }: Part) => `${file.path} ${index}`;
+  const reached = kernels.map((kernel) => new Set(partsReachedBy(kernel).map(placeOf)));
+  return (parts) => {
+    const groups = new Map<string, Part[]>();
+    for (const part of parts) {
+      const key = `${part.file.path} ${reached.map((places) => Number(places.has(placeOf(part))))}`;
+      groups.set(key, [...(groups.get(key) ?? []), part]);
+    }
+    return [...groups.values()];
+  };
+}
