@@ -171,7 +171,7 @@ fn cutAbout(whole: Aabb, origin: vec3f, reach: vec3f) -> Cut {
   let lo = max(box.lo, -padded);
   let hi = min(box.hi, padded);
   let half = 0.5 * (hi - lo);
-  return Cut(all(lo <= hi), 0.5 * (lo + hi), mat3x3f(half.x, 0, 0, 0, half.y, 0, 0, 0, half.z));
+  return Cut(all((box.lo <= padded) & (box.hi >= -padded)), 0.5 * (lo + hi), mat3x3f(half.x, 0, 0, 0, half.y, 0, 0, 0, half.z));
 }
 
 fn overlapAabbObb(a: Aabb, b: Obb, margin: f32) -> bool {

@@ -80,7 +80,7 @@ describe('the dialect', () => {
 });
 
 test('the build names what a kind lacks', () => {
-  expect(() => checkKinds(parseShader(resolve('shaders/kinds/all.wgsl')))).toThrow(/for 'sphere': overlapSphereSphere/);
+  expect(() => checkKinds(parseShader(resolve('shaders/kinds/all.wgsl')))).toThrow(/for 'point': overlapPointPoint/);
 });
 
 test('a missing, misspelt or mistyped argument of a kernel fails the type check', () => {

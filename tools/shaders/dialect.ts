@@ -87,8 +87,9 @@ export function parseShader(path: string, read = (file: string) => readFileSync(
   function loopOver(header: string): Block {
     const [, variable, list] = /^([A-Za-z]+) in (.+)$/.exec(header) ?? fail(origin, 'write #for NAME in VALUES.');
     const [start, end] = list.split('..');
+    const first = end && typed(start, 'number');
     const values = end
-      ? `Array.from({ length: ${typed(end, 'number')} }, (_, k) => k).slice(${typed(start, 'number')})`
+      ? `[...Array(${typed(end, 'number')}).keys()]${first === '0' ? '' : `.slice(${first})`}`
       : JSON.stringify(list.split(' '));
     if (variables.has(variable)) fail(origin, `$${variable} is taken by an outer #for.`);
     variables.set(variable, end ? 'number' : 'word');

@@ -17,17 +17,18 @@ export function squeeze(text: string): string {
   // A type's closing > must not run into an =.
   return text
     .replace(COMPARISON, '$1')
+    .replace(/ % /g, '%')
     .replace(SPARE_SPACE, (spaced, operator: string, at: number, whole: string) =>
       operator === '=' && whole[at - 1] === '>' ? spaced : operator,
     );
 }
 
 /**
- * Returns an edit that gives a function's parameters and variables letters that it does not use yet. It leaves alone a
- * text that is not one function.
+ * Returns an edit that gives some functions' parameters and variables letters that they do not use yet. It leaves alone a
+ * text that declares anything else.
  */
 export function localNameShortener(text: string): (piece: string) => string {
-  const isOneFunction = text.startsWith('fn ') && !/\n[\w@]/.test(text);
+  const isFunctions = text.startsWith('fn ') && !/\n(?!fn )[\w@]/.test(text);
   const taken = new Set(text.match(/\w+/g));
   const free = LETTERS.filter((letter) => !taken.has(letter));
   const declarations = [...text.matchAll(/\b(?:let|var) (\w\w+)(?= =|:)|[(,]\s*(\w\w+):/g)];
@@ -36,11 +37,11 @@ export function localNameShortener(text: string): (piece: string) => string {
       .map((match) => match[1] ?? match[2])
       .filter((name) => !maySpell(text, name) && !text.includes(`${name}(`)),
   );
-  const letters = new Map(isOneFunction ? [...names].map((name, k) => [name, free[k]]) : []);
+  const letters = new Map(isFunctions ? [...names].map((name, k) => [name, free[k]]) : []);
   return (piece) => piece.replace(/(?<![.\w])\w+/g, (word) => letters.get(word) ?? word);
 }
 
-/** Returns an edit that gives the functions and constants of all shaders short names, unless users, the host or an option may spell them. */
+/** Returns an edit that gives the functions, constants and structs of all shaders short names, unless users, the host or an option may spell them. */
 export function globalNameShortener(allShaders: string): (piece: string) => string {
   const isKept = (name: string) =>
     name === 'entry' ||
@@ -48,7 +49,7 @@ export function globalNameShortener(allShaders: string): (piece: string) => stri
     Object.values(PUBLIC_NAMES)
       .flat()
       .some((pattern) => pattern.test(name));
-  const names = [...new Set(allShaders.match(/(?<=^fn )\w+(?=\()|(?<=^const )[A-Z_]{4,}\b/gm))].filter(
+  const names = [...new Set(allShaders.match(/(?<=^fn )\w+(?=\()|(?<=^const )[A-Z_]{4,}\b|(?<=^struct )\w+/gm))].filter(
     (name) => !isKept(name),
   );
   const taken = new Set(allShaders.match(/\w+/g));
@@ -56,5 +57,5 @@ export function globalNameShortener(allShaders: string): (piece: string) => stri
     .flatMap((capital) => LETTERS.map((letter) => capital + letter))
     .filter((name) => !taken.has(name));
   const short = new Map(names.map((name, k) => [name, free[k]]));
-  return (piece) => piece.replace(/\w+(?=\()|\b[A-Z_]+\b/g, (name) => short.get(name) ?? name);
+  return (piece) => piece.replace(/\w+(?=\()|\b[A-Z]\w+/g, (name) => short.get(name) ?? name);
 }

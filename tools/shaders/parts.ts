@@ -32,7 +32,7 @@ export function partsReachedBy(kernel: ShaderFile): Part[] {
         .map((line) => line.text)
         .join('\n');
       const names = declarationsIn(text).map(({ name, text }) => (text.includes(` ${name}$`) ? `${name}$` : name));
-      return { part, names, words: [...new Set(text.match(/(?<![\w$])\w+\$?/g))] };
+      return { part, names, words: [...new Set(text.match(/(?<![\w$.])\w+\$?/g))] };
     });
   const reached = new Set(all.filter(({ part, names }) => part.file === kernel || names.includes('entry')));
   for (const { words } of reached) {
