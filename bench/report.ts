@@ -35,7 +35,7 @@ export function formatResults(results: Results): string {
       .join(', '),
   ]);
   const kernels = timed
-    .filter(({ name, gpuMs }) => gpuMs && /M\b|meshes|static/.test(name))
+    .filter(({ name, gpuMs }) => gpuMs && /M\b|meshes|static|^query.*00k/.test(name))
     .map(({ name, kernels = {}, gpuMs = 0 }) => [
       name,
       Object.entries(kernels)
@@ -51,8 +51,8 @@ export function formatResults(results: Results): string {
   );
   const counted = rows.filter((row) => !isTimed(row) && row.facts);
   const loops = rows.flatMap((row) => Object.entries(row.loops ?? {})).sort((a, b) => b[1] - a[1]);
-  const factNames = Object.keys(counted[0]?.facts ?? {});
-  const facts = counted.map(({ name, facts = {} }) => [name, ...Object.values(facts).map(rounded)]);
+  const factNames = [...new Set(counted.flatMap((row) => Object.keys(row.facts ?? {})))];
+  const facts = counted.map(({ name, facts = {} }) => [name, ...factNames.map((fact) => rounded(facts[fact]))]);
   const targets = TARGETS.filter(({ only }) => !only || (only === 'software') === adapter.software).flatMap(
     ({ what, value, atLeast = 0, atMost }) => {
       const found = value((name) => rows.find((row) => row.name === name));

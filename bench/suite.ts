@@ -7,6 +7,7 @@ import { type Benchmark, type Row, runBenchmark } from './measure.js';
 import { MOVING_BENCHMARK } from './moving.js';
 import { OVERHEAD_BENCHMARKS } from './overheads.js';
 import { PAIR_BENCHMARKS } from './pairs.js';
+import { QUERY_BENCHMARKS } from './queries.js';
 import { TRANSFORM_BENCHMARKS } from './transform.js';
 import { WORK_BENCHMARKS } from './work.js';
 
@@ -19,6 +20,7 @@ export const BENCHMARKS = [
   ...PAIR_BENCHMARKS,
   ...HARD_SCENE_BENCHMARKS,
   MOVING_BENCHMARK,
+  ...QUERY_BENCHMARKS,
   ...CULL_BENCHMARKS,
   CITY_BENCHMARK,
   ...TRANSFORM_BENCHMARKS,

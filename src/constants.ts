@@ -14,9 +14,9 @@ export const StatusFlag = {
   INPUTS_OVERWRITTEN: 16,
   /** `staticPairs` was too small; `staticNeeded` says for how much. */
   STATIC_OVERFLOW: 32,
-  /** The commands of the last `setStatic` had not run. */
+  /** The commands of the last `setStatic`, or of a shared tree's last encode, had not run. */
   STATIC_MISSING: 64,
-  /** A pair search was stopped, and its pairs are incomplete, because it went over `maxWastedTests`. */
+  /** A search was stopped, and its answer is incomplete, because it went over `maxWastedTests` or `maxVisits`. */
   OVER_BUDGET: 128,
 } as const;
 

@@ -1,12 +1,16 @@
 // vertices ─ fit ─▶ local volumes ─ transform ─▶ world volumes ─┬─ pairs ─▶ pair list
+//                                                               ├─ tree ──▶ rays, neighbours, nearest
 //                                                               └─ cull ──▶ id lists, draw arguments
 
 // One call: arrays in, arrays out.
 export { computeMoments, fitBounds } from './fit/one-call.js';
 export { transformBounds } from './transform/one-call.js';
 export { findPairs } from './pairs/one-call.js';
+export { findNeighbors } from './pairs/find-neighbors.js';
+export { castRays, findNearest } from './query/one-call.js';
 export { classify, cull } from './cull/one-call.js';
 export type { CullOptions, FitOptions, PairOptions, TransformOptions } from './checks/arguments.js';
+export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from './checks/queries.js';
 
 // Passes: the caller's device, encoder and buffers.
 export { createFitter, type Fitter, type FitterInputs, type FitterOptions } from './fit/fitter.js';
@@ -26,6 +30,20 @@ export type {
   PairFinderResults,
   StaticInputs,
 } from './pairs/types.js';
+export { createTree } from './tree/tree.js';
+export type { Tree, TreeInputs, TreeOptions } from './tree/types.js';
+export { createNeighborFinder } from './pairs/neighbor-finder.js';
+export type { NeighborFinder, NeighborFinderInputs, NeighborFinderOptions } from './pairs/types.js';
+export { createRayCaster } from './query/ray-caster.js';
+export { createNearestFinder } from './query/nearest-finder.js';
+export type {
+  NearestFinder,
+  NearestFinderInputs,
+  NearestFinderOptions,
+  RayCaster,
+  RayCasterInputs,
+  RayCasterOptions,
+} from './query/types.js';
 export { createCuller } from './cull/culler.js';
 export { createDrawCuller } from './cull/draw-culler.js';
 export type {

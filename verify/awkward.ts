@@ -122,6 +122,15 @@ export function awkwardVolumes(random: Random, kind: Kind, count: number, world:
   return { kind, data: data.slice(0, count === 0 ? 0 : (data.length / (2 * Math.ceil(count / 2))) * count) };
 }
 
+/** Gives all the OBBs the same axes, though not the same sizes, so that a tree over them is turned. */
+export function turnAsAWhole(random: Random, { data }: Volumes, world: World): void {
+  const quaternion = random.rotation();
+  for (let at = 0; at < data.length; at += 12) {
+    const halfExtents = random.vector(0.1, 1).map((half) => half * world.unit * random.pick([0, 0.1, 1, 3]));
+    data.set(obbFromPose({ center: xyz(data, at), halfExtents, quaternion }), at);
+  }
+}
+
 export function awkwardMatrices(random: Random, count: number, world: World): Float32Array {
   const matrices = new Float32Array(16 * count);
   for (let index = 0; index < count; index++) {

@@ -1,9 +1,10 @@
 // One seed is one random trial of the GPU against the CPU reference.
 
-import type { Kind, PairOptions, Span, Tuning } from 'webgpu-broadphase';
+import type { Kind, PairOptions, Span, Tuning, Volumes } from 'webgpu-broadphase';
 import * as gpu from 'webgpu-broadphase';
 import { isDop } from '../src/kinds/kinds.js';
 import { checkClasses, checkPairs, checkVisible, countOf } from './agree.js';
+import { checkHits, checkNearest, checkNeighbors } from './agree-queries.js';
 import {
   awkwardMatrices,
   awkwardMesh,
@@ -11,7 +12,9 @@ import {
   awkwardView,
   awkwardVolumes,
   randomWorld,
+  turnAsAWhole,
 } from './awkward.js';
+import { awkwardPoints, awkwardRays } from './awkward-queries.js';
 import { checkFit, checkTransform } from './contain.js';
 import { submit, upload } from './device.js';
 import { createRandom, type Random } from './random.js';
@@ -26,10 +29,12 @@ interface Trial {
   size: number;
   /** Uploads items at a random offset and stride, with NaNs between them. */
   scatter(data: Float32Array | Uint32Array, itemWords: number): Span;
+  /** Destroys something when the trial ends. */
+  keep<T extends { destroy(): void }>(owned: T): T;
 }
 
 /** Each returns how many pairs of objects it decided. */
-const TRIALS: ((trial: Trial) => Promise<number>)[] = [pairs, pairs, cull, transform, fit];
+const TRIALS: ((trial: Trial) => Promise<number>)[] = [pairs, pairs, cull, transform, fit, rays, nearest, neighbors];
 
 /** Throws, naming the seed, if the GPU and the reference disagree. Returns how many pairs of objects were decided. */
 export async function runTrial(device: GPUDevice, seed: number, size: number): Promise<number> {
@@ -43,28 +48,32 @@ export async function runTrial(device: GPUDevice, seed: number, size: number): P
     'sphere',
   ];
   const [kind, tuning] = [random.pick(kinds), random.pick(TUNINGS)];
-  const spans: Span[] = [];
+  const kept: { destroy(): void }[] = [];
+  const keep: Trial['keep'] = (owned) => {
+    kept.push(owned);
+    return owned;
+  };
   const scatter: Trial['scatter'] = (data, itemWords) => {
     const [offset, stride] = [random.pick([0, 1, 67]), itemWords + random.pick([0, 0, 1, 5])];
     const source = new Uint32Array(data.buffer, data.byteOffset, data.length);
     const words = new Uint32Array(offset + (source.length / itemWords) * stride).fill(0xffffffff);
     for (let item = 0; item < source.length / itemWords; item++)
       words.set(source.subarray(item * itemWords, (item + 1) * itemWords), offset + item * stride);
-    spans.push(upload(device, words));
-    return { ...spans[spans.length - 1], offset: 4 * offset, stride: 4 * stride };
+    return { buffer: keep(upload(device, words).buffer), offset: 4 * offset, stride: 4 * stride };
   };
   try {
-    return await run({ device, random, kind, tuning, size, scatter });
+    return await run({ device, random, kind, tuning, size, scatter, keep });
   } catch (error) {
     throw new Error(`Seed ${seed} at size ${size} (${run.name} ${kind}, ${tuning}): ${(error as Error).message}`, {
       cause: error,
     });
   } finally {
-    for (const { buffer } of spans) buffer.destroy();
+    for (const owned of kept) owned.destroy();
   }
 }
 
-async function pairs({ device, random, kind, tuning, size, scatter }: Trial): Promise<number> {
+/** One or two awkward sets with their options, as arrays and as spans. */
+function pairScene({ random, kind, size, scatter }: Trial) {
   const wanted = random.chance(0.6) ? size - random.below(size / 4) : random.below(200);
   const world = randomWorld(random, wanted);
   const twoSets = random.chance(0.5);
@@ -83,27 +92,104 @@ async function pairs({ device, random, kind, tuning, size, scatter }: Trial): Pr
     groups: tags(1),
     ...(against && { againstFilters: tags(2), againstGroups: tags(1) }),
   };
-  const finder = await gpu.createPairFinder(device, {
-    kind,
-    againstKind,
-    maxObjects: count + random.below(50),
-    maxPairs: 100 * count,
-    tuning,
-  });
-  const inputs = {
-    margin,
+  const spansOf = (set: Volumes, filters?: Uint32Array, groups?: Uint32Array) => ({
     count: random.chance(0.3) ? scatter(Uint32Array.of(count), 1) : count,
+    volumes: scatter(set.data, gpu.floatsPerVolume(set.kind)),
+    filters: filters && scatter(filters, 2),
+    groups: groups && scatter(groups, 1),
+  });
+  const first = spansOf(volumes, options.filters, options.groups);
+  const second = against && spansOf(against, options.againstFilters, options.againstGroups);
+  const decided = against ? count * count : (count * (count - 1)) / 2;
+  return { volumes, options, margin, againstKind, count, first, second, decided };
+}
+
+/** A tree that is built and submitted, with a little room to spare. */
+async function treeOver({ device, random, tuning, keep }: Trial, kind: Kind, most: number, inputs: gpu.TreeInputs) {
+  const tree = keep(await gpu.createTree(device, { kind, maxObjects: most + random.below(50), tuning }));
+  submit(device, (encoder) => tree.encode(encoder, inputs));
+  return tree;
+}
+
+async function pairs(trial: Trial): Promise<number> {
+  const { device, random, kind, tuning, keep } = trial;
+  const { volumes, options, margin, againstKind, count, first, second, decided } = pairScene(trial);
+  const maxObjects = count + 1 + random.below(50);
+  const finder = keep(
+    await gpu.createPairFinder(device, { kind, againstKind, maxObjects, maxPairs: 100 * count, tuning }),
+  );
+  const against =
+    second && random.chance(0.3)
+      ? { against: await treeOver(trial, againstKind, count, second) }
+      : {
+          against: second?.volumes,
+          againstCount: second?.count,
+          againstFilters: second?.filters,
+          againstGroups: second?.groups,
+        };
+  submit(device, (encoder) => finder.encode(encoder, { ...first, ...against, margin }));
+  checkPairs((await finder.read()).pairs, volumes, options);
+  return decided;
+}
+
+async function neighbors(trial: Trial): Promise<number> {
+  const { device, kind, tuning, keep } = trial;
+  const { volumes, options, margin, againstKind, count, first, second, decided } = pairScene(trial);
+  const tree = await treeOver(trial, againstKind, count, second ?? first);
+  const sizes = { maxObjects: count + 50, maxNeighbors: 200 * count };
+  const finder = keep(await gpu.createNeighborFinder(device, { kind: againstKind, queryKind: kind, ...sizes, tuning }));
+  submit(device, (encoder) => finder.encode(encoder, { ...(second && first), tree, margin }));
+  checkNeighbors(await finder.read(), volumes, options);
+  return decided;
+}
+
+/** A tree over an awkward set, and the filters of some queries. */
+async function queryScene(trial: Trial) {
+  const { random, kind, size, scatter } = trial;
+  const [objects, count] = [random.below(random.pick([10, 200, size])), random.below(size / 4)];
+  const world = randomWorld(random, objects + 1);
+  const volumes = awkwardVolumes(random, kind, objects, world);
+  if (kind === 'obb' && random.chance(0.4)) turnAsAWhole(random, volumes, world);
+  const tags = (length: number) =>
+    random.chance(0.25) ? Uint32Array.from({ length }, () => random.below(6)) : undefined;
+  const options = { filters: tags(2 * objects), groups: tags(objects), masks: tags(count), ignoreGroups: tags(count) };
+  const [groups, masks, ignoreGroups] = [options.groups, options.masks, options.ignoreGroups].map(
+    (each) => each && scatter(each, 1),
+  );
+  const set = {
     volumes: scatter(volumes.data, gpu.floatsPerVolume(kind)),
     filters: options.filters && scatter(options.filters, 2),
-    groups: options.groups && scatter(options.groups, 1),
-    against: against && scatter(against.data, gpu.floatsPerVolume(againstKind)),
-    againstCount: count,
-    againstFilters: options.againstFilters && scatter(options.againstFilters, 2),
-    againstGroups: options.againstGroups && scatter(options.againstGroups, 1),
+    groups,
   };
-  submit(device, (encoder) => finder.encode(encoder, inputs));
-  checkPairs((await finder.read().finally(finder.destroy)).pairs, volumes, options);
-  return against ? count * count : (count * (count - 1)) / 2;
+  const tree = await treeOver(trial, kind, objects, { ...set, count: objects });
+  const inputs = { tree, masks, ignoreGroups, count: random.chance(0.3) ? scatter(Uint32Array.of(count), 1) : count };
+  return { world, volumes, count, options, inputs, decided: count * objects };
+}
+
+async function rays(trial: Trial): Promise<number> {
+  const { device, random, kind, tuning, scatter, keep } = trial;
+  const { world, volumes, count, options, inputs, decided } = await queryScene(trial);
+  const [given, any] = [awkwardRays(random, volumes, count, world), random.chance(0.2)];
+  const caster = keep(await gpu.createRayCaster(device, { kind, maxRays: count + random.below(5000), tuning }));
+  submit(device, (encoder) => caster.encode(encoder, { ...inputs, rays: scatter(given, 8), any }));
+  checkHits(await caster.read(), volumes, given, { ...options, any });
+  return decided;
+}
+
+async function nearest(trial: Trial): Promise<number> {
+  const { device, random, kind, tuning, scatter, keep } = trial;
+  const { world, volumes, count, options, inputs, decided } = await queryScene(trial);
+  const points = awkwardPoints(random, volumes, count, world);
+  const [k, maxDistance] = [
+    random.pick([1, 5]),
+    Math.fround(world.unit * random.pick([Infinity, Infinity, 0, 1, 2.5])),
+  ];
+  const finder = keep(
+    await gpu.createNearestFinder(device, { kind, k, maxPoints: count + random.below(5000), tuning }),
+  );
+  submit(device, (encoder) => finder.encode(encoder, { ...inputs, points: scatter(points, 3), maxDistance }));
+  checkNearest(await finder.read(), volumes, points, { ...options, k, maxDistance });
+  return decided;
 }
 
 async function cull({ device, random, kind, tuning, size, scatter }: Trial): Promise<number> {

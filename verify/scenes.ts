@@ -103,6 +103,42 @@ export function sceneCamera(side: number, turn = 0): Float32Array {
   );
 }
 
+/** Endless unit rays from anywhere in a cube that starts at the origin, in every direction. */
+export function sceneRays(count: number, side: number, seed = 5): Float32Array {
+  const random = createRandom(seed);
+  const rays = new Float32Array(8 * count);
+  for (let at = 0; at < rays.length; at += 8) {
+    const direction = vec3d.normalize([random.gaussian(), random.gaussian(), random.gaussian()]);
+    rays.set([...random.vector(0, side), 0, ...direction, Infinity], at);
+  }
+  return rays;
+}
+
+/** Packed points anywhere in such a cube. */
+export function scenePoints(count: number, side: number, seed = 6): Float32Array {
+  const random = createRandom(seed);
+  return Float32Array.from({ length: 3 * count }, () => random.between(0, side));
+}
+
+/** A closed surface of at most `count` triangles, which fills most of the cube for that many boxes. */
+export function bumpyBall(count: number): Volumes {
+  const rings = Math.floor(Math.sqrt(count / 4));
+  const half = worldSide(count) / 2;
+  function vertex(ring: number, step: number): number[] {
+    const [down, round] = [(Math.PI * ring) / rings, (Math.PI * (step % (2 * rings))) / rings];
+    const width = ring % rings === 0 ? 0 : Math.sin(down);
+    const radius = half * (0.85 + 0.12 * width * Math.sin(7 * down) * Math.sin(5 * round));
+    return [width * Math.cos(round), Math.cos(down), width * Math.sin(round)].map((part) => half + radius * part);
+  }
+  const data = new Float32Array(36 * rings * rings);
+  for (let quad = 0; quad < 2 * rings * rings; quad++) {
+    const [ring, step] = [quad % rings, Math.floor(quad / rings)];
+    const [a, b, c, d] = [0, 1, 2, 3].map((corner) => vertex(ring + (corner & 1), step + (corner >> 1)));
+    data.set([a, b, c, c, b, d].flat(), 18 * quad);
+  }
+  return { kind: 'triangle', data };
+}
+
 /** A lopsided cloud of points, turned and moved at random. */
 export function cloudMesh(random: Random, vertices: number): Float32Array {
   const matrix = mat4d.scale(mat4d.fromQuat(random.rotation()), random.vector(0.2, 1));

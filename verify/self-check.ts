@@ -3,6 +3,8 @@
 import type { Kind, Tuning } from 'webgpu-broadphase';
 import * as gpu from 'webgpu-broadphase';
 import { checkClasses, checkMoments, checkPairs, checkVisible, fail, pairKeys } from './agree.js';
+import { checkHits, checkNearest, checkNeighbors } from './agree-queries.js';
+import { awkwardPoints, awkwardRays } from './awkward-queries.js';
 import { checkFit, checkTransform } from './contain.js';
 import { submit, upload } from './device.js';
 import { runOcclusionTrial } from './occlusion-trial.js';
@@ -11,6 +13,7 @@ import {
   ALL_KINDS,
   cloudMesh,
   FITTED_KINDS,
+  MIXING_KINDS,
   sceneCamera,
   sceneMatrices,
   sceneVolumes,
@@ -67,6 +70,19 @@ async function staticPairs(device: GPUDevice, kind: Kind, tuning: Tuning): Promi
   checkPairs(first.staticPairs as Uint32Array, moving, { against: fixed, margin: 0.1 });
   if (pairKeys(first.pairs).length === 0 || `${first.pairs}` !== `${second.pairs}`)
     fail('the order of the pairs changed between frames');
+}
+
+async function queries(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  const [count, side] = [1000, worldSide(1000)];
+  const volumes = sceneVolumes(kind, 'mixed', count);
+  const random = createRandom(3);
+  const world = { unit: 1, origin: [0, 0, 0], side, flat: false, onGrid: false };
+  const rays = awkwardRays(random, volumes, kind === 'aabb' ? 3000 : 300, world);
+  checkHits(await gpu.castRays(device, volumes, rays, { tuning }), volumes, rays);
+  const points = awkwardPoints(random, volumes, 100, world);
+  checkNearest(await gpu.findNearest(device, volumes, points, { k: 5, tuning }), volumes, points, { k: 5 });
+  const margin = kind === 'point' ? 3 : 0;
+  checkNeighbors(await gpu.findNeighbors(device, volumes, { margin, tuning }), volumes, { margin });
 }
 
 async function cull(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
@@ -126,6 +142,7 @@ const CHECKS: [Check, Kind[]][] = [
   [transform, ALL_KINDS],
   [pairs, ALL_KINDS],
   [staticPairs, ['aabb']],
+  [queries, [...MIXING_KINDS, 'dop26']],
   [cull, ALL_KINDS],
   [draws, ['sphere']],
   [occlusion, ['obb']],

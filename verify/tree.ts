@@ -1,6 +1,6 @@
 // Checks a built tree against the rules of shaders/tree/layout.wgsl.
 import { BUCKET, Leaf, NODE_TAGS, TreeHeader } from '../shaders/tree/layout.wgsl';
-import type { Tree } from '../src/tree/tree.js';
+import type { TreeBuffer } from '../src/tree/buffer.js';
 import { download } from './device.js';
 
 const END = 0;
@@ -11,8 +11,8 @@ export interface TreeWords {
   leaves: Int32Array;
 }
 
-export async function downloadTree(device: GPUDevice, tree: Tree): Promise<TreeWords> {
-  const wordsOf = async ({ buffer, offset, size }: Tree['nodes']) =>
+export async function downloadTree(device: GPUDevice, tree: TreeBuffer): Promise<TreeWords> {
+  const wordsOf = async ({ buffer, offset, size }: TreeBuffer['nodes']) =>
     new Int32Array(await download(device, { buffer, offset }, size));
   return { nodes: await wordsOf(tree.nodes), leaves: await wordsOf(tree.leaves) };
 }

@@ -1,7 +1,6 @@
 import type { Volumes } from 'webgpu-broadphase';
+import './node-globals.js';
 
-// It was written for Node, and looks for `global` as it loads.
-Object.assign(globalThis, { global: globalThis });
 const { default: boxIntersect } = await import('box-intersect');
 
 /** Converts the boxes to box-intersect's input, and returns the search, so that only the search is timed. */

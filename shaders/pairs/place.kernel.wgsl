@@ -47,9 +47,7 @@ fn writePair(place: u32, query: u32, leaf: u32) {
 }
 
 fn main(thread: u32) {
-  // The count may have wrapped around after the search gave up.
-  let gaveUp = (sums[STOPPED] & STATUS_STOPPED_EARLY) != 0u;
-  let needed = max(sums[FOUND], select(0u, params.giveUpAfter + 1u, gaveUp));
+  let needed = hitsNeeded(params.giveUpAfter);
   let written = min(needed, params.maxPairs);
   if thread == 0u { reportTotals(written, needed); }
   let groupBits = firstLeadingBit(params.group);

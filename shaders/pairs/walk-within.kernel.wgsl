@@ -1,6 +1,6 @@
 // Finds the pairs within one set: the queries are the tree's own leaves.
 #include "../kinds/chosen.wgsl"
-#include "walk.wgsl"
+#include "pair-output.wgsl"
 
 struct Params {
   // Each group's walk starts as this many slices, or is one that may be cut short, or is the rest of one that was.
@@ -10,7 +10,7 @@ struct Params {
   tagged: Flag,
   margin: f32,
   marginInFrame: f32,
-  maxPairs: u32,
+  room: u32,
   giveUpAfter: u32,
   maxWastedTests: u32,
   firstCount: u32,

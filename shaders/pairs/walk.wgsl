@@ -1,11 +1,15 @@
 // Finds the pairs of GROUP neighbouring queries in one walk. It works in rounds of short loops, so that neighbouring
 // threads do the same thing at the same time: queue the buckets that a query meets, test their leaves, run the
 // volumes' own test on the hits, and write out what is left. The kernel supplies
-//   const WITHIN_SET: bool
+//   const WITHIN_SET: bool, if the queries are the tree's own leaves
 //   fn boundsOfQuery(query: u32) -> Bounds
 //   fn tagOfQuery(query: u32) -> Tag
 //   fn volumesOverlap(query: u32, leaf: u32) -> bool
 //   fn quickTest(query: u32, leaf: u32) -> QuickAnswer, with HAS_QUICK_TEST
+// and an output, pair-output.wgsl or list-output.wgsl, supplies
+//   const BOTH_WAYS: bool, if a pair within one set is wanted from each side
+//   fn append(task: Task, count: u32, countBefore: u32) -> bool, for the queue's hits; false if there are far too many
+//   fn finish(task: Task, count: u32)
 #include "../gpu/each-thread.wgsl"
 #include "../lib/status.wgsl"
 #include "../tree/tags.wgsl"
@@ -20,12 +24,16 @@
 // Leaves out filters, groups and the margin.
 #option PLAIN: flag
 #option BOUNDS_ARE_EXACT: flag
+// Whether both sets are points, whose leaves are tested by their distance at once. Not with PLAIN.
+#option BY_DISTANCE: flag
 // Whether both sets are OBBs.
 #option HAS_QUICK_TEST: flag
 #option COUNT_VISITS: flag
 
 const GROUP = $GROUPu;
 const QUEUE = $QUEUEu;
+// Whether a query pairs with later leaves only.
+const LATER_ONLY = WITHIN_SET && !BOTH_WAYS;
 const ROUND_VISITS = 256u;
 // A walk is cut short after this much effort, where a node counts for one and each hit of a query for four.
 const LONG_WALK = 1280u;
@@ -38,9 +46,14 @@ struct Hits { bucket: u32, bits: u32 }
 var<private> firstQuery: u32;
 var<private> unitedTag: Tag;
 var<private> bucketRoom: u32;
+// How many buckets of the queue have hits.
+var<private> queuedHits: u32;
 #for q in 0..$GROUP
 var<private> query$q: Bounds;
+var<private> point$q: vec3f;
 #end
+// With BY_DISTANCE, a bit for each query that is solid.
+var<private> solidQueries: u32;
 
 #if $COOPERATIVE
 // In workgroup memory the queue takes no registers, so that more walks are in flight.
@@ -84,6 +97,29 @@ fn loadQueries() {
     passed = next$q;
 #end
   }
+#if $BY_DISTANCE
+#for q in 0..$GROUP
+  if query$q.lo.x != NOWHERE.lo.x {
+    point$q = fromOrderKeys(boundsOfQuery(firstQuery + $q).lo);
+    solidQueries |= 1u << $q;
+  }
+#end
+#end
+}
+
+// Whether float32 holds the square of the margin with room to spare.
+fn marginSquares() -> bool { return (margin() > 1e-15) & (margin() < 1e15); }
+
+// A bit for each query within the margin of a point; unless the margin squares, for every query.
+fn queriesNear(keys: vec3i) -> u32 {
+  let point = fromOrderKeys(keys);
+  let reach = margin() * margin() * (1 + 2 * ROUNDING_SLACK);
+  var bits = select(0xffffffffu, 0u, marginSquares());
+#for q in 0..$GROUP
+  let offset$q = settled(point - point$q);
+  bits |= select(0u, 1u << $q, dot(offset$q, offset$q) <= reach);
+#end
+  return select(bits & solidQueries, 0u, keys.x == NOWHERE.lo.x);
 }
 
 // A bit for each query that meets the bounds.
@@ -108,9 +144,13 @@ fn wantsNode(link: u32, bounds: Bounds) -> bool {
 
 fn testLeaf(bucket: u32, leaf: u32) -> u32 {
   let slot = bucket * BUCKET + leaf;
+#if $BY_DISTANCE
+  var meeting = queriesNear(leaves[slot].lo);
+#else
   var meeting = queriesMeeting(Bounds(leaves[slot].lo, leaves[slot].hi));
-  // Within one set, a query pairs with later leaves only.
-  if WITHIN_SET { meeting &= (1u << min(max(slot, firstQuery) - firstQuery, GROUP)) - 1u; }
+#end
+  if LATER_ONLY { meeting &= (1u << min(max(slot, firstQuery) - firstQuery, GROUP)) - 1u; }
+  if WITHIN_SET && BOTH_WAYS { meeting &= ~(1u << min(slot - firstQuery, GROUP)); }
   return meeting << (leaf * GROUP);
 }
 
@@ -139,6 +179,7 @@ fn testBuckets(queued: u32) -> u32 {
     at++;
     continuing { break if at == queued; }
   }
+  queuedHits = kept;
   return hitCount;
 }
 
@@ -185,7 +226,12 @@ fn settleCandidate(isPair: bool) {
 fn dropFalseHits(hitCount: u32) -> u32 {
   if hitCount == 0u { return 0u; }
   hitFilter = HitFilter(0, queuedAt(0), 0, 0, 0, 0);
+#if $BY_DISTANCE
+  let boundsSuffice = marginSquares();
+  if boundsSuffice && params.tagged == 0u { return hitCount; }
+#else
   let boundsSuffice = $BOUNDS_ARE_EXACT && bitcast<i32>(margin()) == 0;
+#end
   loop {
 #if $HAS_QUICK_TEST
     // The full test stands outside this loop, so that lanes that are sure do not pay for it.
@@ -205,25 +251,8 @@ fn dropFalseHits(hitCount: u32) -> u32 {
 #end
     continuing { break if hitFilter.tested == hitCount; }
   }
+  queuedHits = hitFilter.kept;
   return hitFilter.pairs;
-}
-
-// Returns false once there are more pairs than any buffer could hold.
-fn append(owner: u32, count: u32, firstRank: u32) -> bool {
-  let firstSlot = atomicAdd(&counters[FOUND], count);
-  let fitting = min(count, params.maxPairs - min(firstSlot, params.maxPairs));
-  var hits = queuedAt(0);
-  var at = 0u;
-  for (var done = 0u; done < fitting; done++) {
-    if hits.bits == 0u {
-      at++;
-      hits = queuedAt(at);
-    }
-    found[firstSlot + done] = hitAt(hits) + vec2u(owner * GROUP, 0);
-    atomicStore(&counters[RANKS + firstSlot + done], firstRank + done);
-    hits.bits &= hits.bits - 1u;
-  }
-  return firstSlot + count <= params.giveUpAfter;
 }
 
 struct Task { owner: u32, group: u32, start: u32, end: u32 }
@@ -232,7 +261,7 @@ fn firstTask(thread: u32, buckets: u32) -> Task {
   let group = thread / params.slices;
   let length = (buckets + params.slices - 1u) / params.slices;
   let start = (thread % params.slices) * length;
-  return Task(thread, group, max(start, select(0u, group * GROUP / BUCKET, WITHIN_SET)), min(start + length, buckets));
+  return Task(thread, group, max(start, select(0u, group * GROUP / BUCKET, LATER_ONLY)), min(start + length, buckets));
 }
 
 fn sharedTask(thread: u32, buckets: u32) -> Task {
@@ -254,7 +283,7 @@ fn main(thread: u32) {
   bucketRoom = nodes.header.bucketRoom;
   loadQueries();
 
-  var cursor = cursorOver(task.start, task.end, !WITHIN_SET);
+  var cursor = cursorOver(task.start, task.end, !LATER_ONLY);
   var pairs = 0u;
   var hits = 0u;
   var wastedBefore = 0u;
@@ -266,7 +295,7 @@ fn main(thread: u32) {
 #if !$PLAIN || !$BOUNDS_ARE_EXACT
     count = dropFalseHits(count);
 #end
-    if count > 0u && !append(task.owner, count, pairs) { stopped |= STATUS_STOPPED_EARLY; }
+    if count > 0u && !append(task, count, pairs) { stopped |= STATUS_STOPPED_EARLY; }
     pairs += count;
     pausing = cursor.next == END || (params.mayCut != 0u && cursor.visits + hits * 4u / GROUP > LONG_WALK);
     let wasted = hits - pairs + select(0u, cursor.visits / VISITS_IN_A_TEST, resumed) - wastedBefore;
@@ -278,8 +307,7 @@ fn main(thread: u32) {
     continuing { break if pausing || stopped != 0u; }
   }
 
-  atomicStore(&counters[params.firstCount + task.owner], pairs);
-  if resumed && pairs > 0u { atomicAdd(&counters[params.firstCount + task.group], pairs); }
+  finish(task, pairs);
   if stopped != 0u {
     atomicOr(&counters[STOPPED], stopped);
   } else if cursor.next != END {

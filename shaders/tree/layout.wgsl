@@ -1,11 +1,16 @@
 // A tree is one buffer in two parts, each small enough to bind. `leaves` holds the objects in sorted order, in
 // buckets of BUCKET. `nodes` holds a header, a binary radix tree over the buckets (Karras, 2012) with escape
-// links, so that a walk needs no stack, and the tags.
+// links, so that a walk needs no stack, and the tags. A tree that queries share has a third part, with a copy of each
+// leaf's volume, and is also bound whole.
 #include "../lib/bounds.wgsl"
 #include "frame.wgsl"
-#export BUCKET QUADS_PER_BUCKET NODE_TAGS LEAF_FILTERS Leaf TreeHeader
+#export BUCKET MAX_BUCKETS QUADS_PER_BUCKET NODE_TAGS LEAF_FILTERS Leaf TreeHeader
 
 const BUCKET = 4u;
+// Each branch on the way down settles at least one more bit of a bucket's key or, after those, of its index. So no path
+// has more than MAX_DEPTH branches, whatever the objects are.
+const MAX_BUCKETS = 0x1000000u;
+const MAX_DEPTH = 32u + 24u;
 
 // An empty or invalid object, or a slot past the last, has the bounds NOWHERE.
 struct Leaf { lo: vec3i, id: u32, hi: vec3i, group: u32 }
@@ -13,7 +18,16 @@ struct Leaf { lo: vec3i, id: u32, hi: vec3i, group: u32 }
 struct Node { bounds: Bounds, first: u32, escape: u32 }
 
 // Without branches, each bucket's escape is the next bucket. The padding keeps nodes within cache lines.
-struct TreeHeader { frame: Frame, bucketCount: u32, bucketRoom: u32, @size(56) hasBranches: u32 }
+// `firstLeaf` and `firstVolume` say at which quads of the buffer the other parts start.
+struct TreeHeader {
+  frame: Frame,
+  bucketCount: u32,
+  bucketRoom: u32,
+  hasBranches: u32,
+  objectCount: u32,
+  firstLeaf: u32,
+  @size(44) firstVolume: u32,
+}
 struct TreeNodes { header: TreeHeader, quads: array<vec4u> }
 
 // Where each table starts among the quads, in multiples of bucketRoom. A bucket has two nodes of two quads, a quad of

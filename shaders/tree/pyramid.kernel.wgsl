@@ -20,5 +20,5 @@ fn main(thread: u32) {
   let start = select(thread, thread - level.cells, isUpper) * width;
   for (var at = start; params.below == 0u && at < start + width; at++) { gatherBucket(at); }
   for (var at = start; params.below > 0u && at < start + width; at++) { gatherCell(firstBelow + at); }
-  pyramid[level.first + thread] = PyramidCell(gathered.lo, gatheredTag.categories, gathered.hi, gatheredTag.mask, gatheredTag.group);
+  pyramid[level.first + thread] = PyramidCell(gathered.lo, gatheredTag.categories, gathered.hi, gatheredTag.mask, gatheredTag.group, gatheredTag.notLowestId);
 }

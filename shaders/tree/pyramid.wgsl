@@ -8,7 +8,7 @@
 
 const FAN = $FANu;
 
-struct PyramidCell { lo: vec3i, categories: u32, hi: vec3i, mask: u32, group: u32 }
+struct PyramidCell { lo: vec3i, categories: u32, hi: vec3i, mask: u32, group: u32, notLowestId: u32 }
 
 // Only cells that are full are built or read.
 struct Level { first: u32, cells: u32 }
@@ -28,6 +28,6 @@ fn gatherBucket(bucket: u32) {
 fn gatherCell(at: u32) {
   gathered = unite(gathered, Bounds(pyramid[at].lo, pyramid[at].hi));
 #if $TAGGED
-  gatheredTag = uniteTags(gatheredTag, Tag(pyramid[at].categories, pyramid[at].mask, pyramid[at].group));
+  gatheredTag = uniteTags(gatheredTag, Tag(pyramid[at].categories, pyramid[at].mask, pyramid[at].group, pyramid[at].notLowestId));
 #end
 }

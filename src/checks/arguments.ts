@@ -91,7 +91,7 @@ export function checkKindsMix(kind: Kind, other: Kind): void {
   );
 }
 
-function checkPerItem(name: string, array: Uint32Array | undefined, each: number, count: number, items: string) {
+export function checkPerItem(name: string, array: Uint32Array | undefined, each: number, count: number, items: string) {
   if (array === undefined || checkArray(name, array, 'Uint32Array', 1) === each * count) return;
   throw new RangeError(
     `${name} has ${array.length} numbers, but ${count} ${items} need ${each * count}; pass ${each} for each.`,

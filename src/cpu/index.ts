@@ -4,9 +4,11 @@
 export { computeMoments, fitBounds } from './fit.js';
 export { transformBounds } from './transform.js';
 export { findPairs } from './pairs.js';
+export { castRays, findNearest, findNeighbors } from './queries.js';
 export { classify, cull } from './cull.js';
 export { cullOccluded, type DepthImage } from './occlusion.js';
 export type { CullOptions, FitOptions, PairOptions, TransformOptions } from '../checks/arguments.js';
+export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from '../checks/queries.js';
 
 // Volumes and views.
 export { floatsPerVolume, type Kind, type Volumes } from '../kinds/kinds.js';
@@ -32,6 +34,7 @@ export {
 } from '../kinds/overlap.js';
 export { type ClosestOnTriangle, closestOnTriangle } from '../math/triangle.js';
 export { overlaps } from './volume.js';
+export { pointDistance, rayDistance } from './ray.js';
 export {
   classifyVolume,
   frustumCorners,

@@ -1,18 +1,20 @@
 import { LONGEST_WALK, VISITS } from '../../shaders/pairs/counters.wgsl';
 import { checkKindsMix, checkSecondSet } from '../checks/arguments.js';
-import { checkDistance, checkInteger, checkKind } from '../checks/values.js';
+import { checkInteger, checkKind } from '../checks/values.js';
 import { SECOND_SET } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { checkDevice } from '../gpu/device.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
-import { roundUpToFloat32 } from '../math/float32.js';
+import { createTreeBuffer } from '../tree/buffer.js';
 import { createTreeBuilder } from '../tree/build.js';
+import { ANY_TREE, isTree, useTree } from '../tree/link.js';
 import { createSetBinder, type ObjectSet, type SetInputs } from '../tree/object-set.js';
-import { createOrdering, UNORDERED } from '../tree/ordering.js';
-import { createTree } from '../tree/tree.js';
+import { createOrdering, orderOfQueries, UNORDERED } from '../tree/ordering.js';
+import type { Tree } from '../tree/types.js';
 import { checkSearch } from './errors.js';
 import { createPairList } from './pair-list.js';
+import { checkMargin, checkMaxWastedTests, setOfTree } from './search.js';
 import { createStaticSet } from './static-set.js';
 import type { PairFinder, PairFinderInputs, PairFinderOptions, PairFinderResults, StaticInputs } from './types.js';
 import { createWorklist } from './worklist.js';
@@ -51,7 +53,6 @@ function checkOptions(options: PairFinderOptions) {
   if (keepsStatic && options.maxAgainst)
     throw new TypeError('maxStatic and maxAgainst exclude each other; use two finders.');
   const secondSetting = keepsStatic ? 'maxStatic' : 'maxAgainst';
-  const { maxWastedTests } = options;
   return {
     kind,
     againstKind,
@@ -61,18 +62,17 @@ function checkOptions(options: PairFinderOptions) {
     secondSetting,
     maxSecond: checkInteger(secondSetting, options[secondSetting] ?? maxObjects),
     maxStaticPairs: checkInteger('maxStaticPairs', options.maxStaticPairs ?? maxPairs),
-    maxWastedTests:
-      maxWastedTests === undefined ? undefined : checkInteger('maxWastedTests', maxWastedTests, 0, 2 ** 31),
+    maxWastedTests: checkMaxWastedTests(options.maxWastedTests),
     consumerWorkgroup: checkInteger('dispatchSize', options.dispatchSize ?? 64, 1, 65536),
     countVisits: Boolean(options.countVisits),
   };
 }
 
-/** Full sets counted on the GPU, with tags and without, alone and against another. */
+/** Full sets counted on the GPU, with tags and without, alone and against another or a tree. */
 function hardestInputs({ keepsStatic, maxSecond }: Settings): PairFinderInputs[] {
   const oneSet = [undefined, ANY_SPAN].map((groups) => ({ volumes: ANY_SPAN, count: ANY_SPAN, groups }));
   const twoSets = oneSet.map((inputs) => ({ ...inputs, against: ANY_SPAN, againstCount: ANY_SPAN }));
-  return keepsStatic || maxSecond === 0 ? oneSet : [...oneSet, ...twoSets];
+  return keepsStatic || maxSecond === 0 ? oneSet : [...oneSet, ...twoSets, { ...oneSet[0], against: ANY_TREE }];
 }
 
 function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInputs[]) {
@@ -83,7 +83,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
   const largestSet = Math.max(maxObjects, maxSecond);
   const mostSorted = keepsStatic || !isDirect(maxObjects, largestSet) ? Math.max(largestSet, 1) : 0;
 
-  const tree = createTree(pass, keepsStatic ? maxObjects : largestSet, setting);
+  const tree = createTreeBuffer(pass, keepsStatic ? maxObjects : largestSet, setting);
   const bindFirst = createSetBinder(pass, { kind, capacity: maxObjects, setting: 'maxObjects', report, firstIndex: 0 });
   const bindAgainst = createSetBinder(pass, {
     kind: againstKind,
@@ -136,21 +136,35 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
   function searchTwoSets(commands: Commands, queries: ObjectSet, targets: ObjectSet, margin: number): void {
     const direct = isDirect(queries.count.most, targets.count.most);
     const tagged = queries.tagged || targets.tagged;
-    // Sorted queries walk much the same nodes as their neighbours.
-    const sortsQueries = !direct && queries.count.most > tuning.directLimit;
-    worklist.listQueries(commands, queries, sortsQueries ? order(commands, queries, true) : UNORDERED, true);
+    worklist.listQueries(commands, queries, direct ? UNORDERED : orderOfQueries(pass, commands, order, queries), true);
     buildTree(commands, tree, targets, order(commands, targets, !direct), tagged);
     list.encode(commands, { queries, targets, tree, direct, tagged, margin });
   }
 
+  function searchTree(
+    commands: Commands,
+    queries: ObjectSet,
+    against: Tree,
+    inputs: PairFinderInputs,
+    margin: number,
+  ): void {
+    if (maxSecond === 0) throw new TypeError('A finder with a maxAgainst of 0 takes no tree; leave maxAgainst out.');
+    if (inputs.againstFilters || inputs.againstGroups) {
+      throw new TypeError("A tree brings its own filters and groups; pass them to the tree's encode().");
+    }
+    const built = useTree(pass, commands, 'against', against, againstKind);
+    const [targets, tagged] = [setOfTree(againstKind, built), queries.tagged || built.tagged];
+    worklist.listQueries(commands, queries, orderOfQueries(pass, commands, order, queries), true);
+    list.encode(commands, { queries, targets, tree: built.parts, direct: false, tagged, margin });
+  }
+
   const record = pass.recorder((commands, inputs: PairFinderInputs) => {
     checkSecondSet(inputs);
-    const given = checkDistance('margin', inputs.margin);
-    // A subnormal margin could be flushed to nothing.
-    const margin = given > 0 ? roundUpToFloat32(Math.max(given, 1e-37)) : 0;
+    const margin = checkMargin(inputs.margin);
     const set = bindFirst(commands, inputs);
     if (!inputs.against) return searchOneSet(commands, set, margin);
     if (statics) throw new TypeError('A finder with maxStatic takes no against; call setStatic(), or use two finders.');
+    if (isTree(inputs.against)) return searchTree(commands, set, inputs.against, inputs, margin);
     const { against: volumes, againstCount: count, againstFilters: filters, againstGroups: groups } = inputs;
     const targets = bindAgainst(commands, { volumes, count, filters, groups } as SetInputs);
     if (maxSecond > 0) return searchTwoSets(commands, set, targets, margin);

@@ -6,8 +6,8 @@ import type { PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { nextSerial, STATUS_BYTES } from '../gpu/status.js';
 import type { Kind } from '../kinds/kinds.js';
+import { createTreeBuffer, type TreeBuffer } from '../tree/buffer.js';
 import { createSetBinder, type ObjectSet, type SetInputs } from '../tree/object-set.js';
-import { createTree, type Tree } from '../tree/tree.js';
 import { createPairList, type PairListOptions } from './pair-list.js';
 import type { StaticInputs } from './types.js';
 import type { Worklist } from './worklist.js';
@@ -17,13 +17,13 @@ export interface StaticSetOptions {
   capacity: number;
   setting: string;
   list: Omit<PairListOptions, 'report'>;
-  buildTree(commands: Commands, tree: Tree, set: ObjectSet): void;
+  buildTree(commands: Commands, tree: TreeBuffer, set: ObjectSet): void;
 }
 
 /** A tree that is built only when asked, and the list of the moving objects' pairs with it. */
 export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: StaticSetOptions) {
   const { kind, capacity } = options;
-  const tree = createTree(pass, capacity, options.setting);
+  const tree = createTreeBuffer(pass, capacity, options.setting);
   const [buildReport, searchReport] = ['static build report', 'static search report'].map((name) =>
     pass.memory.storage(name, STATUS_BYTES),
   );

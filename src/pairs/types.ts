@@ -1,9 +1,11 @@
+import type { Neighbors } from '../checks/queries.js';
 import type { Count } from '../gpu/count.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span } from '../gpu/span.js';
 import type { Kind } from '../kinds/kinds.js';
 import type { SetInputs } from '../tree/object-set.js';
+import type { Tree } from '../tree/types.js';
 
 export interface PairFinderOptions extends PassOptions {
   kind: Kind;
@@ -29,9 +31,9 @@ export interface PairFinderOptions extends PassOptions {
 }
 
 export interface PairFinderInputs extends EncodeOptions, SetInputs {
-  /** A second set. Pairs then have i in `volumes` and j in this one. */
-  against?: Span;
-  /** Required with `against`. */
+  /** A second set, or a tree of any size over one. Pairs then have i in `volumes` and j in this one. */
+  against?: Span | Tree;
+  /** Required with a span as `against`. */
   againstCount?: Count;
   againstFilters?: Span;
   againstGroups?: Span;
@@ -67,4 +69,30 @@ export interface PairFinder extends Pass {
   encode(encoder: GPUCommandEncoder, inputs: PairFinderInputs): void;
   /** Rejects with a `CapacityError` if the pairs of any encode since the last read did not fit. */
   read(): Promise<PairFinderResults>;
+}
+
+export interface NeighborFinderOptions extends PassOptions, Pick<PairFinderOptions, 'maxWastedTests'> {
+  /** The kind of the tree. */
+  kind: Kind;
+  /** The kind of `volumes`, if an encode has those. The default is `kind`. */
+  queryKind?: Kind;
+  /** The most lists: the objects in the tree, or `volumes` if an encode has those. */
+  maxObjects: number;
+  /** The most ids in all lists together. Within one set, each pair takes two. */
+  maxNeighbors: number;
+}
+
+/** With `volumes` and `count`, each of those gets a list of the tree's objects. Without, each of the tree's own does. */
+export interface NeighborFinderInputs extends EncodeOptions, Partial<SetInputs>, Pick<PairFinderInputs, 'margin'> {
+  tree: Tree;
+}
+
+export interface NeighborFinder extends Pass {
+  /** A `u32` for each object and one more. Object i has `ids[offsets[i]]` to `ids[offsets[i + 1] - 1]`. */
+  readonly offsets: Required<Span>;
+  /** The lists, one after another. After an overflow, all are empty. */
+  readonly ids: Required<Span>;
+  encode(encoder: GPUCommandEncoder, inputs: NeighborFinderInputs): void;
+  /** Rejects with a `CapacityError` if the lists of any encode since the last read did not fit. */
+  read(): Promise<Neighbors & { invalid: number }>;
 }

@@ -1,10 +1,14 @@
-import walkBetweenSource from '../../shaders/pairs/walk-between.kernel.wgsl';
-import walkWithinSource from '../../shaders/pairs/walk-within.kernel.wgsl';
+import type walkBetweenSource from '../../shaders/pairs/walk-between.kernel.wgsl';
 import { BUCKET } from '../../shaders/tree/layout.wgsl';
 import type { PassBuilder } from '../gpu/pass.js';
 import { inTestOrder, KINDS, type Kind, kindOptions } from '../kinds/kinds.js';
 
+/** The kernels that walk for one kind of output: within one set, and between two. */
+export type Output = Record<'within' | 'between', typeof walkBetweenSource>;
+
 export interface WalkOptions {
+  output: Output;
+  withinSet: boolean;
   /** Leaves out filters, groups and the margin. */
   plain: boolean;
   /** Neighbouring queries that share a walk. */
@@ -12,33 +16,30 @@ export interface WalkOptions {
   countVisits: boolean;
 }
 
-function commonOptions(pass: PassBuilder, kind: Kind, targetKind: Kind, { plain, group, countVisits }: WalkOptions) {
-  return {
-    ...kindOptions(kind),
-    COOPERATIVE: pass.tuning.cooperative,
-    GROUP: group,
-    QUEUE: pass.tuning.queue,
-    PLAIN: plain,
-    BOUNDS_ARE_EXACT: KINDS[kind].isItsBounds && KINDS[targetKind].isItsBounds,
-    UNROLL: pass.tuning.unrolls ? BUCKET : 1,
-    HAS_QUICK_TEST: pass.tuning.unrolls && kind === 'obb' && targetKind === 'obb',
-    COUNT_VISITS: countVisits,
-  };
-}
-
-export function walkWithin(pass: PassBuilder, kind: Kind, options: WalkOptions) {
-  return pass.kernel(walkWithinSource, commonOptions(pass, kind, kind, options), pass.tuning.busyWorkgroup);
-}
-
-export function walkBetween(pass: PassBuilder, kind: Kind, targetKind: Kind, options: WalkOptions) {
+export function walkKernel(pass: PassBuilder, kind: Kind, targetKind: Kind, options: WalkOptions) {
+  const { cooperative, queue, unrolls, busyWorkgroup } = pass.tuning;
+  const { output, withinSet, plain, group, countVisits } = options;
   const target = KINDS[targetKind];
-  const targetOptions = {
-    TargetKind: target.name,
-    TargetShape: target.shape,
-    TARGET_WORDS: target.floats,
-    TARGET_FIRST: inTestOrder(kind, targetKind)[0] !== kind,
-    TURNABLE: target.hasAxes,
-  };
-  const all = { ...commonOptions(pass, kind, targetKind, options), ...targetOptions };
-  return pass.kernel(walkBetweenSource, all, pass.tuning.busyWorkgroup);
+  const both = (some: Kind) => kind === some && targetKind === some;
+  return pass.kernel(
+    withinSet ? output.within : output.between,
+    {
+      ...kindOptions(kind),
+      COOPERATIVE: cooperative,
+      GROUP: group,
+      QUEUE: queue,
+      PLAIN: plain,
+      BOUNDS_ARE_EXACT: KINDS[kind].isItsBounds && target.isItsBounds,
+      BY_DISTANCE: !plain && both('point'),
+      UNROLL: unrolls ? BUCKET : 1,
+      HAS_QUICK_TEST: unrolls && both('obb'),
+      COUNT_VISITS: countVisits,
+      TargetKind: target.name,
+      TargetShape: target.shape,
+      TARGET_WORDS: target.floats,
+      TARGET_FIRST: inTestOrder(kind, targetKind)[0] !== kind,
+      TURNABLE: target.hasAxes,
+    },
+    busyWorkgroup,
+  );
 }

@@ -5,9 +5,9 @@ import pyramidSource from '../../shaders/tree/pyramid.kernel.wgsl';
 import { PyramidCell } from '../../shaders/tree/pyramid.wgsl';
 import type { Commands } from '../gpu/commands.js';
 import type { PassBuilder } from '../gpu/pass.js';
+import { bucketsFor, QUAD_BYTES, type TreeBuffer } from './buffer.js';
 import type { ObjectSet } from './object-set.js';
 import { inOwnFrame, type Order } from './ordering.js';
-import { bucketsFor, type Tree } from './tree.js';
 
 /** A range query reads a top level of up to this many times the pyramid's fan without help. */
 const PYRAMID_TOP = 8;
@@ -26,7 +26,7 @@ export function createTreeBuilder(pass: PassBuilder, mostSorted: number, setting
 
   return (
     commands: Commands,
-    { nodes, leaves, bucketRoom }: Tree,
+    { nodes, leaves, volumes: copies, bucketRoom }: TreeBuffer,
     set: ObjectSet,
     order: Order,
     tagged: boolean,
@@ -40,6 +40,8 @@ export function createTreeBuilder(pass: PassBuilder, mostSorted: number, setting
       {
         sorted: entries !== null,
         bucketRoom,
+        firstLeaf: leaves.offset / QUAD_BYTES,
+        firstVolume: copies.offset / QUAD_BYTES,
         firstIndex,
         objectCount,
         frame,

@@ -24,6 +24,9 @@ export interface Order {
   entries: GPUBuffer | null;
 }
 
+type OrderedSet = Pick<ObjectSet, 'kind' | 'count' | 'volumes'>;
+type Ordering = ReturnType<typeof createOrdering>;
+
 export const UNORDERED: Order = { frame: null, entries: null };
 
 /**
@@ -40,7 +43,7 @@ export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: 
     sort: createSort(pass, mostSorted, setting),
   };
 
-  function chooseFrame(commands: Commands, { kind, count, volumes }: ObjectSet): GPUBuffer | null {
+  function chooseFrame(commands: Commands, { kind, count, volumes }: OrderedSet): GPUBuffer | null {
     if (!KINDS[kind].hasAxes || capacity <= TURNS_ABOVE) return null;
     const choose = pass.kernel(
       chooseFrameSource,
@@ -51,7 +54,7 @@ export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: 
     return frame;
   }
 
-  return (commands: Commands, set: ObjectSet, sorted: boolean): Order => {
+  return (commands: Commands, set: OrderedSet, sorted: boolean): Order => {
     const frame = chooseFrame(commands, set);
     if (!(sorted && sorting)) return { frame, entries: null };
     const { grid, fine, sort } = sorting;
@@ -93,6 +96,17 @@ export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: 
     }
     return { frame, entries: sort.encode(commands, objectCount, { lowest, end: 32 }) };
   };
+}
+
+/** Sorts the queries of a tree if they are many, since each then walks much the same nodes as its neighbours. */
+export function orderOfQueries(pass: PassBuilder, commands: Commands, order: Ordering, queries: OrderedSet): Order {
+  return queries.count.most > pass.tuning.directLimit ? order(commands, queries, true) : UNORDERED;
+}
+
+/** Returns the function that orders up to `capacity` queries. */
+export function createQueryOrdering(pass: PassBuilder, capacity: number, setting: string) {
+  const order = createOrdering(pass, capacity, capacity > pass.tuning.directLimit ? capacity : 0, setting);
+  return (commands: Commands, queries: OrderedSet) => orderOfQueries(pass, commands, order, queries);
 }
 
 /** The options of a kernel that sees a kind's volumes in the frame of their own tree. */

@@ -1,29 +1,74 @@
-import { BUCKET, Leaf, QUADS_PER_BUCKET, TreeHeader } from '../../shaders/tree/layout.wgsl';
-import { BINDING_ALIGNMENT, COPY_SRC, checkLimit, roundUp, STORAGE } from '../gpu/device.js';
-import type { PassBuilder } from '../gpu/pass.js';
+import copyVolumesSource from '../../shaders/tree/copy-volumes.kernel.wgsl';
+import { BUCKET, MAX_BUCKETS, TreeHeader } from '../../shaders/tree/layout.wgsl';
+import { checkInteger, checkKind } from '../checks/values.js';
+import { checkDevice, checkLimit, roundUp } from '../gpu/device.js';
+import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { ANY_SPAN } from '../gpu/span.js';
+import { checkFlags, nextSerial } from '../gpu/status.js';
+import { bytesPerVolume, KINDS, kindOptions } from '../kinds/kinds.js';
+import { createTreeBuffer, QUAD_BYTES } from './buffer.js';
+import { createTreeBuilder } from './build.js';
+import { type BuiltTree, treeLinks } from './link.js';
+import { createSetBinder } from './object-set.js';
+import { createOrdering } from './ordering.js';
+import type { Tree, TreeInputs, TreeOptions } from './types.js';
 
-/** One buffer, bound in two parts. shaders/tree/layout.wgsl says what they hold. It stands until it is built again. */
-export interface Tree {
-  nodes: Required<GPUBufferBinding>;
-  leaves: Required<GPUBufferBinding>;
-  bucketRoom: number;
+/** A pass that builds a tree over a set of volumes, once or every frame, for others to search. */
+export async function createTree(device: GPUDevice, options: TreeOptions): Promise<Tree> {
+  checkDevice(device);
+  const kind = checkKind('kind', options?.kind);
+  const maxObjects = checkInteger('maxObjects', options.maxObjects, 0, BUCKET * MAX_BUCKETS);
+  return buildPass(device, 'tree', options, (pass) => assemble(pass, { kind, maxObjects }));
 }
 
-export function bucketsFor(objects: number): number {
-  return Math.ceil(objects / BUCKET);
-}
+function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
+  const { report } = pass;
+  const setting = `maxObjects ${maxObjects}`;
+  const stride = KINDS[kind].isItsBounds ? 0 : roundUp(bytesPerVolume(kind), QUAD_BYTES);
+  const parts = createTreeBuffer(pass, maxObjects, setting, stride);
+  const { buffer } = parts.nodes;
+  checkLimit(pass.device, buffer.size, setting);
+  const bindSet = createSetBinder(pass, { kind, capacity: maxObjects, setting: 'maxObjects', report, firstIndex: 0 });
+  const order = createOrdering(pass, maxObjects, Math.max(maxObjects, 1), setting);
+  const build = createTreeBuilder(pass, Math.max(maxObjects, 1), setting);
+  const volumes = stride > 0 ? { ...parts.volumes, skip: 0, stride } : null;
+  const countInHeader = { buffer, offset: 4 * TreeHeader.at.objectCount };
 
-/** Room for a tree of up to `capacity` objects. */
-export function createTree(pass: PassBuilder, capacity: number, setting: string): Tree {
-  const bucketRoom = Math.max(bucketsFor(capacity), 1);
-  const nodeBytes = TreeHeader.bytes + 16 * QUADS_PER_BUCKET * bucketRoom;
-  const leafBytes = Leaf.bytes * BUCKET * bucketRoom;
-  checkLimit(pass.device, Math.max(nodeBytes, leafBytes), setting);
-  const leavesAt = roundUp(nodeBytes, BINDING_ALIGNMENT);
-  const buffer = pass.memory.unbound('tree', leavesAt + leafBytes, STORAGE | COPY_SRC, setting);
-  return {
-    nodes: { buffer, offset: 0, size: nodeBytes },
-    leaves: { buffer, offset: leavesAt, size: leafBytes },
-    bucketRoom,
+  const record = pass.recorder(
+    (commands, inputs: TreeInputs) => {
+      const set = bindSet(commands, inputs);
+      // A query may bring a filter to any tree, and settles ties by the tags.
+      build(commands, parts, set, order(commands, set, true), true);
+      if (volumes) {
+        commands.run(pass.kernel(copyVolumesSource, kindOptions(kind)), set.count.threads(), {
+          stride: stride / 4,
+          objectCount: set.count,
+          volumes: set.volumes,
+          leaves: parts.leaves,
+          copies: parts.volumes,
+        });
+      }
+      return set;
+    },
+    [{ volumes: ANY_SPAN, count: ANY_SPAN }],
+  );
+
+  const link: { pass: PassBuilder; built?: BuiltTree } = { pass };
+  const tree = {
+    kind,
+    binding: { buffer },
+    encode(encoder: GPUCommandEncoder, inputs: TreeInputs): void {
+      const { count, tagged } = record(encoder, inputs);
+      const { most } = count;
+      const serial = nextSerial(link.built?.serial ?? 0);
+      link.built = { parts, volumes, count: count.onGpu ? countInHeader : most, most, tagged, serial };
+    },
+    read: () =>
+      pass.read([], async (status) => {
+        checkFlags(pass.label, status);
+        return { invalid: status.invalid };
+      }),
   };
+  treeLinks.set(tree, link);
+  return tree;
 }

@@ -11,3 +11,4 @@ export const frustumWgsl: string = /* @__PURE__ */ kitText('frustum', 'geometry'
 export const outputsWgsl: string = /* @__PURE__ */ kitText('outputs');
 
 export { packFrusta } from '../frustum/pack.js';
+export { treeWgsl } from './tree.js';

@@ -1,4 +1,4 @@
-/** The names that docs/geometry.md gives users, for each part of the kit. */
+/** The names that the manual gives users, for each part of the kit. */
 export const PUBLIC_NAMES = {
   geometry: [
     /^(Packed|load|store|empty|state|isSolid|transform|behind)?(Sphere|Aabb|Obb|Dop\d*)$/,
@@ -8,5 +8,9 @@ export const PUBLIC_NAMES = {
     /^(solveCubic|Roots|eigenSymmetric|Eigen|closestPointOnLine|ClosestPoint|Meeting|PlanesMeeting)$/,
   ],
   frustum: [/^(passesPlanes|touchesFrustum|classify)[A-Z]/, /^(Frustum|FrustumEdge|OUTSIDE|INTERSECTING|INSIDE)$/],
+  tree: [
+    /^(Ray|TreeFilter|NO_FILTER|TreeWalk|OverlapWalk|treeVolume|limitWalk|hitBarycentrics)$/,
+    /^(start(Ray|Nearest|Overlap)Walk|next(Hit|Nearby|Overlap))$/,
+  ],
   outputs: [/^(PassStatus|Pair|DispatchArgs|DrawArgs|DrawIndexedArgs)$/, /^STATUS_/],
 };

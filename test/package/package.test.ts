@@ -108,7 +108,7 @@ test('an app that only culls ships no pair, fit or occlusion shader, and at most
     });
     return output.map(({ code }) => code).join('');
   };
-  const otherShaders = /fn overlapObbObb\(|struct (Grid|VertexFormat|Footprint)\{/g;
+  const otherShaders = /fn overlapObbObb\(|\b(tree keys|fit sweep|occlusion occlude)\b/g;
   const culling = await bundle('createCuller, cull, classify, frustumFromMatrix');
   expect(culling.match(otherShaders)).toBeNull();
   expect(gzipSync(culling).length).toBeLessThanOrEqual(20_000);

@@ -80,7 +80,9 @@ describe('the dialect', () => {
 });
 
 test('the build names what a kind lacks', () => {
-  expect(() => checkKinds(parseShader(resolve('shaders/kinds/all.wgsl')))).toThrow(/for 'point': overlapPointPoint/);
+  expect(() => checkKinds(parseShader(resolve('shaders/kinds/all.wgsl')))).toThrow(
+    /for 'point': stepsToPoint, gapToPoint, overlapPointPoint/,
+  );
 });
 
 test('a missing, misspelt or mistyped argument of a kernel fails the type check', () => {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { TreeHeader } from '../../shaders/tree/layout.wgsl';
+import { createTreeBuffer } from '../../src/tree/buffer.js';
 import { createTreeBuilder } from '../../src/tree/build.js';
 import { createSetBinder } from '../../src/tree/object-set.js';
 import { createOrdering } from '../../src/tree/ordering.js';
-import { createTree } from '../../src/tree/tree.js';
 import { countOf } from '../../verify/agree.js';
 import { asObbs, building, SLANT, tracks } from '../../verify/hard-scenes.js';
 import { sceneBoxes, sceneVolumes } from '../../verify/scenes.js';
@@ -16,7 +16,7 @@ async function treeOver(setup, volumes) {
   const count = countOf(volumes);
   const tree = await runInnerPass(setup, (pass) => {
     const options = { kind: volumes.kind, capacity: count, setting: 'count', report: pass.report, firstIndex: 0 };
-    const [tree, bind] = [createTree(pass, count, 'count'), createSetBinder(pass, options)];
+    const [tree, bind] = [createTreeBuffer(pass, count, 'count'), createSetBinder(pass, options)];
     const [order, build] = [createOrdering(pass, count, count, 'count'), createTreeBuilder(pass, count, 'count')];
     const filters = Uint32Array.from({ length: 2 * count }, (_, at) => categories(at >> 1));
     const inputs = {

@@ -5,7 +5,18 @@ import { closureOf, type ShaderFile } from './dialect.js';
 import { textOf } from './module.js';
 
 const FOR_EACH_KIND = ['Packed', 'load', 'store', 'empty', 'state', 'isSolid'];
-const FOR_EACH_SHAPE = ['', 'boundsOf', 'hullOf', 'transform', 'behind', 'liesOffEdges', 'passesPlanes', 'classify'];
+const FOR_EACH_SHAPE = [
+  'stepsTo',
+  'gapTo',
+  '',
+  'boundsOf',
+  'hullOf',
+  'transform',
+  'behind',
+  'liesOffEdges',
+  'passesPlanes',
+  'classify',
+];
 
 /** Throws with all that a kind lacks. */
 export function checkKinds(all: ShaderFile): void {

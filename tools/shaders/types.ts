@@ -50,7 +50,7 @@ function declarationOf(file: ShaderFile): string {
   ].join('\n');
 }
 
-checkKinds(parseShader(join(SHADERS, 'kinds/overlap.wgsl')));
+checkKinds(parseShader(join(SHADERS, 'query/shapes.wgsl')));
 rmSync(GENERATED, { recursive: true, force: true });
 for (const name of shaderNames()) {
   const path = join(GENERATED, name.replace(/\.wgsl$/, '.d.wgsl.ts'));

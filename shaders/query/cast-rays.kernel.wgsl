@@ -1,0 +1,50 @@
+// Finds the first volume, or any, that one ray hits.
+#include "../gpu/each-thread.wgsl"
+#include "ordered-walk.wgsl"
+#include "task.wgsl"
+
+struct Params { takesAny: Flag, budget: u32 }
+@count var<uniform> queryCount: u32;
+@bind var<storage> tree: array<vec4u>;
+@bind var<storage> tasks: array<QueryTask>;
+@span var<storage> queries: array<u32>;
+@bind var<storage, read_write> ids: array<u32>;
+@bind var<storage, read_write> distances: array<u32>;
+@bind var<storage, read_write> barycentrics: array<vec2f>;
+@bind var<storage, read_write> spent: atomic<u32>;
+@bind var<storage, read_write> report: Report;
+
+fn readRay(at: u32) -> Ray {
+  let origin = floatsOf(queries[at], queries[at + 1u], queries[at + 2u]);
+  let direction = floatsOf(queries[at + 4u], queries[at + 5u], queries[at + 6u]);
+  return Ray(origin, bitcast<f32>(queries[at + 3u]), direction, bitcast<f32>(queries[at + 7u]));
+}
+
+fn main(thread: u32) {
+  if thread >= queryCount() { return; }
+  let task = tasks[thread];
+  let ray = readRay(queriesAt(task.query));
+  if !isValidRay(ray) { reportInvalid(task.query); }
+  var walk: TreeWalk;
+  startRayWalk(&walk, ray, TreeFilter(task.mask, task.ignoreGroup));
+  var hitSlot = 0u;
+  while nextBucketRay(&walk) {
+    while takeLeaf(&walk) {
+      if measureLeafRay(&walk) {
+        walk.limit = walk.steps;
+        walk.tieId = walk.id;
+        hitSlot = walk.slot;
+      }
+    }
+    if !chargeVisits(walk.visits, params.budget) || (params.takesAny != 0u && walk.tieId != $FREE_SLOTu) { walk.waiting = 0u; }
+    walk.visits %= VISITS_IN_A_CHARGE;
+  }
+  _ = chargeVisits(walk.visits, params.budget);
+
+  let hits = walk.tieId != $FREE_SLOTu;
+  ids[task.query] = walk.tieId;
+  distances[task.query] = select(INFINITY_BITS, bitcast<u32>(distanceOf(walk.limit, walk.beam.range)), hits);
+#if $Kind == Triangle
+  barycentrics[task.query] = select(vec2f(0), barycentricsAt(walk.beam, volumeInSlot(walk.map, hitSlot), walk.limit), hits);
+#end
+}

@@ -1,0 +1,92 @@
+// The options and answers of the one-call queries, and their checks, shared with the CPU reference.
+import type { Volumes } from '../kinds/kinds.js';
+import { checkPerItem } from './arguments.js';
+import { checkArray, checkInteger, checkVolumes, describe } from './values.js';
+
+export const RAY_FLOATS = 8;
+const MAX_NEAREST = 32;
+
+export interface QueryOptions {
+  /** Category and mask for each volume, as for pairs. A query looks only at the category. */
+  filters?: Uint32Array;
+  /** One for each volume. */
+  groups?: Uint32Array;
+  /** One for each query, which finds only volumes whose category shares a bit with it. The default is all bits. */
+  masks?: Uint32Array;
+  /** One for each query, which finds no volume of that group, such as the shooter's own body. 0 ignores none. */
+  ignoreGroups?: Uint32Array;
+}
+
+export interface RayOptions extends QueryOptions {
+  /** Takes whichever hit is found first, which is quicker. */
+  any?: boolean;
+}
+
+export interface NearestOptions extends QueryOptions {
+  /** How many volumes to find for each point: from 1 to 32. */
+  k: number;
+  /** Leaves out what is farther than this. The default is Infinity. */
+  maxDistance?: number;
+}
+
+/** One for each ray, or k for each point, nearest first. Where there is none, `FREE_SLOT` and Infinity. */
+export interface Found {
+  ids: Uint32Array;
+  distances: Float32Array;
+}
+
+export interface RayHits extends Found {
+  /** For triangles, two for each ray: the weights of the second and third corners at the hit. */
+  barycentrics?: Float32Array;
+}
+
+/** Object i has `ids[offsets[i]]` to `ids[offsets[i + 1] - 1]`. */
+export interface Neighbors {
+  offsets: Uint32Array;
+  ids: Uint32Array;
+}
+
+/** Returns how many queries there are. */
+function checkQueries(volumes: Volumes, name: string, queries: Float32Array, floats: number, options: QueryOptions) {
+  const volumeCount = checkVolumes('volumes', volumes);
+  const count = checkArray(name, queries, 'Float32Array', floats);
+  checkPerItem('filters', options.filters, 2, volumeCount, 'volumes');
+  checkPerItem('groups', options.groups, 1, volumeCount, 'volumes');
+  checkPerItem('masks', options.masks, 1, count, name);
+  checkPerItem('ignoreGroups', options.ignoreGroups, 1, count, name);
+  return count;
+}
+
+export function checkRays(volumes: Volumes, rays: Float32Array, options: RayOptions): number {
+  return checkQueries(volumes, 'rays', rays, RAY_FLOATS, options);
+}
+
+export function checkNearest(volumes: Volumes, points: Float32Array, options: NearestOptions) {
+  const k = checkK(options?.k);
+  return {
+    k,
+    maxDistance: checkMaxDistance(options.maxDistance),
+    count: checkQueries(volumes, 'points', points, 3, options),
+  };
+}
+
+export function checkK(k: number): number {
+  return checkInteger('k', k, 1, MAX_NEAREST);
+}
+
+export function checkMaxDistance(value = Infinity): number {
+  if (typeof value === 'number' && value >= 0) return value;
+  throw new RangeError(`maxDistance is ${describe(value)}; it must be a number, 0 or more.`);
+}
+
+export function invalidRay(index: number): RangeError {
+  return new RangeError(
+    `rays: the ray at index ${index} is invalid. It holds a NaN, or an Infinity other than tMax; fix it.`,
+  );
+}
+
+export function invalidPoint(index: number): RangeError {
+  return new RangeError(
+    `points: the point at index ${index} is invalid. It holds a NaN or a misplaced Infinity; fix it.`,
+  );
+}

@@ -1,0 +1,106 @@
+import { checkKindsMix } from '../checks/arguments.js';
+import { checkInteger, checkKind } from '../checks/values.js';
+import type { Commands } from '../gpu/commands.js';
+import { createCounter } from '../gpu/count.js';
+import { checkDevice } from '../gpu/device.js';
+import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { ANY_SPAN } from '../gpu/span.js';
+import { ANY_TREE, type BuiltTree, useTree } from '../tree/link.js';
+import { createSetBinder, type SetInputs } from '../tree/object-set.js';
+import { createQueryOrdering } from '../tree/ordering.js';
+import { checkLists } from './errors.js';
+import { createNeighborLists } from './neighbor-lists.js';
+import { checkMargin, checkMaxWastedTests, setOfTree } from './search.js';
+import type { NeighborFinder, NeighborFinderInputs, NeighborFinderOptions } from './types.js';
+import { createWorklist } from './worklist.js';
+
+type Settings = ReturnType<typeof checkOptions>;
+
+/** A pass that lists, for each object, those of a tree that it overlaps. */
+export function createNeighborFinder(device: GPUDevice, options: NeighborFinderOptions): Promise<NeighborFinder> {
+  return createNeighborFinderFor(device, options);
+}
+
+/** Given the only inputs that it will ever have, a finder compiles no more than those need. */
+export async function createNeighborFinderFor(
+  device: GPUDevice,
+  options: NeighborFinderOptions,
+  onlyInputs?: NeighborFinderInputs,
+): Promise<NeighborFinder> {
+  checkDevice(device);
+  const settings = checkOptions(options);
+  const hardest = [0, 1].flatMap((margin) => [
+    { tree: ANY_TREE, margin },
+    { tree: ANY_TREE, margin, volumes: ANY_SPAN, count: ANY_SPAN },
+  ]);
+  return buildPass(device, 'neighbor finder', options, (pass) =>
+    assemble(pass, settings, onlyInputs ? [onlyInputs] : hardest),
+  );
+}
+
+function checkOptions(options: NeighborFinderOptions) {
+  const kind = checkKind('kind', options?.kind);
+  if ('margin' in options) throw new TypeError('margin is no option of createNeighborFinder(); pass it to encode().');
+  const queryKind = checkKind('queryKind', options.queryKind ?? kind);
+  checkKindsMix(queryKind, kind);
+  return {
+    kind,
+    queryKind,
+    maxObjects: checkInteger('maxObjects', options.maxObjects),
+    maxNeighbors: checkInteger('maxNeighbors', options.maxNeighbors),
+    maxWastedTests: checkMaxWastedTests(options.maxWastedTests),
+  };
+}
+
+function assemble(pass: PassBuilder, settings: Settings, dryRuns: NeighborFinderInputs[]) {
+  const { kind, queryKind, maxObjects, maxNeighbors, maxWastedTests } = settings;
+  const setting = `maxObjects ${maxObjects}`;
+  const bindQueries = createSetBinder(pass, {
+    kind: queryKind,
+    capacity: maxObjects,
+    setting: 'maxObjects',
+    report: pass.report,
+    firstIndex: 0,
+  });
+  const countLeaves = createCounter(pass, 'maxObjects', maxObjects);
+  const order = createQueryOrdering(pass, maxObjects, setting);
+  const worklist = createWorklist(pass, maxObjects, maxObjects, setting);
+  const searchOptions = { maxQueries: maxObjects, maxTargets: maxObjects, maxWastedTests, countVisits: false };
+  const lists = createNeighborLists(pass, worklist, searchOptions, maxNeighbors);
+
+  function oneSet(commands: Commands, tree: BuiltTree, { count, filters, groups }: NeighborFinderInputs) {
+    if (count !== undefined || filters || groups) {
+      throw new TypeError(
+        "count, filters and groups describe volumes; pass those too, or give them to the tree's encode().",
+      );
+    }
+    const set = setOfTree(kind, tree, countLeaves(commands, "The tree's count", tree.count, []).count);
+    return { queries: set, targets: set, tagged: tree.tagged };
+  }
+
+  function twoSets(commands: Commands, tree: BuiltTree, inputs: NeighborFinderInputs) {
+    const queries = bindQueries(commands, inputs as SetInputs);
+    worklist.listQueries(commands, queries, order(commands, queries), true);
+    return { queries, targets: setOfTree(kind, tree), tagged: tree.tagged || queries.tagged };
+  }
+
+  const record = pass.recorder((commands, inputs: NeighborFinderInputs) => {
+    const margin = checkMargin(inputs.margin);
+    const tree = useTree(pass, commands, 'tree', inputs.tree, kind);
+    lists.encode(commands, {
+      ...(inputs.volumes ? twoSets : oneSet)(commands, tree, inputs),
+      tree: tree.parts,
+      margin,
+    });
+  }, dryRuns);
+
+  const read = () =>
+    pass.read([lists.countRange, lists.offsetsRange, lists.idsRange], async (status, take) => {
+      checkLists(pass.label, status, maxNeighbors);
+      const [length] = await take(lists.countRange);
+      const offsets = await take(lists.offsetsRange, length);
+      return { offsets, ids: await take(lists.idsRange, status.written), invalid: status.invalid };
+    });
+
+  return { offsets: lists.offsets, ids: lists.ids, encode: record, read };
+}

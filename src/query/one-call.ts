@@ -1,0 +1,79 @@
+import {
+  checkNearest,
+  checkRays,
+  type Found,
+  invalidPoint,
+  invalidRay,
+  type NearestOptions,
+  type QueryOptions,
+  type RayHits,
+  type RayOptions,
+} from '../checks/queries.js';
+import { checkDevice } from '../gpu/device.js';
+import { type OneCallSteps, readValid } from '../gpu/one-call.js';
+import type { TuningOptions } from '../gpu/tuning.js';
+import type { Volumes } from '../kinds/kinds.js';
+import { oneCallOnTree } from '../tree/one-call.js';
+import { createNearestFinderFor } from './nearest-finder.js';
+import { createRayCasterFor } from './ray-caster.js';
+import type { QueryPassOptions } from './types.js';
+
+type Limits = TuningOptions & Pick<QueryPassOptions, 'maxVisits'>;
+
+/** For each ray of 8 floats (origin xyz, tMin, direction xyz, tMax), the first volume that it hits. */
+export async function castRays(
+  device: GPUDevice,
+  volumes: Volumes,
+  rays: Float32Array,
+  options: RayOptions & Limits = {},
+): Promise<RayHits> {
+  checkDevice(device);
+  const count = checkRays(volumes, rays, options);
+  const settings = { ...settingsOf('castRays', volumes, options), maxRays: count };
+  const { invalid: _, ...hits } = await oneCallOnTree(
+    device,
+    settings.label,
+    { ...options, name: 'volumes', volumes },
+    (upload) => ({ ...filtersOf(upload, options), rays: upload('rays', rays), count, any: options.any }),
+    (inputs, run) =>
+      run(
+        createRayCasterFor(device, settings, [inputs]),
+        (pass, encoder) => pass.encode(encoder, inputs),
+        (pass) => readValid(pass, invalidRay),
+      ),
+  );
+  return hits;
+}
+
+/** For each packed xyz point, the k nearest volumes, nearest first. */
+export async function findNearest(
+  device: GPUDevice,
+  volumes: Volumes,
+  points: Float32Array,
+  options: NearestOptions & Limits,
+): Promise<Found> {
+  checkDevice(device);
+  const { count, k, maxDistance } = checkNearest(volumes, points, options);
+  const settings = { ...settingsOf('findNearest', volumes, options), maxPoints: count, k };
+  const { ids, distances } = await oneCallOnTree(
+    device,
+    settings.label,
+    { ...options, name: 'volumes', volumes },
+    (upload) => ({ ...filtersOf(upload, options), points: upload('points', points), count, maxDistance }),
+    (inputs, run) =>
+      run(
+        createNearestFinderFor(device, settings, [inputs]),
+        (pass, encoder) => pass.encode(encoder, inputs),
+        (pass) => readValid(pass, invalidPoint),
+      ),
+  );
+  return { ids, distances };
+}
+
+function settingsOf(label: string, { kind }: Volumes, { tuning, maxVisits }: Limits) {
+  return { kind, tuning, maxVisits, maxEncodes: 1, label };
+}
+
+function filtersOf(upload: OneCallSteps['upload'], { masks, ignoreGroups }: QueryOptions) {
+  return { masks: masks && upload('masks', masks), ignoreGroups: ignoreGroups && upload('ignoreGroups', ignoreGroups) };
+}

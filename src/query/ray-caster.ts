@@ -1,0 +1,55 @@
+import castRaysSource from '../../shaders/query/cast-rays.kernel.wgsl';
+import { RAY_FLOATS } from '../checks/queries.js';
+import { checkKind } from '../checks/values.js';
+import { checkDevice } from '../gpu/device.js';
+import { buildPass } from '../gpu/pass.js';
+import { ANY_SPAN } from '../gpu/span.js';
+import { createQueries, HARDEST_INPUTS } from './queries.js';
+import type { RayCaster, RayCasterInputs, RayCasterOptions } from './types.js';
+
+/** A pass that finds, for each ray, the first volume of a tree that it hits. */
+export function createRayCaster(device: GPUDevice, options: RayCasterOptions): Promise<RayCaster> {
+  return createRayCasterFor(
+    device,
+    options,
+    HARDEST_INPUTS.map((inputs) => ({ ...inputs, rays: ANY_SPAN })),
+  );
+}
+
+/** Compiles no more than the inputs of its dry runs need. */
+export async function createRayCasterFor(
+  device: GPUDevice,
+  options: RayCasterOptions,
+  dryRuns: RayCasterInputs[],
+): Promise<RayCaster> {
+  checkDevice(device);
+  checkKind('kind', options?.kind);
+  return buildPass(device, 'ray caster', options, (pass) => {
+    const queries = createQueries(pass, options, {
+      name: 'rays',
+      setting: 'maxRays',
+      capacity: options.maxRays,
+      queryBytes: 4 * RAY_FLOATS,
+      outputs: { ids: 1, distances: 1, ...(options.kind === 'triangle' && { barycentrics: 2 }) },
+    });
+    const barycentrics = queries.moreOutputs.at(0);
+    const record = pass.recorder((commands, inputs: RayCasterInputs) => {
+      const { options, args } = queries.prepare(commands, inputs, inputs.rays);
+      commands.run(pass.kernel(castRaysSource, options, pass.tuning.busyWorkgroup), args.queryCount.threads(), {
+        ...args,
+        takesAny: Boolean(inputs.any),
+        barycentrics: barycentrics?.buffer ?? null,
+      });
+      return args.queryCount;
+    }, dryRuns);
+
+    return {
+      ids: queries.ids,
+      distances: queries.distances,
+      barycentrics,
+      encode: (encoder: GPUCommandEncoder, inputs: RayCasterInputs) => queries.remember(record(encoder, inputs)),
+      read: () =>
+        queries.read().then(({ found, more }) => (barycentrics ? { ...found, barycentrics: more[0] } : found)),
+    };
+  });
+}

@@ -1,0 +1,69 @@
+import type { Found, RayHits } from '../checks/queries.js';
+import type { Count } from '../gpu/count.js';
+import type { Pass, PassOptions } from '../gpu/pass.js';
+import type { EncodeOptions } from '../gpu/recorder.js';
+import type { Span } from '../gpu/span.js';
+import type { Kind } from '../kinds/kinds.js';
+import type { Tree } from '../tree/types.js';
+
+export interface QueryPassOptions extends PassOptions {
+  /** The kind of the tree. */
+  kind: Kind;
+  /**
+   * How many nodes and leaves one encode may visit before it is stopped with `OVER_BUDGET`. The default is 2²⁷, and 8,192
+   * more for each query.
+   */
+  maxVisits?: number;
+}
+
+export interface QueryInputs extends EncodeOptions {
+  tree: Tree;
+  count: Count;
+  /** A `u32` for each query, which finds only volumes whose category shares a bit with it. */
+  masks?: Span;
+  /** A `u32` for each query, which finds no volume of that group. 0 ignores none. */
+  ignoreGroups?: Span;
+}
+
+export interface QueryPass extends Pass {
+  /** `u32`: one for each ray, or k for each point. `FREE_SLOT` where there is none. */
+  readonly ids: Required<Span>;
+  /** An `f32` for each id. Infinity where there is none. */
+  readonly distances: Required<Span>;
+}
+
+export interface RayCasterOptions extends QueryPassOptions {
+  maxRays: number;
+}
+
+export interface RayCasterInputs extends QueryInputs {
+  /** Eight floats each: origin xyz, tMin, direction xyz, tMax. */
+  rays: Span;
+  /** Takes whichever hit is found first, which is quicker. */
+  any?: boolean;
+}
+
+export interface RayCaster extends QueryPass {
+  /** For triangles, a `vec2f` for each ray: the weights of the second and third corners at the hit. */
+  readonly barycentrics: Required<Span> | undefined;
+  encode(encoder: GPUCommandEncoder, inputs: RayCasterInputs): void;
+  read(): Promise<RayHits & { invalid: number }>;
+}
+
+export interface NearestFinderOptions extends QueryPassOptions {
+  maxPoints: number;
+  /** How many volumes to find for each point: from 1 to 32. */
+  k: number;
+}
+
+export interface NearestFinderInputs extends QueryInputs {
+  /** Three floats each. */
+  points: Span;
+  /** Leaves out what is farther than this. The default is Infinity. */
+  maxDistance?: number;
+}
+
+export interface NearestFinder extends QueryPass {
+  encode(encoder: GPUCommandEncoder, inputs: NearestFinderInputs): void;
+  read(): Promise<Found & { invalid: number }>;
+}

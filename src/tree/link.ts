@@ -1,0 +1,73 @@
+// Where a shared tree meets the passes that search it.
+import checkSource from '../../shaders/tree/check.kernel.wgsl';
+import { describe } from '../checks/values.js';
+import { StatusFlag } from '../constants.js';
+import type { Commands } from '../gpu/commands.js';
+import type { Count } from '../gpu/count.js';
+import type { SpanArgument } from '../gpu/kernel-types.js';
+import type { PassBuilder } from '../gpu/pass.js';
+import { ANY_SPAN } from '../gpu/span.js';
+import { checkFlags, type Status } from '../gpu/status.js';
+import type { Kind } from '../kinds/kinds.js';
+import type { TreeBuffer } from './buffer.js';
+import type { Tree } from './types.js';
+
+/** A tree as its last encode left it. */
+export interface BuiltTree {
+  parts: TreeBuffer;
+  /** The copies of its volumes, leaf by leaf; null if the leaves' bounds say it all. */
+  volumes: SpanArgument;
+  count: Count;
+  /** The most that `count` can be. */
+  most: number;
+  /** Whether it was given filters or groups. It has tags either way. */
+  tagged: boolean;
+  serial: number;
+}
+
+export const treeLinks = /* @__PURE__ */ new WeakMap<object, { pass: PassBuilder; built?: BuiltTree }>();
+
+/** Stands for any tree in a plan's dry run. */
+export const ANY_TREE = {} as Tree;
+
+export function isTree(value: object): value is Tree {
+  return value === ANY_TREE || treeLinks.has(value);
+}
+
+function builtTreeOf({ device }: PassBuilder, name: string, tree: Tree, kind: Kind) {
+  const link = treeLinks.get(tree);
+  if (!link) throw new TypeError(`${name} is ${describe(tree)}; pass a tree from createTree().`);
+  link.pass.checkAlive();
+  if (link.pass.device !== device) throw new TypeError(`${name} belongs to another device; create both on one.`);
+  if (tree.kind !== kind) {
+    throw new TypeError(
+      `${name} holds '${tree.kind}' volumes, but this pass is for a tree of '${kind}'; create both alike.`,
+    );
+  }
+  if (!link.built) throw new Error(`${name} has not been built; call its encode() first.`);
+  return { built: link.built, buildReport: link.pass.report };
+}
+
+function standIn() {
+  const part = { buffer: ANY_SPAN.buffer, offset: 0, size: 0 };
+  const parts = { nodes: part, leaves: part, volumes: part, bucketRoom: 1 };
+  return {
+    built: { parts, volumes: null, count: ANY_SPAN, most: 2 ** 32, tagged: false, serial: 0 },
+    buildReport: null,
+  };
+}
+
+/** Checks a tree, and adds what its build reported to the pass's own report. */
+export function useTree(pass: PassBuilder, commands: Commands, name: string, tree: Tree, kind: Kind): BuiltTree {
+  const { built, buildReport } = tree === ANY_TREE ? standIn() : builtTreeOf(pass, name, tree, kind);
+  commands.run(pass.kernel(checkSource, {}, 1), 1, { serial: built.serial, buildReport, report: pass.report });
+  return built;
+}
+
+/** Throws for the mistakes that only the GPU could see, in a pass that searches a tree. `builder` made that tree. */
+export function checkTreeFlags(label: string, status: Status, builder = 'encode() of its tree'): void {
+  checkFlags(label, status);
+  if (status.flags & StatusFlag.STATIC_MISSING) {
+    throw new Error(`${label}: the last ${builder} had not run; submit its encoder before that of encode().`);
+  }
+}

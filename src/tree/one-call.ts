@@ -1,0 +1,48 @@
+import { invalidVolume } from '../checks/values.js';
+import { type OneCallSteps, oneCall, readValid } from '../gpu/one-call.js';
+import type { TuningOptions } from '../gpu/tuning.js';
+import { floatsPerVolume, type Volumes } from '../kinds/kinds.js';
+import { createTree } from './tree.js';
+import type { Tree } from './types.js';
+
+export interface TreeArrays extends TuningOptions {
+  /** What the caller calls the volumes. */
+  name: string;
+  volumes: Volumes;
+  filters?: Uint32Array;
+  groups?: Uint32Array;
+}
+
+/** The frame of a one-call function that builds a tree, and then lets `work` search it. */
+export function oneCallOnTree<I, T>(
+  device: GPUDevice,
+  label: string,
+  { name, volumes, filters, groups, tuning }: TreeArrays,
+  prepare: (upload: OneCallSteps['upload']) => I,
+  work: (inputs: I & { tree: Tree }, run: OneCallSteps['run']) => Promise<T>,
+): Promise<T> {
+  const { kind, data } = volumes;
+  const count = data.length / floatsPerVolume(kind);
+  return oneCall(
+    device,
+    label,
+    (upload) => ({
+      set: {
+        count,
+        volumes: upload(name, data),
+        filters: filters && upload('filters', filters),
+        groups: groups && upload('groups', groups),
+      },
+      inputs: prepare(upload),
+    }),
+    ({ set, inputs }, run) =>
+      run(
+        createTree(device, { kind, maxObjects: count, maxEncodes: 1, tuning, label }),
+        (tree, encoder) => tree.encode(encoder, set),
+        async (tree) => {
+          await readValid(tree, (index) => invalidVolume(name, index));
+          return work({ ...inputs, tree }, run);
+        },
+      ),
+  );
+}
