@@ -16,7 +16,7 @@ const MOST_FOR_PEERS = 2e5;
 const SAMPLE = 100;
 
 /** A query pass with its tree, as one pass. With `rebuilds`, each frame builds the tree again. */
-function onTree<I, R>(
+function onTree<I extends object, R>(
   bench: Bench,
   volumes: gpu.Volumes,
   rebuilds: boolean,

@@ -59,18 +59,13 @@ fn slabsFor(start: vec3f, direction: vec3f, first: f32, last: f32) -> Slabs {
 // The steps at which a ray enters and leaves something. Only `meets` allows for rounding.
 struct Crossing { meets: bool, enter: f32, exit: f32 }
 
-// After Ize (2013), but with no infinity. The bounds grow by `blur` times their and the ray's distance from the origin.
-fn crossBounds(slabs: Slabs, bounds: Bounds, blur: f32) -> Crossing {
+// After Ize (2013), but with no infinity.
+fn crossBounds(slabs: Slabs, bounds: Bounds) -> Crossing {
   let falls = slabs.flips != vec3i(0);
   let near = shrunkKeys(select(bounds.lo, bounds.hi, falls), slabs.flips);
   let far = shrunkKeys(select(bounds.hi, bounds.lo, falls), slabs.flips);
-  var toNear = settled(near - slabs.start);
-  var toFar = settled(far - slabs.start);
-  if blur > 0 {
-    let growth = sumOf(settled((max(abs(near), abs(far)) + abs(slabs.start)) * blur));
-    toNear = settled(toNear - growth);
-    toFar = settled(toFar + growth);
-  }
+  let toNear = settled(near - slabs.start);
+  let toFar = settled(far - slabs.start);
   let enter = max(largestOf(max(toNear, -slabs.reach) * slabs.inverse - slabs.open), slabs.first);
   let exit = min(smallestOf(min(toFar, slabs.reach) * slabs.inverse + slabs.open), slabs.last);
   let reaches = all((toNear <= slabs.reach) & (toFar >= -slabs.reach));

@@ -20,6 +20,38 @@ fn readRay(at: u32) -> Ray {
   return Ray(origin, bitcast<f32>(queries[at + 3u]), direction, bitcast<f32>(queries[at + 7u]));
 }
 
+var<private> hitSlot: u32;
+
+fn keepIfFirst(walk: ptr<function, TreeWalk>) {
+  if comesBefore((*walk).steps, (*walk).id, (*walk).limit, (*walk).tieId) {
+    (*walk).limit = (*walk).steps;
+    (*walk).tieId = (*walk).id;
+    hitSlot = (*walk).slot;
+  }
+}
+
+// Returns the steps to the bounds of each leaf that the quick test of a triangle is unsure of; otherwise MISSED.
+fn tryLeaves(walk: ptr<function, TreeWalk>, quickly: bool) -> vec4f {
+  var unsure = vec4f(MISSED);
+  loop {
+    if takeLeaf(walk) {
+      let toBounds = (*walk).steps;
+#if $Kind == Triangle
+      let triangle = volumeInSlot((*walk).map, (*walk).slot);
+      var steps = quickStepsToTriangle((*walk).beam, triangle);
+      if !quickly { steps = paddedStepsToTriangle((*walk).beam, triangle); }
+      unsure = select(unsure, vec4f(toBounds), vec4(steps == UNSURE) & (vec4u((*walk).slot % BUCKET) == vec4u(0, 1, 2, 3)));
+      (*walk).steps = select(max(steps, toBounds), MISSED, steps == UNSURE);
+#else
+      (*walk).steps = volumeStepsRay(walk, (*walk).slot, toBounds);
+#end
+      keepIfFirst(walk);
+    }
+    continuing { break if !hasLeaf(walk); }
+  }
+  return unsure;
+}
+
 fn main(thread: u32) {
   if thread >= queryCount() { return; }
   let task = tasks[thread];
@@ -27,19 +59,21 @@ fn main(thread: u32) {
   if !isValidRay(ray) { reportInvalid(task.query); }
   var walk: TreeWalk;
   startRayWalk(&walk, ray, TreeFilter(task.mask, task.ignoreGroup));
-  var hitSlot = 0u;
-  while nextBucketRay(&walk) {
-    while takeLeaf(&walk) {
-      if measureLeafRay(&walk) {
-        walk.limit = walk.steps;
-        walk.tieId = walk.id;
-        hitSlot = walk.slot;
-      }
+  loop {
+    // The padded test of a triangle stands outside this loop, so that lanes that are sure do not pay for it.
+    loop {
+      enterBucketRay(&walk);
+      walk.leafSteps = tryLeaves(&walk, true);
+      if !chargeVisits(walk.visits, params.budget) || (params.takesAny != 0u && walk.tieId != $FREE_SLOTu) { walk.waiting = 0u; }
+      walk.visits %= VISITS_IN_A_CHARGE;
+      leaveBucket(&walk);
+      continuing { break if (walk.link == END) | hasLeaf(&walk); }
     }
-    if !chargeVisits(walk.visits, params.budget) || (params.takesAny != 0u && walk.tieId != $FREE_SLOTu) { walk.waiting = 0u; }
-    walk.visits %= VISITS_IN_A_CHARGE;
+#if $Kind == Triangle
+    _ = tryLeaves(&walk, false);
+#end
+    continuing { break if walk.link == END; }
   }
-  _ = chargeVisits(walk.visits, params.budget);
 
   let hits = walk.tieId != $FREE_SLOTu;
   ids[task.query] = walk.tieId;

@@ -47,16 +47,19 @@ fn main(thread: u32) {
   bestSteps[$k] = walk.limit;
   bestIds[$k] = $FREE_SLOTu;
 #end
-  while nextBucketNearest(&walk) {
-    while takeLeaf(&walk) {
-      if measureLeafNearest(&walk) { insert(walk.steps, walk.id); }
+  loop {
+    enterBucketNearest(&walk);
+    loop {
+      if takeLeaf(&walk) && measureLeafNearest(&walk) { insert(walk.steps, walk.id); }
       walk.limit = bestSteps[$NEAREST - 1];
       walk.tieId = bestIds[$NEAREST - 1];
+      continuing { break if !hasLeaf(&walk); }
     }
     if !chargeVisits(walk.visits, params.budget) { walk.waiting = 0u; }
     walk.visits %= VISITS_IN_A_CHARGE;
+    leaveBucket(&walk);
+    continuing { break if walk.link == END; }
   }
-  _ = chargeVisits(walk.visits, params.budget);
 
   let first = task.query * $NEAREST;
 #for k in 0..$NEAREST

@@ -3,7 +3,7 @@
 #include "beam.wgsl"
 
 fn stepsToBounds(beam: Beam, bounds: Bounds) -> f32 {
-  let crossing = crossBounds(beam.slabs, bounds, 0);
+  let crossing = crossBounds(beam.slabs, bounds);
   return select(MISSED, crossing.enter, crossing.meets);
 }
 
@@ -48,7 +48,8 @@ fn clipToPolytope(given: Passage, direction: vec3f, shape: Polytope, count: u32)
   let extent = max(abs(shape.corners[0]), max(abs(shape.corners[1]), abs(shape.corners[2]))) + halfSpan(shape.axes);
   var passage = given;
   var edges = shape.edges;
-  for (var step = 0u; (step < count) & (passage.enter <= passage.exit); step++) {
+  var step = 0u;
+  loop {
     if step == 12u { edges = WORLD_AXES; }
     let world = vec3f(vec3u(step / 3u) == vec3u(1, 2, 3));
     let normal = unitOrZero(normalTo(unitOrZero(edges[0]), select(world, edges[1], step % 12u < 3u)));
@@ -61,6 +62,8 @@ fn clipToPolytope(given: Passage, direction: vec3f, shape: Polytope, count: u32)
     let steps = settled(vec3f(lowest - slack, largestOf(heights) + reach + slack, lowest)) / rate;
     passage = Passage(max(passage.enter, steps.x), min(passage.exit, steps.y), max(passage.likely, select(steps.z, steps.x, rate < SHALLOW)));
     edges = cycled(edges);
+    step++;
+    continuing { break if (step == count) | (passage.enter > passage.exit); }
   }
   return passage;
 }
@@ -77,10 +80,12 @@ fn stepsToObb(beam: Beam, box: Obb) -> f32 {
 
 // The most by which the edge functions may misplace a hit that they are sure of.
 const PLACING_ERROR = 0x1p-14f;
+// Stands for the steps to a triangle that only the padded test can give.
+const UNSURE = -LARGEST_FLOAT;
 
-// The edge functions of Woop, Benthin and Wald (2013), with a bound on their error, settle all but the rays that pass near
-// an edge, lie nearly in the plane or end near it. Those are tested against the padded triangle, so none slips through.
-fn stepsToTriangle(beam: Beam, triangle: Triangle) -> f32 {
+// The edge functions of Woop, Benthin and Wald (2013), with a bound on their error. They settle all but the rays that pass
+// near an edge, lie nearly in the plane or end near it.
+fn quickStepsToTriangle(beam: Beam, triangle: Triangle) -> f32 {
   let offsets = cornersAbout(triangle, beam.origin);
   let scale = unitScale(largestEntry(offsets) + TINY_LENGTH);
   let corners = settledColumns(offsets * scale);
@@ -91,20 +96,33 @@ fn stepsToTriangle(beam: Beam, triangle: Triangle) -> f32 {
   let error = sumOf(abs(x) + abs(y)) * (3 * ROUNDING_SLACK) + 1e-10;
   let isOutside = (smallestOf(areas) < -error) & (largestOf(areas) > error);
   let area = sumOf(abs(areas));
-  let likely = dot(abs(areas), z) / max(area, 1e-20);
-  let fromEnds = abs(likely * inverseOfScale(scale) - vec2f(beam.slabs.first, beam.slabs.last));
-  let isSure = (smallestOf(abs(areas)) > error) & (3 * error * (largestOf(z) - smallestOf(z)) < 0.5 * PLACING_ERROR * area)
-    & (min(fromEnds.x, fromEnds.y) > PLACING_ERROR * inverseOfScale(scale));
+  let isInside = (smallestOf(abs(areas)) > error) & (6 * error * (largestOf(z) - smallestOf(z)) < PLACING_ERROR * area);
+  let steps = settledScalar(z.x + dot(abs(areas), settled(z - z.x)) / max(area, 1e-20)) * inverseOfScale(scale);
+  let within = min(steps - beam.slabs.first, beam.slabs.last - steps);
+  let isSure = isOutside | (isInside & (abs(within) > PLACING_ERROR * inverseOfScale(scale)));
+  return select(UNSURE, select(steps, MISSED, isOutside | (within < 0)), isSure);
+}
 
+// Against the triangle padded for rounding, so that no ray slips between two.
+fn paddedStepsToTriangle(beam: Beam, triangle: Triangle) -> f32 {
   // The bounds stand for the last three axes, and give triangles in one upright plane the very same distance.
-  let box = crossBounds(beam.slabs, boundsOfTriangle(triangle), 0);
-  let ends = settled(vec3f(box.enter, box.exit, 0) * select(0f, scale, box.meets));
-  var passage = Passage(ends.x - abs(ends.x) * ROUNDING_SLACK, ends.y + abs(ends.y) * ROUNDING_SLACK, ends.x);
-  if isSure { passage = Passage(likely, likely, likely); }
+  let box = crossBounds(beam.slabs, boundsOfTriangle(triangle));
+  if !box.meets { return MISSED; }
+  let offsets = cornersAbout(triangle, beam.origin);
+  let scale = unitScale(largestEntry(offsets) + TINY_LENGTH);
+  let corners = settledColumns(offsets * scale);
   let edges = edgesOf(corners);
   let shape = Polytope(corners, mat3x3f(), settledColumns(edges * unitScale(largestEntry(edges))));
-  let steps = stepsOfPassage(beam, clipToPolytope(passage, beam.direction, shape, select(12u, 0u, isSure | isOutside)), scale);
-  return select(max(min(steps, box.exit), box.enter), MISSED, isOutside | !box.meets | (steps == MISSED));
+  let ends = settled(vec3f(box.enter, box.exit, 0) * scale);
+  let passage = Passage(ends.x - abs(ends.x) * ROUNDING_SLACK, ends.y + abs(ends.y) * ROUNDING_SLACK, ends.x);
+  let steps = stepsOfPassage(beam, clipToPolytope(passage, beam.direction, shape, 12), scale);
+  return select(max(min(steps, box.exit), box.enter), MISSED, steps == MISSED);
+}
+
+fn stepsToTriangle(beam: Beam, triangle: Triangle) -> f32 {
+  let steps = quickStepsToTriangle(beam, triangle);
+  if steps == UNSURE { return paddedStepsToTriangle(beam, triangle); }
+  return steps;
 }
 
 // The weights of the second and third corners, at the point of the triangle that is closest to the hit.
@@ -142,7 +160,7 @@ fn clipToSlabs(passage: Passage, beam: Beam, steps: f32, slabs: Aabb, normals: m
 }
 
 fn stepsToDop(beam: Beam, dop: Dop) -> f32 {
-  let box = crossBounds(beam.slabs, boundsOfDop(dop), 0);
+  let box = crossBounds(beam.slabs, boundsOfDop(dop));
   if !box.meets { return MISSED; }
   let spare = (abs(box.enter) + abs(box.exit)) * ROUNDING_SLACK;
   var passage = Passage(0, max(box.exit - box.enter, 0) + spare, 0);

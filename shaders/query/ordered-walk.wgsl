@@ -1,6 +1,7 @@
 // A walk that takes the nearer child first, along a ray or outward from a point. The farther child waits on a stack, which
-// has a place for every branch of the deepest tree there can be.
+// has a place for every branch of the deepest tree there can be. The loops are shaped as docs/architecture.md explains.
 #include "shapes.wgsl"
+#include "sweep.wgsl"
 #include "tree.wgsl"
 
 // A node, and the steps to its bounds.
@@ -16,6 +17,8 @@ struct TreeWalk {
   limit: f32,
   tieId: u32,
   visits: u32,
+  // The node to go on from, or END.
+  link: u32,
   waiting: u32,
   firstSlot: u32,
   leafSteps: vec4f,
@@ -24,7 +27,8 @@ struct TreeWalk {
   wanted: TreeFilter,
   beam: Beam,
   // The ray or the point in the tree's frame, and how far rounding may have moved it.
-  slabs: Slabs,
+  sweep: Sweep,
+  isTurned: bool,
   spot: vec3f,
   blur: f32,
   stack: array<Waiting, MAX_DEPTH>,
@@ -42,8 +46,8 @@ fn startWalk(walk: ptr<function, TreeWalk>, wanted: TreeFilter, limit: f32, isOp
   (*walk).tieId = $FREE_SLOTu;
   (*walk).visits = 0u;
   (*walk).leafSteps = vec4f(MISSED);
-  (*walk).stack[0] = Waiting(map.root, -FARTHEST);
-  (*walk).waiting = u32(isOpen && map.root != END);
+  (*walk).link = select(END, map.root, isOpen);
+  (*walk).waiting = 0u;
 }
 
 fn inTurnedFrame(frame: Frame, point: vec3f) -> vec3f {
@@ -55,13 +59,16 @@ fn startRayWalk(walk: ptr<function, TreeWalk>, ray: Ray, wanted: TreeFilter) {
   let beam = beamOf(ray);
   let frame = readTreeFrame();
   (*walk).beam = beam;
-  (*walk).slabs = beam.slabs;
-  (*walk).blur = 0;
-  if frame.turned != 0u {
-    (*walk).slabs = slabsFor(inTurnedFrame(frame, ray.origin), settled(beam.direction * frame.axes), beam.slabs.first, beam.slabs.last);
-    (*walk).blur = 2 * ROUNDING_SLACK;
-  }
   startWalk(walk, wanted, beam.slabs.last, canHit(ray));
+  let root = blockAround(nodeAt((*walk).map.root).bounds, false);
+  let extent = largestOf(abs(root.centre) + abs(root.half));
+  (*walk).isTurned = frame.turned != 0u;
+  (*walk).sweep = sweepFor(shrunk(ray.origin), beam.direction, beam.slabs.first, 0, extent);
+  if frame.turned != 0u {
+    let start = inTurnedFrame(frame, ray.origin);
+    let blur = sumOf(abs(start)) * (2 * ROUNDING_SLACK);
+    (*walk).sweep = sweepFor(start, settled(beam.direction * frame.axes), beam.slabs.first, blur, extent);
+  }
 }
 
 // So does a point that is not finite, and a maxDistance that is negative or NaN.
@@ -86,8 +93,11 @@ fn limitWalk(walk: ptr<function, TreeWalk>, distance: f32) {
 }
 
 fn boundsStepsRay(walk: ptr<function, TreeWalk>, bounds: Bounds) -> f32 {
-  let crossing = crossBounds((*walk).slabs, bounds, select(0f, (*walk).blur, $TURNABLE));
-  return select(MISSED, crossing.enter, crossing.meets);
+#if $TURNABLE
+  return sweepBlock((*walk).sweep, blockAround(bounds, (*walk).isTurned));
+#else
+  return sweepBounds((*walk).sweep, bounds);
+#end
 }
 
 fn boundsStepsNearest(walk: ptr<function, TreeWalk>, bounds: Bounds) -> f32 {
@@ -100,15 +110,31 @@ fn boundsStepsNearest(walk: ptr<function, TreeWalk>, bounds: Bounds) -> f32 {
   return select(gap, MISSED, bounds.lo.x == NOWHERE.lo.x);
 }
 
+// The children of a branch, and the steps to each.
+struct Children { links: vec2u, steps: vec2f }
+
+fn childrenRay(walk: ptr<function, TreeWalk>, link: u32) -> Children {
+  let at = (*walk).map.forks + FORK_QUADS * (link / 2u - 1u);
+  let left = quadAt(at);
+  let right = quadAt(at + 1u);
+  let halves = quadAt(at + 2u).xyz;
+  let leftSteps = sweepBlock((*walk).sweep, Block(bitcast<vec3f>(left.xyz), leftHalf(halves)));
+  let rightSteps = sweepBlock((*walk).sweep, Block(bitcast<vec3f>(right.xyz), rightHalf(halves)));
+  return Children(vec2u(left.w, right.w), vec2f(leftSteps, rightSteps));
+}
+
+// By the exact bounds, so that the ids can settle ties among many objects in one place.
+fn childrenNearest(walk: ptr<function, TreeWalk>, link: u32) -> Children {
+  let at = (*walk).map.forks + FORK_QUADS * (link / 2u - 1u);
+  let links = vec2u(quadAt(at).w, quadAt(at + 1u).w);
+  return Children(links, vec2f(boundsStepsNearest(walk, nodeAt(links.x).bounds), boundsStepsNearest(walk, nodeAt(links.y).bounds)));
+}
+
 // The steps to the volume in a slot, given those to its bounds. They are never fewer, so the order of the walk cannot
 // change which is first.
 fn volumeStepsRay(walk: ptr<function, TreeWalk>, slot: u32, toBounds: f32) -> f32 {
-#if $Shape == Aabb || $Shape == Point
-  return toBounds;
-#else
   (*walk).beam.notBefore = max(toBounds - abs(toBounds) * ROUNDING_SLACK, (*walk).beam.slabs.first);
   return max(stepsTo$Shape((*walk).beam, volumeInSlot((*walk).map, slot)), toBounds);
-#end
 }
 
 fn volumeStepsNearest(walk: ptr<function, TreeWalk>, slot: u32, toBounds: f32) -> f32 {
@@ -120,22 +146,34 @@ fn volumeStepsNearest(walk: ptr<function, TreeWalk>, slot: u32, toBounds: f32) -
 }
 
 // The next node from the stack that may still hold something, or END.
-fn popWanted(walk: ptr<function, TreeWalk>) -> u32 {
+fn popWanted(walk: ptr<function, TreeWalk>, settlesTies: bool) -> u32 {
   var link = END;
-  while (link == END) & ((*walk).waiting > 0u) {
-    (*walk).waiting--;
+  loop {
+    let isEmpty = (*walk).waiting == 0u;
+    (*walk).waiting -= u32(!isEmpty);
     let node = (*walk).stack[(*walk).waiting];
-    if node.steps < (*walk).limit || (node.steps == (*walk).limit && lowestIdUnder((*walk).map, node.link) < (*walk).tieId) {
-      link = node.link;
-    }
+    var isWanted = !isEmpty & (node.steps <= (*walk).limit);
+    if settlesTies && isWanted && node.steps == (*walk).limit { isWanted = lowestIdUnder((*walk).map, node.link) < (*walk).tieId; }
+    link = select(END, node.link, isWanted);
+    continuing { break if isWanted | ((*walk).waiting == 0u); }
   }
   return link;
 }
 
+// Once done with a bucket, finds the node to go on from.
+fn leaveBucket(walk: ptr<function, TreeWalk>) { (*walk).link = popWanted(walk, true); }
+
+fn nearestLeafSteps(walk: ptr<function, TreeWalk>) -> f32 {
+  let steps = (*walk).leafSteps;
+  return min(min(steps.x, steps.y), min(steps.z, steps.w));
+}
+
+fn hasLeaf(walk: ptr<function, TreeWalk>) -> bool { return nearestLeafSteps(walk) <= (*walk).limit; }
+
 // Makes the nearest of the bucket's leaves that are left the candidate, with the steps to its bounds.
 fn takeLeaf(walk: ptr<function, TreeWalk>) -> bool {
   let steps = (*walk).leafSteps;
-  let least = min(min(steps.x, steps.y), min(steps.z, steps.w));
+  let least = nearestLeafSteps(walk);
   let leaf = select(select(select(3u, 2u, steps.z == least), 1u, steps.y == least), 0u, steps.x == least);
   let isLeaf = vec4u(leaf) == vec4u(0, 1, 2, 3);
   (*walk).leafSteps = select(steps, vec4f(MISSED), isLeaf);
@@ -145,43 +183,38 @@ fn takeLeaf(walk: ptr<function, TreeWalk>) -> bool {
   return least <= (*walk).limit;
 }
 
-#for Way in Ray Nearest
-fn nodeSteps$Way(walk: ptr<function, TreeWalk>, link: u32, node: Node) -> f32 {
-  return select(MISSED, boundsSteps$Way(walk, node.bounds), allowsNode((*walk).map, (*walk).wanted, link));
-}
+fn isBranch(link: u32) -> bool { return (link != END) & (link % 2u == 0u); }
 
-// Goes on to the next bucket that may hold something, and measures its leaves.
-fn nextBucket$Way(walk: ptr<function, TreeWalk>) -> bool {
-  var link = popWanted(walk);
-  var first = nodeAt(link).first;
-  while (link != END) & (link % 2u == 0u) {
-    let left = nodeAt(first);
-    let right = nodeAt(left.escape);
-    let leftSteps = nodeSteps$Way(walk, first, left);
-    let rightSteps = nodeSteps$Way(walk, left.escape, right);
-    let leftIsNear = leftSteps <= rightSteps;
-    let far = Waiting(select(first, left.escape, leftIsNear), max(leftSteps, rightSteps));
-    (*walk).stack[(*walk).waiting] = far;
-    (*walk).waiting += u32(far.steps <= (*walk).limit);
-    (*walk).visits += 2u;
-    link = select(left.escape, first, leftIsNear);
-    first = select(right.first, left.first, leftIsNear);
-    if min(leftSteps, rightSteps) > (*walk).limit {
-      link = popWanted(walk);
-      first = nodeAt(link).first;
+#for Way in Ray Nearest
+// Goes down from the walk's node to the next bucket that may hold something, if there is one, and measures its leaves.
+fn enterBucket$Way(walk: ptr<function, TreeWalk>) {
+  var link = (*walk).link;
+  loop {
+    if isBranch(link) {
+      let children = children$Way(walk, link);
+      let left = select(MISSED, children.steps.x, allowsNode((*walk).map, (*walk).wanted, children.links.x));
+      let right = select(MISSED, children.steps.y, allowsNode((*walk).map, (*walk).wanted, children.links.y));
+      let links = select(children.links.yx, children.links, left <= right);
+      let steps = select(vec2f(right, left), vec2f(left, right), left <= right);
+      if steps.y <= (*walk).limit {
+        (*walk).stack[(*walk).waiting] = Waiting(links.y, steps.y);
+        (*walk).waiting++;
+      }
+      (*walk).visits += 2u;
+      link = links.x;
+      if steps.x > (*walk).limit { link = popWanted(walk, false); }
     }
+    continuing { break if !isBranch(link); }
   }
-  if link == END { return false; }
   let firstSlot = link / 2u * BUCKET;
   (*walk).firstSlot = firstSlot;
   (*walk).visits += BUCKET;
 #for k in 0..4
   let leaf$k = leafAt((*walk).map, firstSlot + $k);
-  let isAllowed$k = allowsLeaf((*walk).map, (*walk).wanted, firstSlot + $k, leaf$k);
-  (*walk).leafSteps[$k] = select(MISSED, boundsSteps$Way(walk, Bounds(leaf$k.lo, leaf$k.hi)), isAllowed$k);
+  let isThere$k = (link != END) & (leaf$k.lo.x != NOWHERE.lo.x) & allowsLeaf((*walk).map, (*walk).wanted, firstSlot + $k, leaf$k);
+  (*walk).leafSteps[$k] = select(MISSED, boundsSteps$Way(walk, Bounds(leaf$k.lo, leaf$k.hi)), isThere$k);
   (*walk).leafIds[$k] = leaf$k.id;
 #end
-  return true;
 }
 
 // Measures the candidate's own volume, and tells whether that is within the limit.
@@ -194,8 +227,11 @@ fn nextCandidate$Way(walk: ptr<function, TreeWalk>) -> bool {
   loop {
     if takeLeaf(walk) {
       if measureLeaf$Way(walk) { break; }
-    } else if !nextBucket$Way(walk) {
-      return false;
+    } else {
+      // A walk that has visited nothing is in no bucket yet.
+      if (*walk).visits > 0u { leaveBucket(walk); }
+      if (*walk).link == END { return false; }
+      enterBucket$Way(walk);
     }
   }
   (*walk).distance = distanceOf((*walk).steps, (*walk).beam.range);

@@ -19,12 +19,12 @@ fn quadAt(at: u32) -> vec4u { return tree[at]; }
 const HEADER_QUADS = 8u;
 
 // The root, and the quads at which each table starts.
-struct TreeMap { root: u32, nodeTags: u32, leafFilters: u32, leaves: u32, volumes: u32 }
+struct TreeMap { root: u32, nodeTags: u32, leafFilters: u32, leaves: u32, forks: u32, volumes: u32 }
 
 fn readTreeMap() -> TreeMap {
   let counts = quadAt(4);
   let root = select(select(END, bucketLink(0), counts.x > 0u), branchLink(0), counts.z != 0u);
-  return TreeMap(root, HEADER_QUADS + NODE_TAGS * counts.y, HEADER_QUADS + LEAF_FILTERS * counts.y, quadAt(5).x, quadAt(5).y);
+  return TreeMap(root, HEADER_QUADS + NODE_TAGS * counts.y, HEADER_QUADS + LEAF_FILTERS * counts.y, quadAt(5).x, quadAt(5).y, quadAt(5).z);
 }
 
 fn readTreeFrame() -> Frame {

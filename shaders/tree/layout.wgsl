@@ -1,7 +1,7 @@
 // A tree is one buffer in two parts, each small enough to bind. `leaves` holds the objects in sorted order, in
 // buckets of BUCKET. `nodes` holds a header, a binary radix tree over the buckets (Karras, 2012) with escape
-// links, so that a walk needs no stack, and the tags. A tree that queries share has a third part, with a copy of each
-// leaf's volume, and is also bound whole.
+// links, so that a walk needs no stack, and the tags. A tree that queries share has two more parts, its forks and a
+// copy of each leaf's volume, and is also bound whole.
 #include "../lib/bounds.wgsl"
 #include "frame.wgsl"
 #export BUCKET MAX_BUCKETS QUADS_PER_BUCKET NODE_TAGS LEAF_FILTERS Leaf TreeHeader
@@ -18,7 +18,7 @@ struct Leaf { lo: vec3i, id: u32, hi: vec3i, group: u32 }
 struct Node { bounds: Bounds, first: u32, escape: u32 }
 
 // Without branches, each bucket's escape is the next bucket. The padding keeps nodes within cache lines.
-// `firstLeaf` and `firstVolume` say at which quads of the buffer the other parts start.
+// The last three say at which quads of the buffer the other parts start.
 struct TreeHeader {
   frame: Frame,
   bucketCount: u32,
@@ -26,7 +26,8 @@ struct TreeHeader {
   hasBranches: u32,
   objectCount: u32,
   firstLeaf: u32,
-  @size(44) firstVolume: u32,
+  firstFork: u32,
+  @size(40) firstVolume: u32,
 }
 struct TreeNodes { header: TreeHeader, quads: array<vec4u> }
 

@@ -26,7 +26,7 @@ export function createTreeBuilder(pass: PassBuilder, mostSorted: number, setting
 
   return (
     commands: Commands,
-    { nodes, leaves, volumes: copies, bucketRoom }: TreeBuffer,
+    { nodes, leaves, forks, volumes: copies, bucketRoom }: TreeBuffer,
     set: ObjectSet,
     order: Order,
     tagged: boolean,
@@ -41,6 +41,7 @@ export function createTreeBuilder(pass: PassBuilder, mostSorted: number, setting
         sorted: entries !== null,
         bucketRoom,
         firstLeaf: leaves.offset / QUAD_BYTES,
+        firstFork: forks.offset / QUAD_BYTES,
         firstVolume: copies.offset / QUAD_BYTES,
         firstIndex,
         objectCount,

@@ -50,7 +50,7 @@ function builtTreeOf({ device }: PassBuilder, name: string, tree: Tree, kind: Ki
 
 function standIn() {
   const part = { buffer: ANY_SPAN.buffer, offset: 0, size: 0 };
-  const parts = { nodes: part, leaves: part, volumes: part, bucketRoom: 1 };
+  const parts = { nodes: part, leaves: part, forks: part, volumes: part, bucketRoom: 1 };
   return {
     built: { parts, volumes: null, count: ANY_SPAN, most: 2 ** 32, tagged: false, serial: 0 },
     buildReport: null,

@@ -1,7 +1,8 @@
 import copyVolumesSource from '../../shaders/tree/copy-volumes.kernel.wgsl';
+import forksSource from '../../shaders/tree/forks.kernel.wgsl';
 import { BUCKET, MAX_BUCKETS, TreeHeader } from '../../shaders/tree/layout.wgsl';
 import { checkInteger, checkKind } from '../checks/values.js';
-import { checkDevice, checkLimit, roundUp } from '../gpu/device.js';
+import { checkDevice, roundUp } from '../gpu/device.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
@@ -25,9 +26,8 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
   const { report } = pass;
   const setting = `maxObjects ${maxObjects}`;
   const stride = KINDS[kind].isItsBounds ? 0 : roundUp(bytesPerVolume(kind), QUAD_BYTES);
-  const parts = createTreeBuffer(pass, maxObjects, setting, stride);
+  const parts = createTreeBuffer(pass, maxObjects, setting, { volumeBytes: stride });
   const { buffer } = parts.nodes;
-  checkLimit(pass.device, buffer.size, setting);
   const bindSet = createSetBinder(pass, { kind, capacity: maxObjects, setting: 'maxObjects', report, firstIndex: 0 });
   const order = createOrdering(pass, maxObjects, Math.max(maxObjects, 1), setting);
   const build = createTreeBuilder(pass, Math.max(maxObjects, 1), setting);
@@ -39,6 +39,11 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
       const set = bindSet(commands, inputs);
       // A query may bring a filter to any tree, and settles ties by the tags.
       build(commands, parts, set, order(commands, set, true), true);
+      commands.run(pass.kernel(forksSource, {}), set.count.threads(BUCKET), {
+        objectCount: set.count,
+        nodes: parts.nodes,
+        forks: parts.forks,
+      });
       if (volumes) {
         commands.run(pass.kernel(copyVolumesSource, kindOptions(kind)), set.count.threads(), {
           stride: stride / 4,
