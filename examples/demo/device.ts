@@ -1,10 +1,12 @@
 import { isSoftwareAdapter, type Span } from 'webgpu-broadphase';
 
-/** A device with default limits, and timestamps if the adapter has them. */
+/** A device with buffers as large as a tree of a million k-DOPs needs, and timestamps if the adapter has them. */
 export async function requestDevice(): Promise<GPUDevice> {
   const adapter = await navigator.gpu?.requestAdapter({ powerPreference: 'high-performance' });
   if (!adapter) throw new Error('There is no WebGPU adapter.');
+  const { maxStorageBufferBindingSize } = adapter.limits;
   return adapter.requestDevice({
+    requiredLimits: { maxStorageBufferBindingSize },
     requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
   });
 }

@@ -4,6 +4,7 @@ struct View { viewProjection: mat4x4f, frustumToWorld: mat4x4f }
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> matrices: array<mat4x4f>;
+// 1 for an object that overlaps another, and 2 for the one under the pointer.
 @group(0) @binding(2) var<storage> overlapping: array<u32>;
 @group(0) @binding(3) var<storage> volumes: array<DrawnVolume>;
 // The normals of a volume's slabs, and then the same reversed.
@@ -15,7 +16,7 @@ fn pointAt(world: vec3f, colour: vec3f) -> Point { return Point(view.viewProject
 
 @vertex fn solid(@location(0) position: vec3f, @location(1) id: u32) -> Point {
   let colour = select(vec3f(0.42, 0.58, 0.86), vec3f(1, 0.48, 0.27), overlapping[id] != 0u);
-  return pointAt((matrices[id] * vec4f(position, 1)).xyz, colour);
+  return pointAt((matrices[id] * vec4f(position, 1)).xyz, select(colour, vec3f(1.2), overlapping[id] == 2u));
 }
 
 @fragment fn lit(point: Point) -> @location(0) vec4f {

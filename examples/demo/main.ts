@@ -4,7 +4,8 @@ import { camerasFor } from './cameras.js';
 import { type Content, generatedContent, modelContent } from './content.js';
 import { describeAdapter, requestDevice } from './device.js';
 import { OUTLINES } from './outlines.js';
-import { canvas, onFiles, say, showAdapter, showFigures, trackDragging } from './page.js';
+import { canvas, onFiles, say, showAdapter, showFigures, trackDragging, trackPointer } from './page.js';
+import { rayThrough } from './picker.js';
 import { createRenderer, type Renderer } from './renderer.js';
 import { createScreen } from './screen.js';
 import { createSimulation, type Fitting, type Simulation } from './simulation.js';
@@ -25,6 +26,7 @@ async function start(): Promise<void> {
   const format = navigator.gpu.getPreferredCanvasFormat();
   const nextScreen = createScreen(device, canvas, format);
   const drag = trackDragging();
+  const pointer = trackPointer();
 
   const count = adapter.software ? 1000 : matchMedia('(pointer: coarse)').matches ? 10_000 : 100_000;
   const settings = { kind: 'obb', method: 'tight', count, wireframes: true, paused: false };
@@ -78,7 +80,12 @@ async function start(): Promise<void> {
     const { size, target } = nextScreen();
     const cameras = camerasFor(simulation.content, time, size[0] / 2 / size[1], drag);
     const encoder = device.createCommandEncoder();
-    simulation.encode(encoder, time, frustumFromMatrix(cameras[0]));
+    simulation.encode(
+      encoder,
+      time,
+      frustumFromMatrix(cameras[0]),
+      pointer.place && rayThrough(cameras[0], pointer.place),
+    );
     renderer.encode(encoder, target, size, cameras, settings.wireframes);
     device.queue.submit([encoder.finish()]);
     if (now - lastFigures > 250) {

@@ -41,3 +41,16 @@ export function trackDragging(): { yaw: number; pitch: number } {
   });
   return angles;
 }
+
+/** Returns where the pointer is in the camera's half of the canvas, in clip space, while it is there. */
+export function trackPointer(): { place?: number[] } {
+  const pointer: { place?: number[] } = {};
+  canvas.addEventListener('pointermove', ({ offsetX, offsetY }) => {
+    const x = (4 * offsetX) / canvas.clientWidth - 1;
+    pointer.place = x <= 1 ? [x, 1 - (2 * offsetY) / canvas.clientHeight] : undefined;
+  });
+  canvas.addEventListener('pointerleave', () => {
+    pointer.place = undefined;
+  });
+  return pointer;
+}

@@ -1,4 +1,4 @@
-// One frame of the engine: fit, transform, pairs and cull, all in the caller's encoder.
+// One frame of the engine: fit, transform, pairs, cull and picking, all in the caller's encoder.
 import {
   createDrawCuller,
   createFitter,
@@ -13,8 +13,10 @@ import { outputsWgsl } from 'webgpu-broadphase/wgsl';
 import type { Content } from './content.js';
 import { upload } from './device.js';
 import highlightSource from './highlight.wgsl?raw';
+import markPickedSource from './mark-picked.wgsl?raw';
 import moveSource from './move.wgsl?raw';
 import type { DrawnKind } from './outlines.js';
+import { createPicker } from './picker.js';
 import { createTimer } from './timer.js';
 
 const STAGES = ['fit', 'transform', 'pairs', 'cull'];
@@ -46,10 +48,12 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
   const { positions, meshOfObject, matrices, overlapping, clock } = buffers;
   const move = await kernel(device, moveSource, [clock, matrices]);
   const highlight = await kernel(device, outputsWgsl + highlightSource, [finder.status, finder.pairs, overlapping]);
+  const picker = await createPicker(device, transformer.volumes, count);
+  const markPicked = await kernel(device, markPickedSource, [picker.picked, overlapping]);
   const timer = createTimer(device, STAGES.length);
   let fitted = false;
 
-  function encode(encoder: GPUCommandEncoder, time: number, view: Frustum): void {
+  function encode(encoder: GPUCommandEncoder, time: number, view: Frustum, ray?: Float32Array<ArrayBuffer>): void {
     const [fit, transform, pairs, cull] = STAGES.map((_, stage) => ({ timestampWrites: timer.writes(stage) }));
     device.queue.writeBuffer(clock.buffer, 0, Float32Array.of(time, content.radius));
     if (!content.matrices) move(encoder, (pass) => pass.dispatchWorkgroups(Math.ceil(count / 64)));
@@ -69,10 +73,17 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
     highlight(encoder, (pass) =>
       pass.dispatchWorkgroupsIndirect(finder.dispatchArgs.buffer, finder.dispatchArgs.offset),
     );
+    picker.encode(encoder, ray);
+    if (ray) markPicked(encoder, (pass) => pass.dispatchWorkgroups(1));
   }
 
   async function readFigures() {
-    const [pairs, visible, times] = await Promise.all([finder.readStatus(), culler.readStatus(), timer.read()]);
+    const [pairs, visible, picked, times] = await Promise.all([
+      finder.readStatus(),
+      culler.readStatus(),
+      picker.read(),
+      timer.read(),
+    ]);
     const stages = STAGES.map((stage, k) => [
       k === 0 ? 'fit time (once)' : `${stage} time`,
       times[k] === undefined ? 'no timestamps' : `${times[k].toFixed(2)} ms`,
@@ -83,6 +94,7 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
       pairs: pairs.needed,
       ...unlisted,
       visible: visible.written,
+      'under the pointer': picked,
       ...Object.fromEntries(stages),
     };
   }
@@ -93,6 +105,7 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
       transformer,
       finder,
       culler,
+      picker,
       timer,
       ...Object.values(buffers).map((span) => span.buffer),
     ])

@@ -68,12 +68,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: NeighborFinder
   const searchOptions = { maxQueries: maxObjects, maxTargets: maxObjects, maxWastedTests, countVisits: false };
   const lists = createNeighborLists(pass, worklist, searchOptions, maxNeighbors);
 
-  function oneSet(commands: Commands, tree: BuiltTree, { count, filters, groups }: NeighborFinderInputs) {
-    if (count !== undefined || filters || groups) {
-      throw new TypeError(
-        "count, filters and groups describe volumes; pass those too, or give them to the tree's encode().",
-      );
-    }
+  function oneSet(commands: Commands, tree: BuiltTree) {
     const set = setOfTree(kind, tree, countLeaves(commands, "The tree's count", tree.count, []).count);
     return { queries: set, targets: set, tagged: tree.tagged };
   }
@@ -87,8 +82,9 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: NeighborFinder
   const record = pass.recorder((commands, inputs: NeighborFinderInputs) => {
     const margin = checkMargin(inputs.margin);
     const tree = useTree(pass, commands, 'tree', inputs.tree, kind);
+    const hasQueries = inputs.volumes || inputs.filters || inputs.groups || inputs.count !== undefined;
     lists.encode(commands, {
-      ...(inputs.volumes ? twoSets : oneSet)(commands, tree, inputs),
+      ...(hasQueries ? twoSets(commands, tree, inputs) : oneSet(commands, tree)),
       tree: tree.parts,
       margin,
     });

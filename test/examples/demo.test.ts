@@ -113,6 +113,20 @@ test('a bad file gets a message, with its name as text, and a good one its boxes
   expect(await message()).toBe('');
 });
 
+test('picks the object under the pointer', async () => {
+  const picked = async () => (await figures())['under the pointer'];
+  await drop(
+    'wall.obj',
+    'v 9 9 9\nv 9 9 9.1\nv 9.1 9 9\no speck\nf 1 2 3\nv 0 0 0\nv 8 8 0\nv 8 0 8\nv 0 8 8\no block\nf 4 5 6\nf 5 6 7\n',
+  );
+  await expect.poll(figures, PATIENCE).toMatchObject({ objects: '2', 'under the pointer': 'nothing' });
+  await page.mouse.move(300, 320);
+  await expect.poll(picked, PATIENCE).toBe('1');
+  await screenshot('picked');
+  await page.mouse.move(900, 320);
+  await expect.poll(picked, PATIENCE).toBe('nothing');
+});
+
 test('a model of lines alone shows its boxes', async () => {
   await drop('lines.obj', 'v 0 0 0\nv 2 3 4\nv 2 0 0\nv 0 3 4\no a\nl 1 2 3\no b\nl 3 4 1\n');
   await expect.poll(figures, PATIENCE).toMatchObject({ objects: '2', pairs: '1', visible: '2' });

@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
-import { findPairs } from 'webgpu-broadphase/cpu';
+import { findNeighbors, findPairs } from 'webgpu-broadphase/cpu';
+import { createBoids, SIGHT, STEP } from '../../examples/boids.js';
 import { createField } from '../../examples/draw-culled.js';
 import { createRows } from '../../examples/occlusion.js';
 import { createParticles } from '../../examples/particles.js';
 import { download } from '../../verify/device.js';
-import { sceneVolumes } from '../../verify/scenes.js';
+import { scenePoints, sceneVolumes } from '../../verify/scenes.js';
 import { device, submit, upload } from '../helpers/gpu.js';
+import { expectClose } from '../helpers/shapes.js';
 
 test('draw-culled draws every triangle in view, and follows the camera', async () => {
   const draw = await createField(device, 'r8unorm');
@@ -61,4 +63,23 @@ test('particles are pushed apart until none overlaps deeply', async () => {
   expect((await finder.readStatus()).flags).toBe(0);
   expect(deepPairs(initial)).toBeGreaterThan(500);
   expect(deepPairs(new Float32Array(await download(device, spheres)))).toBe(0);
+});
+
+test('boids steer by just the birds in sight', async () => {
+  const [positions, velocities] = [scenePoints(1000, 14), scenePoints(1000, 1, 2)];
+  const of = (data, bird) => [...data.subarray(3 * bird, 3 * bird + 3)];
+  const flock = Array.from({ length: 1000 }, (_, bird) => [...of(positions, bird), 0, ...of(velocities, bird), 0]);
+  const { birds, step } = await createBoids(device, Float32Array.from(flock.flat()));
+  step();
+  const moved = new Float32Array(await download(device, birds));
+  const { offsets, ids } = findNeighbors({ kind: 'point', data: positions }, { margin: SIGHT });
+  expect(ids.length).toBeGreaterThan(5000);
+  for (const [id, bird] of flock.entries()) {
+    const apart = [...ids.subarray(offsets[id], offsets[id + 1])].map((other) =>
+      flock[other].map((part, k) => part - bird[k]),
+    );
+    const pull = (k, d) => (d[4 + k] + d[k] * (Math.hypot(d[0], d[1], d[2]) / SIGHT - 0.5)) * (STEP / apart.length);
+    const velocity = [0, 1, 2].map((k) => apart.reduce((sum, d) => sum + pull(k, d), bird[4 + k]));
+    expectClose(moved.subarray(8 * id + 4, 8 * id + 7), velocity, 1e-5);
+  }
 });

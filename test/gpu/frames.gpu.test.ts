@@ -6,7 +6,7 @@ import { requestDevice, submit as submitOn, upload as uploadOn } from '../../ver
 import { buffersLeftBy } from '../../verify/instrument.js';
 import { sceneBoxes, sceneCamera } from '../../verify/scenes.js';
 import { device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
-import { PASSES } from '../helpers/passes.js';
+import { PASSES, QUERY_PASSES } from '../helpers/passes.js';
 import { aabbs, cube, IDENTITY, mesh } from '../helpers/shapes.js';
 
 const CREATORS = [
@@ -25,7 +25,7 @@ async function freshDevice({ onTestFinished }) {
   return fresh;
 }
 
-describe.each(PASSES)('the $name', ({ create, options, inputsFor, answerOf }) => {
+describe.each([...PASSES, ...QUERY_PASSES])('the $name', ({ create, options, inputsFor, answerOf }) => {
   test('shows nothing stale after a smaller or an empty frame, though no read waits for the last', async () => {
     const pass = await make(create, options);
     const counts = Array.from({ length: 60 }, (_, k) => [8, 3, 0, 5, 2][k % 5]);
@@ -61,7 +61,7 @@ describe.each(PASSES)('the $name', ({ create, options, inputsFor, answerOf }) =>
     vi.restoreAllMocks();
     expect(calls).toEqual([0, 0, 0]);
     const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.VERTEX;
-    for (const span of [pass.volumes ?? pass.pairs ?? pass.visible[0], pass.status])
+    for (const span of [pass.volumes ?? pass.pairs ?? pass.ids ?? pass.visible[0], pass.status])
       expect(span.buffer.usage & usage).toBe(usage);
   });
 

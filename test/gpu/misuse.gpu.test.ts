@@ -12,7 +12,7 @@ import {
 } from 'webgpu-broadphase';
 import { mat4 } from 'wgpu-matrix';
 import { device, frame, make, submit, upload } from '../helpers/gpu.js';
-import { PASSES } from '../helpers/passes.js';
+import { PASSES, QUERY_PASSES } from '../helpers/passes.js';
 import { aabbs, cube, IDENTITY } from '../helpers/shapes.js';
 
 async function expectRefusal(pass, inputs, wrong, message) {
@@ -25,7 +25,7 @@ async function expectRefusal(pass, inputs, wrong, message) {
   expect(await frame(pass, inputs)).toEqual(before);
 }
 
-describe.each(PASSES)('the $name', ({ create, options, inputsFor, main, capacity }) => {
+describe.each([...PASSES, ...QUERY_PASSES])('the $name', ({ create, options, inputsFor, main, capacity }) => {
   test.each([
     ['a bare buffer', (span) => span.buffer, /is a GPUBuffer; pass a span/],
     ['no span', () => undefined, /is undefined; pass a span/],

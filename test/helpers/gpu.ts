@@ -36,7 +36,17 @@ export async function wordsOf(span, count) {
   return [...new Uint32Array(await tools.download(device, span, 4 * count))];
 }
 
-const OPTIONS_AT = { computeMoments: 1, fitBounds: 1, transformBounds: 2, findPairs: 1, cull: 2, classify: 2 };
+const OPTIONS_AT = {
+  computeMoments: 1,
+  fitBounds: 1,
+  transformBounds: 2,
+  findPairs: 1,
+  findNeighbors: 1,
+  castRays: 2,
+  findNearest: 2,
+  cull: 2,
+  classify: 2,
+};
 const engine = (name, call) => ({
   name,
   ...Object.fromEntries(Object.keys(OPTIONS_AT).map((fn) => [fn, async (...args) => call(fn, args)])),

@@ -1,5 +1,16 @@
-import { createCuller, createFitter, createPairFinder, createTransformer, frustumFromMatrix } from 'webgpu-broadphase';
+import {
+  createCuller,
+  createFitter,
+  createNearestFinder,
+  createNeighborFinder,
+  createPairFinder,
+  createRayCaster,
+  createTransformer,
+  createTree,
+  frustumFromMatrix,
+} from 'webgpu-broadphase';
 import { mat4 } from 'wgpu-matrix';
+import { submit, upload as uploadOn } from '../../verify/device.js';
 import { upload } from './gpu.js';
 import { aabbs, cube, IDENTITY } from './shapes.js';
 
@@ -51,5 +62,56 @@ export const PASSES = [
     main: 'volumes',
     inputsFor: (count, put = upload) => ({ volumes: put(chain(count)), count, views: [everything] }),
     answerOf: ({ visible }) => visible[0].length,
+  },
+];
+
+/** Makes a pass bring its own tree, over one box that holds the whole chain. */
+const withTree = (create) => async (device, options) => {
+  const pass = await create(device, options);
+  const tree = await createTree(device, { kind: 'aabb', maxObjects: 1 });
+  const volumes = uploadOn(device, aabbs(cube(0, 99)).data);
+  submit(device, (encoder) => tree.encode(encoder, { volumes, count: 1 }));
+  return {
+    ...pass,
+    encode: (encoder, inputs) => pass.encode(encoder, { ...inputs, tree }),
+    destroy() {
+      for (const owned of [pass, tree, volumes.buffer]) owned.destroy();
+    },
+  };
+};
+
+const found = ({ ids }) => ids.filter((id) => id === 0).length;
+
+/** The passes that search a tree, likewise. */
+export const QUERY_PASSES = [
+  {
+    name: 'ray caster',
+    create: withTree(createRayCaster),
+    options: { kind: 'aabb', maxRays: 8 },
+    capacity: 'maxRays',
+    main: 'rays',
+    inputsFor: (count, put = upload) => ({
+      rays: put(Float32Array.from(times(count, (k) => [k, 1, -1, 0, 0, 0, 1, 9]).flat())),
+      count,
+    }),
+    answerOf: found,
+  },
+  {
+    name: 'nearest finder',
+    create: withTree(createNearestFinder),
+    options: { kind: 'aabb', maxPoints: 8, k: 1 },
+    capacity: 'maxPoints',
+    main: 'points',
+    inputsFor: (count, put = upload) => ({ points: put(new Float32Array(3 * count)), count }),
+    answerOf: found,
+  },
+  {
+    name: 'neighbor finder',
+    create: withTree(createNeighborFinder),
+    options: { kind: 'aabb', maxObjects: 8, maxNeighbors: 8 },
+    capacity: 'maxObjects',
+    main: 'volumes',
+    inputsFor: (count, put = upload) => ({ volumes: put(chain(count)), count }),
+    answerOf: found,
   },
 ];

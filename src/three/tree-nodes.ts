@@ -1,0 +1,180 @@
+// The walks of a shared tree, as TSL functions. They run the code of `treeWgsl`.
+// As a namespace, so that releases of three.js that lack some of it can still load this entry.
+import * as TSL from 'three/tsl';
+import type { Node, WebGPURenderer } from 'three/webgpu';
+import { describe } from '../checks/values.js';
+import { FREE_SLOT } from '../constants.js';
+import { declarationsIn, reachedFrom } from '../gpu/shader-text.js';
+import type { Tree } from '../tree/types.js';
+import { kitText } from '../wgsl/kit.js';
+import { treeWgsl } from '../wgsl/tree.js';
+import { nodeOf } from './bridge.js';
+
+type Float = Node<'float'> | number;
+type Uint = Node<'uint'> | number;
+
+export interface FilterNodes {
+  /** Only objects whose category shares a bit with this are found. The default is all bits. */
+  mask?: Uint;
+  /** No object of this group is found. The default, 0, ignores none. */
+  ignoreGroup?: Uint;
+}
+
+export interface RayNodes extends FilterNodes {
+  origin: Node<'vec3'>;
+  direction: Node<'vec3'>;
+  /** By default from 0 on, without end. */
+  tMin?: Float;
+  tMax?: Float;
+}
+
+export interface NearbyNodes extends FilterNodes {
+  point: Node<'vec3'>;
+  maxDistance?: Float;
+}
+
+export interface BoxNodes extends FilterNodes {
+  min: Node<'vec3'>;
+  max: Node<'vec3'>;
+}
+
+export interface FoundNodes {
+  id: Node<'uint'>;
+  distance: Node<'float'>;
+}
+
+export interface CandidateNodes extends FoundNodes {
+  /** From now on, the walk passes over what is farther than this. */
+  limit(distance: Float): void;
+}
+
+/** Call these inside a `Fn`. A callback runs for each candidate, and may use `Break()` and `Continue()`. */
+export interface TreeNodes {
+  /** The first hit. For none, `FREE_SLOT` and the largest float. */
+  castRay(ray: RayNodes): FoundNodes;
+  /** The nearest object, likewise. */
+  findNearest(query: NearbyNodes): FoundNodes;
+  /** Each object that the ray hits, roughly the nearest first. */
+  forEachHit(ray: RayNodes, visit: (candidate: CandidateNodes) => void): void;
+  /** Each object within `maxDistance`, roughly the nearest first. */
+  forEachNearby(query: NearbyNodes, visit: (candidate: CandidateNodes) => void): void;
+  /** Each object whose bounds meet the box. */
+  forEachOverlap(box: BoxNodes, visit: (candidate: { id: Node<'uint'> }) => void): void;
+}
+
+const LARGEST_FLOAT = 3.4028234e38;
+
+/** How each walk starts from two vectors, two floats and a filter, and how it goes on. */
+const WALKS = {
+  ray: { type: 'TreeWalk', start: 'startRayWalk(&walk, Ray(a, s, b, t), wanted)', next: 'nextHit' },
+  nearby: { type: 'TreeWalk', start: 'startNearestWalk(&walk, a, t, wanted)', next: 'nextNearby' },
+  box: { type: 'OverlapWalk', start: 'startOverlapWalk(&walk, Aabb(a, b), wanted)', next: 'nextOverlap' },
+};
+
+/** Declares a WGSL function on one walk, and calls it. */
+type Call = (step: string, signature: string, body: string, ...args: Node[]) => Node;
+
+let namesTaken = 0;
+
+/** The walks of a tree for TSL. The tree must be on the renderer's device, and be encoded before they run. */
+export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
+  if (!tree?.binding) throw new TypeError(`tree is ${describe(tree)}; pass a tree from createTree().`);
+  const binding = `broadphaseTree${namesTaken++}`;
+  const declarations = declarationsIn(kitText('geometry') + treeWgsl(tree.kind));
+  const roots = Object.values(WALKS).flatMap(({ start, next }) => [...start.split(/\W/), next]);
+  const used = reachedFrom(declarations, [...roots, 'limitWalk', 'TreeFilter']);
+  const own = new Set(used.map(({ name }) => name));
+  // Every name gets a prefix, so that one shader can have several trees. TSL cannot hold a walk, so that is a global.
+  const renamed = (text: string) =>
+    text
+      .replace(/\/\/.*|\w+/g, (word) => (own.has(word) ? `${binding}_${word}` : word.startsWith('//') ? '' : word))
+      .replace(/\btree\[/g, `${binding}.value[`)
+      .replace(/ptr<function,/g, 'ptr<private,');
+  const quads = nodeOf(renderer, tree.binding, 'uvec4').setName(binding);
+  const library = TSL.wgsl(renamed(used.map(({ text }) => text).join('\n')), [quads as never]);
+
+  function forEach(
+    { type, start, next }: typeof WALKS.ray,
+    [a, b, s, t]: [Node<'vec3'>, Node<'vec3'>, Float, Float],
+    { mask = 0xffffffff, ignoreGroup = 0 }: FilterNodes,
+    visit: (call: Call) => void,
+  ): void {
+    const walk = `broadphaseWalk${namesTaken++}`;
+    const state = TSL.wgsl(renamed(`var<private> ${walk}: ${type};`), [library]);
+    const call: Call = (step, signature, body, ...args) =>
+      TSL.wgslFn(renamed(`fn ${walk}_${step}${signature} { ${body.replace(/\bwalk\b/g, walk)} }`), [state])(
+        ...args,
+      ) as Node;
+    const signature = '(a: vec3f, b: vec3f, s: f32, t: f32, mask: u32, group: u32) -> bool';
+    const args = [
+      a,
+      b,
+      TSL.float(s as number),
+      TSL.float(t as number),
+      TSL.uint(mask as number),
+      TSL.uint(ignoreGroup as number),
+    ];
+    run(call('start', signature, `let wanted = TreeFilter(mask, group); ${start}; return true;`, ...args));
+    TSL.Loop(TSL.bool(true) as never, () => {
+      TSL.If(call('done', '() -> bool', `return !${next}(&walk);`) as Node<'bool'>, () => {
+        TSL.Break();
+      });
+      visit(call);
+    });
+  }
+
+  const idOf = (call: Call) => (call('id', '() -> u32', 'return walk.id;') as Node<'uint'>).toVar();
+
+  function candidateOf(call: Call): CandidateNodes {
+    let limits = 0;
+    return {
+      id: idOf(call),
+      distance: (call('distance', '() -> f32', 'return walk.distance;') as Node<'float'>).toVar(),
+      limit: (distance) =>
+        run(
+          call(
+            `limit${limits++}`,
+            '(t: f32) -> bool',
+            'limitWalk(&walk, t); return true;',
+            TSL.float(distance as number),
+          ),
+        ),
+    };
+  }
+
+  const forEachHit: TreeNodes['forEachHit'] = (ray, visit) => {
+    const { origin, direction, tMin = 0, tMax = LARGEST_FLOAT } = ray;
+    forEach(WALKS.ray, [origin, direction, tMin, tMax], ray, (call) => visit(candidateOf(call)));
+  };
+  const forEachNearby: TreeNodes['forEachNearby'] = (query, visit) => {
+    const { point, maxDistance = LARGEST_FLOAT } = query;
+    forEach(WALKS.nearby, [point, point, 0, maxDistance], query, (call) => visit(candidateOf(call)));
+  };
+
+  return {
+    forEachHit,
+    forEachNearby,
+    forEachOverlap: (box, visit) =>
+      forEach(WALKS.box, [box.min, box.max, 0, 0], box, (call) => visit({ id: idOf(call) })),
+    castRay: (ray) => firstOf((visit) => forEachHit(ray, visit)),
+    findNearest: (query) => firstOf((visit) => forEachNearby(query, visit)),
+  };
+}
+
+/** TSL leaves out a call whose value nothing takes. */
+function run(call: Node): void {
+  (call as Node<'bool'>).toVar();
+}
+
+/** The nearest candidate of a walk; of several, that with the lowest id. */
+function firstOf(walk: (visit: (candidate: CandidateNodes) => void) => void): FoundNodes {
+  const first = { id: TSL.uint(FREE_SLOT).toVar(), distance: TSL.float(LARGEST_FLOAT).toVar() };
+  walk(({ id, distance, limit }) => {
+    TSL.If(distance.lessThan(first.distance).or(id.lessThan(first.id)), () => {
+      first.id.assign(id);
+      first.distance.assign(distance);
+      limit(distance);
+    });
+  });
+  return first;
+}

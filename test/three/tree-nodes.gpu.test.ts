@@ -1,0 +1,74 @@
+import { Break, Fn, float, instancedArray, instanceIndex, vec4 } from 'three/tsl';
+import { WebGPURenderer } from 'three/webgpu';
+import { expect, onTestFinished, test } from 'vitest';
+import { createTree, FREE_SLOT } from 'webgpu-broadphase';
+import * as cpu from 'webgpu-broadphase/cpu';
+import { deviceOf } from '../../src/three/backend.js';
+import { treeNodes } from '../../src/three/tree-nodes.js';
+import { checkHits, checkNearest } from '../../verify/agree-queries.js';
+import { submit, upload } from '../../verify/device.js';
+import { sceneRays, sceneVolumes, worldSide } from '../../verify/scenes.js';
+
+test('TSL walks two trees in one shader, one inside the other', async () => {
+  const renderer = new WebGPURenderer();
+  onTestFinished(() => renderer.dispose());
+  const device = await deviceOf(renderer);
+  const [objects, count] = [500, 64];
+  const sets = ['aabb', 'point'].map((kind, seed) => sceneVolumes(kind, 'uniform', objects, seed + 1));
+  const groups = Uint32Array.from({ length: objects }, (_, id) => id % 3);
+  const [boxes, points] = await Promise.all(
+    sets.map(async ({ kind, data }) => {
+      const tree = await createTree(device, { kind, maxObjects: objects });
+      submit(device, (encoder) =>
+        tree.encode(encoder, { volumes: upload(device, data), count: objects, groups: upload(device, groups) }),
+      );
+      return treeNodes(renderer, tree);
+    }),
+  );
+  const rays = sceneRays(count, worldSide(objects));
+  const [input, output] = [instancedArray(rays, 'vec4'), instancedArray(2 * count, 'vec4')];
+
+  const kernel = Fn(() => {
+    const at = instanceIndex.mul(2);
+    const [origin, direction] = [input.element(at).xyz.toVar(), input.element(at.add(1)).xyz.toVar()];
+    const hit = boxes.castRay({ origin, direction, ignoreGroup: 1 });
+    const nearest = points.findNearest({ point: origin });
+    output.element(at).assign(vec4(float(hit.id), hit.distance, float(nearest.id), nearest.distance));
+    const [nested, stopped] = [float(0).toVar(), float(0).toVar()];
+    points.forEachNearby({ point: origin, maxDistance: 3 }, ({ id: outer }) => {
+      points.forEachOverlap({ min: origin.sub(2), max: origin.add(2) }, ({ id }) => {
+        nested.addAssign(float(id.add(outer)));
+      });
+    });
+    boxes.forEachHit({ origin, direction }, () => {
+      stopped.addAssign(1);
+      Break();
+    });
+    output.element(at.add(1)).assign(vec4(nested, stopped, 0, 0));
+  });
+  renderer.compute(kernel().compute(count));
+  const results = new Float32Array(await renderer.getArrayBufferAsync(output.value));
+
+  const column = (word) => results.filter((_, at) => at % 8 === word);
+  const ids = Uint32Array.from(column(0), (id) => Math.min(id, FREE_SLOT));
+  const distances = column(1).map((distance) => (distance > 3e38 ? Infinity : distance));
+  checkHits({ ids, distances }, sets[0], rays, { groups, ignoreGroups: new Uint32Array(count).fill(1) });
+  const origins = { kind: 'point', data: rays.filter((_, at) => at % 8 < 3) };
+  checkNearest({ ids: Uint32Array.from(column(2)), distances: column(3) }, sets[1], origins.data, { k: 1 });
+  const cubes = cpu.packVolumes(
+    'aabb',
+    Array.from({ length: count }, (_, k) =>
+      [-2, 2].flatMap((side) => [...cpu.volumeAt(origins, k)].map((part) => part + side)),
+    ),
+  );
+  const lists = [
+    cpu.findNeighbors(origins, { against: sets[1], margin: 3 }),
+    cpu.findNeighbors(cubes, { against: sets[1] }),
+  ];
+  const nested = Float32Array.from({ length: count }, (_, k) => {
+    const [near, inside] = lists.map(({ offsets, ids }) => [...ids.subarray(offsets[k], offsets[k + 1])]);
+    return near.flatMap((outer) => inside.map((id) => id + outer)).reduce((sum, term) => sum + term, 0);
+  });
+  expect(column(4)).toEqual(nested);
+  expect(column(5)).toEqual(cpu.castRays(sets[0], rays).distances.map((distance) => distance < Infinity));
+});
