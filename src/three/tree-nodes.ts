@@ -163,7 +163,7 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
 
 /** TSL leaves out a call whose value nothing takes. */
 function run(call: Node): void {
-  (call as Node<'bool'>).toVar();
+  TSL.If(call as Node<'bool'>, () => {});
 }
 
 /** The nearest candidate of a walk; of several, that with the lowest id. */

@@ -163,7 +163,7 @@ describe.each(ENGINES)('$name', (engine) => {
       ],
     ];
     for (const quad of [halves, halves.toReversed()])
-      expect(await first(triangles(...quad), ray([0, 1, 3], [1 / 3, 2 / 3, -1]))).toBe(0);
+      expect(await first(triangles(...quad), ray([0, 1, 5], [0.75, 2.25, -5]))).toBe(0);
   });
 
   test('filters and groups hide volumes from a query', async () => {

@@ -15,6 +15,7 @@ const [OBJECTS, QUERIES, WORDS, RADIUS] = [1000, 64, 12, 2];
 
 const shaderFor = (kind) => `${geometryWgsl}${frustumWgsl}${outputsWgsl}${treeWgsl(kind)}
   @group(0) @binding(0) var<storage> tree: array<vec4u>;
+  @group(0) @binding(3) var<storage> frusta: array<Frustum>;
   @group(0) @binding(1) var<storage> rays: array<Ray>;
   @group(0) @binding(2) var<storage, read_write> results: array<array<f32, ${WORDS}>>;
 
