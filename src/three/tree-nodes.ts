@@ -97,7 +97,7 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
     { type, start, next }: typeof WALKS.ray,
     [a, b, s, t]: [Node<'vec3'>, Node<'vec3'>, Float, Float],
     { mask = 0xffffffff, ignoreGroup = 0 }: FilterNodes,
-    visit: (call: Call) => void,
+    visit: (call: Call, going: Node<'bool'>) => void,
   ): void {
     const walk = `broadphaseWalk${namesTaken++}`;
     const state = TSL.wgsl(renamed(`var<private> ${walk}: ${type};`), [library]);
@@ -114,18 +114,21 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
       TSL.uint(mask as number),
       TSL.uint(ignoreGroup as number),
     ];
-    run(call('start', signature, `let wanted = TreeFilter(mask, group); ${start}; return true;`, ...args));
-    TSL.Loop(TSL.bool(true) as never, () => {
+    // TSL leaves out a call whose value nothing takes, so those that are made for their effect give this flag, always true.
+    const going = (
+      call('start', signature, `let wanted = TreeFilter(mask, group); ${start}; return true;`, ...args) as Node<'bool'>
+    ).toVar();
+    TSL.Loop(going as never, () => {
       TSL.If(call('done', '() -> bool', `return !${next}(&walk);`) as Node<'bool'>, () => {
         TSL.Break();
       });
-      visit(call);
+      visit(call, going);
     });
   }
 
   const idOf = (call: Call) => (call('id', '() -> u32', 'return walk.id;') as Node<'uint'>).toVar();
 
-  function candidateOf(call: Call): CandidateNodes {
+  function candidateOf(call: Call, going: Node<'bool'>): CandidateNodes {
     let limits = 0;
     return {
       id: idOf(call),
@@ -144,11 +147,11 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
 
   const forEachHit: TreeNodes['forEachHit'] = (ray, visit) => {
     const { origin, direction, tMin = 0, tMax = LARGEST_FLOAT } = ray;
-    forEach(WALKS.ray, [origin, direction, tMin, tMax], ray, (call) => visit(candidateOf(call)));
+    forEach(WALKS.ray, [origin, direction, tMin, tMax], ray, (...walk) => visit(candidateOf(...walk)));
   };
   const forEachNearby: TreeNodes['forEachNearby'] = (query, visit) => {
     const { point, maxDistance = LARGEST_FLOAT } = query;
-    forEach(WALKS.nearby, [point, point, 0, maxDistance], query, (call) => visit(candidateOf(call)));
+    forEach(WALKS.nearby, [point, point, 0, maxDistance], query, (...walk) => visit(candidateOf(...walk)));
   };
 
   return {
@@ -159,11 +162,6 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
     castRay: (ray) => firstOf((visit) => forEachHit(ray, visit)),
     findNearest: (query) => firstOf((visit) => forEachNearby(query, visit)),
   };
-}
-
-/** TSL leaves out a call whose value nothing takes. */
-function run(call: Node): void {
-  TSL.If(call as Node<'bool'>, () => {});
 }
 
 /** The nearest candidate of a walk; of several, that with the lowest id. */
