@@ -8,7 +8,7 @@ struct Sweep { start: vec3f, inverse: vec3f, padding: vec3f, first: f32, horizon
 
 // `start` is shrunk, and may be off by `blur` on each axis. No block reaches past `extent`.
 fn sweepFor(start: vec3f, direction: vec3f, first: f32, blur: f32, extent: f32) -> Sweep {
-  const farthest = FORK_EXTENT / 8;
+  let farthest = FORK_EXTENT / 8;
   let away = largestOf(abs(start));
   let reach = max(extent + away, 0x1p-2f);
   // Blocks that were cut down to FORK_EXTENT say nothing to a ray that comes from out there, so it tries them all.

@@ -25,7 +25,7 @@ export interface PairOptions {
   /** One for each volume. Two volumes with the same non-zero group never pair. */
   groups?: Uint32Array;
   againstGroups?: Uint32Array;
-  /** No pair within this distance is missed. It is judged axis by axis, so corners add some. */
+  /** No pair within this distance is missed. Except between points and spheres, corners may add some. */
   margin?: number;
 }
 

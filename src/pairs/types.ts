@@ -37,7 +37,7 @@ export interface PairFinderInputs extends EncodeOptions, SetInputs {
   againstCount?: Count;
   againstFilters?: Span;
   againstGroups?: Span;
-  /** No pair within this distance is missed. It is judged axis by axis, so corners add some. */
+  /** No pair within this distance is missed. Except between points and spheres, corners may add some. */
   margin?: number;
 }
 

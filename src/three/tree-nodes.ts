@@ -134,7 +134,7 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
       id: idOf(call),
       distance: (call('distance', '() -> f32', 'return walk.distance;') as Node<'float'>).toVar(),
       limit: (distance) =>
-        run(
+        going.assign(
           call(
             `limit${limits++}`,
             '(t: f32) -> bool',

@@ -39,8 +39,9 @@ describe.each(TUNINGS)('the pair finder, tuned for %s', (tuning) => {
       ['clustered', 2100],
     ]) {
       const volumes = sceneVolumes(kind, scene, count);
-      const pairs = await findPairs(device, volumes, { tuning });
-      checkPairs(pairs, volumes);
+      const margin = kind === 'point' ? 1 : 0;
+      const pairs = await findPairs(device, volumes, { margin, tuning });
+      checkPairs(pairs, volumes, { margin });
       expect(pairs.length).toBeGreaterThan(0);
       expect(pairKeys(pairs)).toEqual(
         Float64Array.from({ length: pairs.length / 2 }, (_, k) => pairs[2 * k] * 2 ** 26 + pairs[2 * k + 1]),

@@ -113,6 +113,9 @@ test.each([...MIXING_KINDS, 'dop14'])('the three walks over a tree of %s', async
     rays,
     options,
   );
-  checkNearest({ ids: Uint32Array.from(column(6)), distances: column(7) }, volumes, origins, { k: 1 });
+  checkNearest({ ids: Uint32Array.from(column(6)), distances: column(7) }, volumes, origins, {
+    k: 1,
+    filters: options.filters,
+  });
   expect(column(9)).toEqual(column(6).map((id) => cpu.volumeAt(volumes, id).at(-1)));
 });

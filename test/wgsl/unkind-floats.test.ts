@@ -3,7 +3,9 @@ import { describe, expect, test } from 'vitest';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
 import { checkPairs, checkVisible } from '../../verify/agree.js';
+import { checkHits, checkNearest } from '../../verify/agree-queries.js';
 import { awkwardMatrices, awkwardNeighbours, awkwardView, randomWorld } from '../../verify/awkward.js';
+import { awkwardPoints, awkwardRays } from '../../verify/awkward-queries.js';
 import { checkTransform, holder, holdsImage } from '../../verify/contain.js';
 import { createRandom } from '../../verify/random.js';
 import { ALL_KINDS, MIXING_KINDS, obbAs } from '../../verify/scenes.js';
@@ -130,6 +132,37 @@ describe.each([
       return b ? 'touching' : 'apart';
     });
     expect(answers).toContain('touching');
+  });
+});
+
+describe.each([...MIXING_KINDS, 'dop26'])('queries of a %s', (kind) => {
+  const runs = kind === 'dop26' ? 3 : 10;
+
+  test('miss no ray that grazes it, and have no hit that is clearly beside it', () => {
+    const answers = onEveryDevice(runs, (kit, random) => {
+      const world = randomWorld(random, 8);
+      const volumes = one(kind, awkwardVolume(random, kind, world));
+      const ray = awkwardRays(random, volumes, 1, world);
+      if (ray[3] > ray[7]) return 'no length';
+      const { distance, atLeast, barycentrics } = kit.castRay(kind, volumes.data, ray);
+      const hits = { ids: Uint32Array.of(distance < Infinity ? 0 : -1), distances: Float32Array.of(distance) };
+      checkHits({ ...hits, barycentrics: Float32Array.from(barycentrics || []) }, volumes, ray);
+      const exact = cpu.rayDistance(kind, volumes.data, ray);
+      expect(atLeast, `${volumes.data} and ${ray}`).toBeLessThanOrEqual(exact + 1e-6 * Math.abs(exact));
+      return distance < Infinity;
+    });
+    expect([...answers]).toEqual(expect.arrayContaining([false, true]));
+  });
+
+  test('give its true distance', () => {
+    onEveryDevice(runs, (kit, random) => {
+      const world = randomWorld(random, 8);
+      const volumes = one(kind, awkwardVolume(random, kind, world));
+      const point = awkwardPoints(random, volumes, 1, world);
+      if (!isSolid('point', point)) return;
+      const distances = Float32Array.of(kit.distanceTo(kind, volumes.data, point));
+      checkNearest({ ids: Uint32Array.of(0), distances }, volumes, point, { k: 1 });
+    });
   });
 });
 

@@ -2,6 +2,8 @@
 import { frustumWgsl, geometryWgsl, packFrusta } from 'webgpu-broadphase/wgsl';
 import { WgslReflect } from 'wgsl_reflect/wgsl_reflect.module.js';
 import quickTestSource from '../../../shaders/pairs/quick-test.wgsl';
+import shapesSource from '../../../shaders/query/shapes.wgsl';
+import sweepSource from '../../../shaders/query/sweep.wgsl';
 import { declarationsOf } from '../../../src/gpu/shader-text.js';
 import { KINDS } from '../../../src/kinds/kinds.js';
 import { createFloats } from './floats.js';
@@ -9,8 +11,9 @@ import { createInterpreter } from './interpreter.js';
 import { parse } from './parse.js';
 import { plain, readValue } from './values.js';
 
-const QUICK_TEST = declarationsOf(quickTestSource, {}).map(({ text }) => `${text}\n`);
-const DECLARATIONS = parse(QUICK_TEST.join('') + geometryWgsl + frustumWgsl);
+const INNER = [quickTestSource, shapesSource, sweepSource].flatMap((source) => declarationsOf(source, {}));
+const INNER_TEXT = [...new Set(INNER.map(({ text }) => `${text}\n`))].join('');
+const DECLARATIONS = parse(INNER_TEXT + geometryWgsl + frustumWgsl);
 const FRUSTUM = new WgslReflect(frustumWgsl).getStructInfo('Frustum');
 
 export const DEVICES = ['as written', 'fused', 'reordered'].flatMap((grouping) => [
@@ -35,6 +38,34 @@ export function kitOn(device, random) {
     overlaps: (kindA, a, kindB, b, margin) =>
       call(`overlap${KINDS[kindA].shape}${KINDS[kindB].shape}`, load(kindA, a), load(kindB, b), margin).value === 1,
     quickTest: (a, b, margin) => plain(call('quickTestObbs', load('obb', a), load('obb', b), margin)),
+    /** The distance of a hit, and the least distance at which the quick test of a node would look for one. */
+    castRay(kind, volume, ray) {
+      const { shape } = KINDS[kind];
+      const [tMin, tMax] = [ray[3], ray[7]].map((value) => call('settledScalar', value));
+      const given = {
+        origin: call('settled', ray.slice(0, 3)),
+        tMin,
+        direction: call('settled', ray.slice(4, 7)),
+        tMax,
+      };
+      const beam = call('beamOf', given);
+      const distanceOf = (steps) => (steps.value > 3e38 ? Infinity : call('distanceOf', steps, beam.range).value);
+      const steps = call(`stepsTo${shape}`, beam, load(kind, volume));
+      const bounds = call(`boundsOf${shape}`, load(kind, volume));
+      const block = call('blockAround', bounds, call('allFinite', [NaN, 0, 0]));
+      const extent = Math.max(...plain(block.centre).map(Math.abs)) + Math.max(...plain(block.half));
+      const sweep = call('sweepFor', call('shrunk', given.origin), beam.direction, beam.slabs.first, 0, extent);
+      const atLeast = Math.max(
+        ...[call('sweepBlock', sweep, block), call('sweepBounds', sweep, bounds)].map(distanceOf),
+      );
+      const isTriangleHit = kind === 'triangle' && steps.value < 3e38;
+      return {
+        distance: distanceOf(steps),
+        atLeast,
+        barycentrics: isTriangleHit && plain(call('barycentricsAt', beam, load(kind, volume), steps)),
+      };
+    },
+    distanceTo: (kind, volume, point) => 16 * call(`gapTo${KINDS[kind].shape}`, point, load(kind, volume)).value,
     /** `test` is 'passesPlanes' or 'touchesFrustum'. */
     keeps(test, kind, volume, view) {
       frusta[0] = readValue(FRUSTUM, packFrusta([view]));

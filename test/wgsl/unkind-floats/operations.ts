@@ -87,6 +87,7 @@ export function createOperations(floats) {
     cross: (a, b) => binary('-', crossTerms(a, b), crossTerms(b, a)),
     determinant: () => floats.rounded(NaN),
     dot,
+    fma: (a, b, c) => binary('+', binary('*', a, b), c),
     inverseSqrt: (v) => each(floats.inverseSqrt, v),
     length,
     normalize: (v) => binary('/', v, length(v)),
