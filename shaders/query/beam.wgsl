@@ -56,7 +56,7 @@ fn slabsFor(start: vec3f, direction: vec3f, first: f32, last: f32) -> Slabs {
   return Slabs(flips, mirrored, inverse, select(vec3f(0), speed * FARTHEST, moves), select(vec3f(FARTHEST), vec3f(0), moves), first, last);
 }
 
-// The steps at which a ray enters and leaves something. Only `meets` allows for rounding.
+// The steps at which a ray enters and leaves something. A close call meets it, or starts inside it.
 struct Crossing { meets: bool, enter: f32, exit: f32 }
 
 // After Ize (2013), but with no infinity.
@@ -69,7 +69,9 @@ fn crossBounds(slabs: Slabs, bounds: Bounds) -> Crossing {
   let enter = max(largestOf(max(toNear, -slabs.reach) * slabs.inverse - slabs.open), slabs.first);
   let exit = min(smallestOf(min(toFar, slabs.reach) * slabs.inverse + slabs.open), slabs.last);
   let reaches = all((toNear <= slabs.reach) & (toFar >= -slabs.reach));
-  return Crossing(reaches & (enter - exit <= (abs(enter) + abs(exit)) * (0.75 * ROUNDING_SLACK)), min(enter, slabs.last), exit);
+  let meets = reaches & (enter - exit <= (abs(enter) + abs(exit)) * (0.75 * ROUNDING_SLACK));
+  let startsInside = enter - slabs.first <= abs(enter) * (0.75 * ROUNDING_SLACK);
+  return Crossing(meets, select(min(enter, slabs.last), slabs.first, startsInside), exit);
 }
 
 // `shear` takes an offset from the origin to two coordinates across the ray, and the steps along it. A shape that the ray

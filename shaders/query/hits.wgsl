@@ -63,7 +63,7 @@ fn clipToPolytope(given: Passage, direction: vec3f, shape: Polytope, count: u32)
     passage = Passage(max(passage.enter, steps.x), min(passage.exit, steps.y), max(passage.likely, select(steps.z, steps.x, rate < SHALLOW)));
     edges = cycled(edges);
     step++;
-    continuing { break if (step == count) | (passage.enter > passage.exit); }
+    continuing { break if step == count || passage.enter > passage.exit; }
   }
   return passage;
 }
@@ -129,7 +129,7 @@ fn stepsToTriangle(beam: Beam, triangle: Triangle) -> f32 {
 fn barycentricsAt(beam: Beam, triangle: Triangle, steps: f32) -> vec2f {
   let hit = beam.direction * steps;
   let corners = settledColumns(cornersAbout(triangle, beam.origin) - mat3x3f(hit, hit, hit));
-  return closestWeights(settledColumns(corners * unitScale(largestEntry(corners)))).yz;
+  return abs(closestWeights(settledColumns(corners * unitScale(largestEntry(corners)))).yz);
 }
 
 // Narrows a passage, in plain steps from 0 on, to three half-spaces. Each lies `gaps` ahead, and nears at `rates`.

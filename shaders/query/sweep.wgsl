@@ -20,7 +20,7 @@ fn sweepFor(start: vec3f, direction: vec3f, first: f32, blur: f32, extent: f32) 
   let drift = select(vec3f(0), vec3f(4 * horizon), abs(direction) <= vec3f(slowest));
   // The test's own slack only works for steps that are not negative.
   let behind = clamp(-first, 0, horizon) * (6 * ROUNDING_SLACK);
-  return Sweep(start, inverse, settled((blur + TINY_LENGTH) * abs(inverse) + drift + behind), first, horizon);
+  return Sweep(start, inverse, settled((blur + TINY_LENGTH) * abs(inverse) + drift + behind), first - abs(first) * (3 * ROUNDING_SLACK), horizon);
 }
 
 fn firstStepWithin(sweep: Sweep, enters: vec3f, exits: vec3f) -> f32 {
@@ -29,9 +29,9 @@ fn firstStepWithin(sweep: Sweep, enters: vec3f, exits: vec3f) -> f32 {
 }
 
 // No more than the steps to the block, or MISSED.
-fn sweepBlock(sweep: Sweep, block: Block) -> f32 {
-  let offset = settled(block.centre - sweep.start);
-  let halves = fma(block.half, abs(sweep.inverse), sweep.padding);
+fn sweepBlock(sweep: Sweep, box: Block) -> f32 {
+  let offset = settled(box.centre - sweep.start);
+  let halves = fma(box.half, abs(sweep.inverse), sweep.padding);
   return firstStepWithin(sweep, fma(offset, sweep.inverse, -halves), fma(offset, sweep.inverse, halves));
 }
 

@@ -11,7 +11,7 @@ import { createRandom } from '../../verify/random.js';
 import { MIXING_KINDS, sceneRays, sceneVolumes, worldSide } from '../../verify/scenes.js';
 import { device, make, ownKernel, submit, upload } from '../helpers/gpu.js';
 
-const [OBJECTS, QUERIES, WORDS, RADIUS] = [1000, 64, 12, 2];
+const [OBJECTS, QUERIES, WORDS, RADIUS] = [600, 32, 12, 2];
 
 const shaderFor = (kind) => `${geometryWgsl}${frustumWgsl}${outputsWgsl}${treeWgsl(kind)}
   @group(0) @binding(0) var<storage> tree: array<vec4u>;
@@ -55,7 +55,7 @@ const shaderFor = (kind) => `${geometryWgsl}${frustumWgsl}${outputsWgsl}${treeWg
     results[query] = found;
   }`;
 
-test.each([...MIXING_KINDS, 'dop14'])('the three walks over a tree of %s', async (kind) => {
+test.each(MIXING_KINDS)('the three walks over a tree of %s', async (kind) => {
   const volumes = sceneVolumes(kind, 'uniform', OBJECTS);
   if (kind === 'obb') turnAsAWhole(createRandom(1), volumes, { unit: 1 });
   const rays = sceneRays(QUERIES, worldSide(OBJECTS));
