@@ -67,7 +67,7 @@ export function checkHits(
     }
     if (!(mayFind(volumes, options, index, id) && t >= ray[3] && t <= ray[7])) wrong('has a hit that it may not');
     const volume = cpu.volumeAt(volumes, id);
-    const allowed = NEAR * scaleOf(volumes, id, speed * (Math.abs(t) + Math.abs(ray[3])));
+    const allowed = NEAR * scaleOf(volumes, id, speed * (Math.abs(t) + Math.abs(ray[3]))) + 1e-11 * lengthOf(origin);
     const [enter, exit] = REFERENCES[volumes.kind].crossing(volume, origin, direction, allowed);
     if (!(enter <= t && t <= exit)) wrong(`has a false hit on ${volume}`);
     if (volumes.kind === 'triangle') {

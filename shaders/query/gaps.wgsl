@@ -30,7 +30,10 @@ fn gapToSphere(point: vec3f, sphere: Sphere) -> f32 {
   return beyondRounding(lengthOfParts(abs(offsetBetween(point, sphere.centre))) - radius, 0.25 * radius);
 }
 
-fn gapToTriangle(point: vec3f, triangle: Triangle) -> f32 { return lengthOfParts(abs(offsetToTriangle(cornersAbout(triangle, point)))); }
+fn gapToTriangle(point: vec3f, triangle: Triangle) -> f32 {
+  let corners = cornersAbout(triangle, point);
+  return beyondRounding(lengthOfParts(abs(offsetToTriangle(corners))), 0.25 * largestEntry(corners));
+}
 
 // A box with square corners is dealt with axis by axis. Any other holds the point, or is closest on one of its faces.
 fn gapToObb(point: vec3f, box: Obb) -> f32 {

@@ -141,7 +141,13 @@ fn volumeStepsNearest(walk: ptr<function, TreeWalk>, slot: u32, toBounds: f32) -
 #if $Shape == Aabb || $Shape == Point || $Shape == Dop
   return toBounds;
 #else
-  return max(gapTo$Shape((*walk).beam.origin, volumeInSlot((*walk).map, slot)), toBounds);
+  let volume = volumeInSlot((*walk).map, slot);
+  let gap = gapTo$Shape((*walk).beam.origin, volume);
+  // A large volume's gap has a large error, which must not take it past maxDistance.
+  let hull = hullOf$Shape(volume);
+  let farthest = stepsOf((*walk).beam.range.most, (*walk).beam.range);
+  let mayBeWithin = gap - (largestOf(halfSpan(hull.axes)) + hull.radius) * (4 * ROUNDING_SLACK) <= farthest;
+  return max(select(gap, min(gap, farthest), mayBeWithin), toBounds);
 #end
 }
 

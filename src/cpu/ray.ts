@@ -3,7 +3,7 @@ import { isDop, type Kind } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import type { Volume } from '../kinds/types.js';
 import { ROUNDING } from '../math/parallelepiped.js';
-import { type Vector, xyz } from '../math/vector.js';
+import { lengthOf, type Vector, xyz } from '../math/vector.js';
 import { boundsOf, stateOf } from './volume.js';
 
 /** Only tMax may be infinite. */
@@ -24,7 +24,8 @@ export function solidRayDistance(kind: Kind, volume: Volume, ray: Vector): numbe
   const offsets = origin.map((part, k) =>
     isSlabs ? Math.max(box[k] - part, part - box[k + 3], 0) : Math.max(part - box[k], box[k + 3] - part),
   );
-  const doubt = ROUNDING * Math.max(...offsets);
+  // A k-DOP's slanted slabs take sums of the origin's coordinates.
+  const doubt = ROUNDING * (Math.max(...offsets) + (isDop(kind) ? lengthOf(origin) / 100 : 0));
   const [enter, exit] = REFERENCES[kind].crossing(volume, origin, direction, doubt);
   // Bounds that were not rounded are crossed with no padding, so that a ray which leaves a face by a hair has left it.
   const [enterBox, exitBox] = REFERENCES.aabb.crossing(

@@ -147,7 +147,7 @@ describe.each([...MIXING_KINDS, 'dop26'])('queries of a %s', (kind) => {
       const { distance, atLeast, barycentrics } = kit.castRay(kind, volumes.data, ray);
       const hits = { ids: Uint32Array.of(distance < Infinity ? 0 : -1), distances: Float32Array.of(distance) };
       checkHits({ ...hits, barycentrics: Float32Array.from(barycentrics || []) }, volumes, ray);
-      const exact = cpu.rayDistance(kind, volumes.data, ray);
+      const exact = cpu.rayDistance('aabb', cpu.boundsOf(kind, volumes.data), ray);
       expect(atLeast, `${volumes.data} and ${ray}`).toBeLessThanOrEqual(exact + 1e-6 * Math.abs(exact));
       return distance < Infinity;
     });
