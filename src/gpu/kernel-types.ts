@@ -16,7 +16,8 @@ export interface KernelSource<Options = never, Arguments = never> extends Shader
 
 export interface ParamInfo {
   name: string;
-  word: number;
+  /** Where it starts, unless that is its place in the list. */
+  word?: number;
   float?: boolean;
 }
 

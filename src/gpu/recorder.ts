@@ -117,7 +117,7 @@ function writeParams(words: Uint32Array, { kernel: { source }, threads, args }: 
     implied[`${name}Stride`] = (span?.stride ?? 0) / unit;
   }
   const floats = new Float32Array(words.buffer, words.byteOffset);
-  for (const { name, word, float } of source.params) {
+  for (const [place, { name, word = place, float }] of source.params.entries()) {
     const value = implied[name] ?? args[name];
     if (Array.isArray(value)) (float ? floats : words).set(value, word);
     else (float ? floats : words)[word] = Number(value);

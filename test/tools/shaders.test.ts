@@ -61,7 +61,7 @@ describe('the dialect', () => {
   test('gives each line its origin, except in a release', () => {
     const file = parse('\nfn f() { let a = 1; }');
     expect(moduleOf(file)).toContain('let a = 1; } // a.wgsl:2');
-    expect(moduleOf(file, globalNameShortener('fn f() {}'))).toContain('fn Aa(){let a=1;}`');
+    expect(moduleOf(file, globalNameShortener('fn f() {}'))).toContain('fn A(){let a=1;}`');
   });
 
   test('exports sizes with the padding that WGSL gives them', () => {

@@ -1,7 +1,9 @@
 // Makes shaders smaller to download. It knows the layout of this project's shaders, not all of WGSL.
 import { PUBLIC_NAMES } from '../../src/wgsl/public-names.js';
 
-const LETTERS = [...'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'];
+// Local names are small letters, and global ones start with a capital.
+const LETTERS = [...'abcdefghijklmnopqrstuvwxyz'];
+const CAPITALS = LETTERS.map((letter) => letter.toUpperCase());
 
 // A template's < and > have no space before them.
 const COMPARISON = / ([<>]+=?) /g;
@@ -52,10 +54,11 @@ export function globalNameShortener(allShaders: string): (piece: string) => stri
   const names = [...new Set(allShaders.match(/(?<=^fn )\w+(?=\()|(?<=^const )[A-Z_]{4,}\b|(?<=^struct )\w+/gm))].filter(
     (name) => !isKept(name),
   );
-  const taken = new Set(allShaders.match(/\w+/g));
-  const free = LETTERS.slice(26)
-    .flatMap((capital) => LETTERS.map((letter) => capital + letter))
-    .filter((name) => !taken.has(name));
-  const short = new Map(names.map((name, k) => [name, free[k]]));
+  const uses = new Map<string, number>();
+  for (const [word] of allShaders.replace(/\/\/.*/g, '').matchAll(/\w+/g)) uses.set(word, (uses.get(word) ?? 0) + 1);
+  const commonest = names.toSorted((a, b) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0)).slice(0, CAPITALS.length);
+  const pairs = CAPITALS.flatMap((capital) => [...LETTERS, ...CAPITALS].map((letter) => capital + letter));
+  const free = [...CAPITALS, ...pairs].filter((name) => !uses.has(name));
+  const short = new Map([...new Set([...commonest, ...names])].map((name, k) => [name, free[k]]));
   return (piece) => piece.replace(/\w+(?=\()|\b[A-Z]\w+/g, (name) => short.get(name) ?? name);
 }

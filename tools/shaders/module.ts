@@ -59,7 +59,8 @@ export function moduleOf(
   }
   function groupValue(group: Part[]): string {
     const template = `\`${group.map((part) => partTemplate(part).slice(1, -1)).join('')}\``;
-    return template.includes('options.') ? `(options) => ${template}` : template;
+    const trimmed = shortenGlobals ? template.replace(/,(?=[)}])/g, '') : template;
+    return template.includes('options.') ? `(options) => ${trimmed}` : trimmed;
   }
   const groups = grouped(kernel ? partsReachedBy(file) : closureOf(file).flatMap(partsOf));
   const names = groups.map(([first], k) => (first.file === file ? `part${first.index}` : `included${k}`));

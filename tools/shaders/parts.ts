@@ -35,9 +35,12 @@ export function partsReachedBy(kernel: ShaderFile): Part[] {
       return { part, names, words: [...new Set(text.match(/(?<![\w$.])\w+\$?/g))] };
     });
   const reached = new Set(all.filter(({ part, names }) => part.file === kernel || names.includes('entry')));
+  const tried = new Set<string>();
   for (const { words } of reached) {
-    for (const other of all) {
-      if (other.names.some((name) => words.some((word) => mayBe(word, name) || mayBe(name, word)))) reached.add(other);
+    for (const word of words.filter((each) => !tried.has(each))) {
+      tried.add(word);
+      for (const other of all)
+        if (other.names.some((name) => mayBe(word, name) || mayBe(name, word))) reached.add(other);
     }
   }
   return all.filter((each) => reached.has(each) || each.names.includes('')).map(({ part }) => part);

@@ -77,7 +77,7 @@ export function interfaceOf(file: ShaderFile): KernelInterface {
   const { members } = new WgslReflect(declaration).structs[0];
   const params = fields.map(({ name, type }, k) => ({
     name,
-    word: members[k].offset / 4,
+    ...(members[k].offset !== 4 * k && { word: members[k].offset / 4 }),
     ...(/f32|vec4f/.test(type) && { float: true }),
   }));
   for (const line of paramLines) replacements.set(line, '');
