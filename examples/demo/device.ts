@@ -23,3 +23,22 @@ export function upload(device: GPUDevice, data: Float32Array | Uint32Array, more
   device.queue.writeBuffer(buffer, 0, data.buffer, data.byteOffset, data.byteLength);
   return { buffer };
 }
+
+/** Compiles a shader, and returns the function that records a dispatch of it. */
+export async function kernel(device: GPUDevice, code: string, spans: Span[]) {
+  const pipeline = await device.createComputePipelineAsync({
+    layout: 'auto',
+    compute: { module: device.createShaderModule({ code }) },
+  });
+  const bindGroup = device.createBindGroup({
+    layout: pipeline.getBindGroupLayout(0),
+    entries: spans.map((resource, binding) => ({ binding, resource })),
+  });
+  return (encoder: GPUCommandEncoder, dispatch: (pass: GPUComputePassEncoder) => void) => {
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, bindGroup);
+    dispatch(pass);
+    pass.end();
+  };
+}

@@ -1,7 +1,16 @@
 // Finds the object under the pointer: a tree over this frame's volumes, and one ray.
-import { createRayCaster, createTree, FREE_SLOT, type VolumeSpan } from 'webgpu-broadphase';
+import {
+  createRayCaster,
+  createTree,
+  FREE_SLOT,
+  type RayCaster,
+  type Span,
+  type Tree,
+  type VolumeSpan,
+} from 'webgpu-broadphase';
 import { mat4, vec3 } from 'wgpu-matrix';
-import { upload } from './device.js';
+import { kernel, upload } from './device.js';
+import markPickedSource from './mark-picked.wgsl?raw';
 
 /** From the near plane to the far one, through a place on the screen in clip space. */
 export function rayThrough(camera: Float32Array, [x, y]: number[]): Float32Array<ArrayBuffer> {
@@ -9,30 +18,39 @@ export function rayThrough(camera: Float32Array, [x, y]: number[]): Float32Array
   return Float32Array.of(...near, 0, ...vec3.subtract(far, near), 1);
 }
 
-export async function createPicker(device: GPUDevice, volumes: VolumeSpan, count: number) {
-  const { kind } = volumes;
-  const tree = await createTree(device, { kind, maxObjects: count });
-  const caster = await createRayCaster(device, { kind, maxRays: 1 });
+/** It marks the object in `overlapping`. Its passes are made when it first gets a ray, so that the page starts sooner. */
+export function createPicker(device: GPUDevice, volumes: VolumeSpan, count: number, overlapping: Span) {
   const rays = upload(device, new Float32Array(8));
+  let making: Promise<void> | undefined;
+  let passes: { tree: Tree; caster: RayCaster; mark: Awaited<ReturnType<typeof kernel>> } | undefined;
   let isPicking = false;
 
-  return {
-    /** The id stays on the GPU, where a shader marks the object. */
-    picked: caster.ids,
-    /** Without a ray, nothing is built and nothing picked. */
-    encode(encoder: GPUCommandEncoder, ray: Float32Array<ArrayBuffer> | undefined): void {
-      isPicking = ray !== undefined;
-      if (!ray) return;
-      device.queue.writeBuffer(rays.buffer, 0, ray);
-      tree.encode(encoder, { volumes, count });
-      caster.encode(encoder, { tree, rays, count: 1 });
-    },
-    async read(): Promise<number | string> {
-      const id = isPicking ? (await caster.read()).ids[0] : FREE_SLOT;
-      return id === FREE_SLOT ? 'nothing' : id;
-    },
-    destroy() {
-      for (const owned of [tree, caster, rays.buffer]) owned.destroy();
-    },
-  };
+  async function makePasses(): Promise<void> {
+    const tree = await createTree(device, { kind: volumes.kind, maxObjects: count });
+    const caster = await createRayCaster(device, { kind: volumes.kind, maxRays: 1 });
+    passes = { tree, caster, mark: await kernel(device, markPickedSource, [caster.ids, overlapping]) };
+  }
+
+  function encode(encoder: GPUCommandEncoder, ray: Float32Array<ArrayBuffer> | undefined): void {
+    isPicking = Boolean(ray && passes);
+    if (ray) making ??= makePasses();
+    if (!(ray && passes)) return;
+    const { tree, caster, mark } = passes;
+    device.queue.writeBuffer(rays.buffer, 0, ray);
+    tree.encode(encoder, { volumes, count });
+    caster.encode(encoder, { tree, rays, count: 1 });
+    mark(encoder, (pass) => pass.dispatchWorkgroups(1));
+  }
+
+  async function read(): Promise<number | string> {
+    const id = isPicking && passes ? (await passes.caster.read()).ids[0] : FREE_SLOT;
+    return id === FREE_SLOT ? 'nothing' : id;
+  }
+
+  async function destroy(): Promise<void> {
+    await making;
+    for (const owned of [passes?.tree, passes?.caster, rays.buffer]) owned?.destroy();
+  }
+
+  return { encode, read, destroy };
 }

@@ -7,13 +7,11 @@ import {
   type FitOptions,
   type Frustum,
   type MeshRange,
-  type Span,
 } from 'webgpu-broadphase';
 import { outputsWgsl } from 'webgpu-broadphase/wgsl';
 import type { Content } from './content.js';
-import { upload } from './device.js';
+import { kernel, upload } from './device.js';
 import highlightSource from './highlight.wgsl?raw';
-import markPickedSource from './mark-picked.wgsl?raw';
 import moveSource from './move.wgsl?raw';
 import type { DrawnKind } from './outlines.js';
 import { createPicker } from './picker.js';
@@ -48,8 +46,7 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
   const { positions, meshOfObject, matrices, overlapping, clock } = buffers;
   const move = await kernel(device, moveSource, [clock, matrices]);
   const highlight = await kernel(device, outputsWgsl + highlightSource, [finder.status, finder.pairs, overlapping]);
-  const picker = await createPicker(device, transformer.volumes, count);
-  const markPicked = await kernel(device, markPickedSource, [picker.picked, overlapping]);
+  const picker = createPicker(device, transformer.volumes, count, overlapping);
   const timer = createTimer(device, STAGES.length);
   let fitted = false;
 
@@ -74,7 +71,6 @@ export async function createSimulation(device: GPUDevice, content: Content, { ki
       pass.dispatchWorkgroupsIndirect(finder.dispatchArgs.buffer, finder.dispatchArgs.offset),
     );
     picker.encode(encoder, ray);
-    if (ray) markPicked(encoder, (pass) => pass.dispatchWorkgroups(1));
   }
 
   async function readFigures() {
@@ -126,22 +122,4 @@ function joinMeshes(meshes: Float32Array[]): { data: Float32Array; ranges: MeshR
   const data = new Float32Array(3 * vertices);
   for (const [id, { first }] of ranges.entries()) data.set(meshes[id], 3 * first);
   return { data, ranges };
-}
-
-async function kernel(device: GPUDevice, code: string, spans: Span[]) {
-  const pipeline = await device.createComputePipelineAsync({
-    layout: 'auto',
-    compute: { module: device.createShaderModule({ code }) },
-  });
-  const bindGroup = device.createBindGroup({
-    layout: pipeline.getBindGroupLayout(0),
-    entries: spans.map((resource, binding) => ({ binding, resource })),
-  });
-  return (encoder: GPUCommandEncoder, dispatch: (pass: GPUComputePassEncoder) => void) => {
-    const pass = encoder.beginComputePass();
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(0, bindGroup);
-    dispatch(pass);
-    pass.end();
-  };
 }

@@ -48,7 +48,14 @@ export function linesOf(blocks: Block[]): Line[] {
   });
 }
 
-export function parseShader(path: string, read = (file: string) => readFileSync(file, 'utf8')): ShaderFile {
+/** `parsed` holds the files that need not be read again. */
+export function parseShader(
+  path: string,
+  read = (file: string) => readFileSync(file, 'utf8'),
+  parsed = new Map<string, ShaderFile>(),
+): ShaderFile {
+  const known = parsed.get(path);
+  if (known) return known;
   const file: ShaderFile = { path, includes: [], options: new Map(), exports: [], blocks: [] };
   const variables = new Map<string, OptionType>();
   const open: { origin: string; block: Block; into: Block[] }[] = [];
@@ -123,7 +130,7 @@ export function parseShader(path: string, read = (file: string) => readFileSync(
     } else if (innermost) {
       fail(origin, `#${directive} cannot stand inside a block.`);
     } else if (directive === 'include' && /^".+"$/.test(rest)) {
-      const included = parseShader(resolve(dirname(path), rest.slice(1, -1)), read);
+      const included = parseShader(resolve(dirname(path), rest.slice(1, -1)), read, parsed);
       file.includes.push(included);
       for (const [name, type] of included.options) declare(name, type);
     } else if (directive === 'option' && /^\w+: (flag|number|word)$/.test(rest)) {
@@ -145,5 +152,6 @@ export function parseShader(path: string, read = (file: string) => readFileSync(
       into.push({ origin, text, pieces: text.split(NAME).map((part, k) => (k % 2 ? lookUp(part) : part)) });
   }
   if (open.length > 0) fail(open[0].origin, 'this block has no #end.');
+  parsed.set(path, file);
   return file;
 }
