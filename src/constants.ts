@@ -18,6 +18,8 @@ export const StatusFlag = {
   STATIC_MISSING: 64,
   /** A search was stopped, and its answer is incomplete, because it went over `maxWastedTests` or `maxVisits`. */
   OVER_BUDGET: 128,
+  /** The search whose pairs a tracker was given had overflowed or failed. */
+  BAD_INPUT: 256,
 } as const;
 
 /** As a `boundsIndex` or `drawIndex`, marks a slot that holds no object. */

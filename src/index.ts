@@ -4,6 +4,8 @@
 
 // One call: arrays in, arrays out.
 export { computeMoments, fitBounds } from './fit/one-call.js';
+export { fitElements } from './fit/element-fitter.js';
+export type { ElementOptions, Elements } from './checks/elements.js';
 export { transformBounds } from './transform/one-call.js';
 export { findPairs } from './pairs/one-call.js';
 export { findNeighbors } from './pairs/find-neighbors.js';
@@ -14,6 +16,13 @@ export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOption
 
 // Passes: the caller's device, encoder and buffers.
 export { createFitter, type Fitter, type FitterInputs, type FitterOptions } from './fit/fitter.js';
+export {
+  createElementFitter,
+  type ElementFitter,
+  type ElementFitterInputs,
+  type ElementFitterOptions,
+  type ElementSpan,
+} from './fit/element-fitter.js';
 export type { MeshRange } from './fit/mesh-table.js';
 export type { PositionFormat } from './fit/vertex-source.js';
 export {
@@ -44,6 +53,8 @@ export type {
   RayCasterInputs,
   RayCasterOptions,
 } from './query/types.js';
+export { createPairTracker } from './events/tracker.js';
+export type { PairEvents, PairTracker, PairTrackerInputs, PairTrackerOptions } from './events/types.js';
 export { createCuller } from './cull/culler.js';
 export { createDrawCuller } from './cull/draw-culler.js';
 export type {

@@ -16,6 +16,7 @@ struct Published { status: PassStatus, unread: u32 }
   if !inputsAreFresh() { status.flags = STATUS_INPUTS_OVERWRITTEN; }
   report = status;
   if published.unread != 0u {
+    status.serial |= (published.status.flags & ~status.flags) << SERIAL_BITS;
     status.flags |= published.status.flags;
     status.needed = max(status.needed, published.status.needed);
     status.staticNeeded = max(status.staticNeeded, published.status.staticNeeded);

@@ -92,6 +92,8 @@ fn transformAabb(box: Aabb, m: mat4x3f) -> Aabb {
   return Aabb(lo, bitcast<vec3f>(highestImage(m, box)));
 }
 
+fn encloseAabb(a: Aabb, b: Aabb) -> Aabb { return aabbOf(unite(boundsOfAabb(a), boundsOfAabb(b))); }
+
 // Slack is per coordinate, so the far reaches of a huge box do not blur its near face.
 fn paddedForPlanes(box: Aabb) -> Aabb {
   // Infinities become the largest floats: a minimum can only be -Infinity, and a maximum +Infinity.

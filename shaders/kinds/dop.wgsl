@@ -217,6 +217,15 @@ fn transformDop(dop: Dop, m: mat4x3f) -> Dop {
   return result;
 }
 
+fn encloseDop(a: Dop, b: Dop) -> Dop {
+  return Dop(
+    a.k,
+#for group in axes diagonal corners sums differences
+    encloseAabb(a.$group, b.$group),
+#end
+  );
+}
+
 fn behindDop(dop: Dop, plane: vec4f) -> bool {
   let slack = sumOf(shrunk(dopMagnitude(dop))) * (2 * ROUNDING_SLACK) + TINY_LENGTH;
   let bySlabs = dopReach(dop, shrunk(plane.xyz)) + plane.w * SHRINK < -slack;

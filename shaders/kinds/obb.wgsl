@@ -63,6 +63,43 @@ fn transformObb(box: Obb, m: mat4x3f) -> Obb {
   return Obb(spoiltIf(centre.overflows | overflows | tooLong, centre.position), padded * 16);
 }
 
+// A box in an orthonormal frame around two, the first at the origin and the second at `offset`: its middle, and its half-extents.
+fn spanOfBoth(frame: mat3x3f, first: mat3x3f, second: mat3x3f, offset: vec3f) -> mat2x3f {
+  let lo = min(-extentsIn(frame, first), offset * frame - extentsIn(frame, second));
+  let hi = max(extentsIn(frame, first), offset * frame + extentsIn(frame, second));
+  return mat2x3f(0.5 * (hi + lo), 0.5 * (hi - lo));
+}
+
+// The box lies along the first one's axes or along the way to the second, whichever gives the smaller surface.
+fn encloseObb(a: Obb, b: Obb) -> Obb {
+  let offset = settled(shrunk(b.centre) - shrunk(a.centre));
+  let scale = unitScale(max(largestOf(abs(offset)), SHRINK * max(largestEntry(a.axes), largestEntry(b.axes))));
+  let first = settledColumns(shrunkColumns(a.axes) * scale);
+  let second = settledColumns(shrunkColumns(b.axes) * scale);
+  let way = settled(offset * scale);
+  var guide = first;
+  var best = WORLD_AXES;
+  var span = mat2x3f();
+  var leastSurface = LARGEST_FLOAT;
+  for (var candidate = 0; candidate < 2; candidate++) {
+    let frame = frameAlong(guide);
+    let tried = spanOfBoth(frame, first, second, way);
+    if dot(tried[1], tried[1].yzx) < leastSurface {
+      best = frame;
+      span = tried;
+      leastSurface = dot(tried[1], tried[1].yzx);
+    }
+    guide = mat3x3f(0.5 * way, longerOf(first[0], longerOf(first[1], first[2])), vec3f(0));
+  }
+  let unscale = inverseOfScale(scale);
+  let centre = settled(shrunk(a.centre) + settled(best * span[0]) * unscale);
+  // The frame is orthonormal only to within rounding, and the centre is rounded where it lies.
+  let slack = sumOf(span[1]) * (8 * ROUNDING_SLACK) * unscale + sumOf(abs(centre) * 0x1p-22f) + TINY_LENGTH;
+  let half = settled(settled(span[1] * 0.25) * unscale + 0.25 * slack);
+  let overflows = max(largestOf(half), 0.25 * largestOf(abs(centre))) >= 0.25 * LARGEST_FLOAT * SHRINK;
+  return Obb(spoiltIf(overflows, centre / SHRINK), scaledColumns(best, half * (4 / SHRINK)));
+}
+
 // `weight` bounds the length of plane.xyz and of whatever was summed to make it. With `isTriangle`, here and below, the
 // box stands for a triangle's first corner and its three edges.
 fn polytopeBehind(box: Obb, isTriangle: bool, plane: vec4f, weight: f32) -> bool {

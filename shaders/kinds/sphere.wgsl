@@ -51,6 +51,18 @@ fn transformSphere(sphere: Sphere, m: mat4x3f) -> Sphere {
   return Sphere(spoiltIf(centre.overflows | overflows, centre.position), grown.x);
 }
 
+// Any centre would do, since the radius is measured from where it was put.
+fn encloseSphere(a: Sphere, b: Sphere) -> Sphere {
+  let radii = shrunk(vec3f(a.radius, b.radius, 0)).xy;
+  let apart = directionAndLength(settled(shrunk(b.centre) - shrunk(a.centre)));
+  let along = clamp(0.5 * (apart.w + radii.y - radii.x), 0, apart.w);
+  let centre = settled(clamp(shrunk(a.centre) + apart.xyz * along, min(shrunk(a.centre), shrunk(b.centre)), max(shrunk(a.centre), shrunk(b.centre))));
+  let reachA = directionAndLength(settled(centre - shrunk(a.centre))).w + radii.x;
+  let reachB = directionAndLength(settled(centre - shrunk(b.centre))).w + radii.y;
+  let radius = settledScalar(max(reachA, reachB) * (1 + 2 * ROUNDING_SLACK) + TINY_LENGTH);
+  return Sphere(spoiltIf(radius >= LARGEST_FLOAT * SHRINK, centre / SHRINK), radius / SHRINK);
+}
+
 fn behindSphere(sphere: Sphere, plane: vec4f) -> bool {
   let centre = shrunk(sphere.centre);
   let radius = shrunkScalar(sphere.radius);

@@ -1,19 +1,56 @@
-// Reads a matrix and a local volume for each object, and writes its world volume.
+// Reads a matrix and a local volume for each object, and writes its world volume. If SWEPT, that also holds its image under
+// the next matrix.
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/report.wgsl"
 #include "../kinds/chosen.wgsl"
+#option SWEPT: flag
 
 struct Params { ignoreLastRow: Flag, volumeCount: u32 }
 @count var<uniform> objectCount: u32;
 @span var<storage> matrices: array<u32>;
+@span var<storage> nextMatrices: array<u32>;
 @span var<storage> boundsIndex: array<u32>;
 @span var<storage> volumes: array<u32>;
 @span var<storage, read_write> output: array<u32>;
 @bind var<storage, read_write> report: Report;
 
-fn readColumn(at: u32) -> vec4u {
-  return vec4u(matrices[at], matrices[at + 1u], matrices[at + 2u], matrices[at + 3u]);
+struct Placing { valid: bool, matrix: mat4x3f }
+
+fn placingOf(x: vec4u, y: vec4u, z: vec4u, w: vec4u) -> Placing {
+  let finite = areFinite(x.xyz) & areFinite(y.xyz) & areFinite(z.xyz) & areFinite(w.xyz)
+    & areFinite(vec3u(x.w, y.w, z.w)) & areFinite(w.www);
+  let lastRow = bitcast<vec4f>(vec4u(x.w, y.w, z.w, w.w));
+  let isAffine = (params.ignoreLastRow != 0u) | all(abs(lastRow - vec4f(0, 0, 0, 1)) <= vec4f($AFFINE_TOLERANCE));
+  return Placing(all(finite) & isAffine, mat4x3f(bitcast<vec3f>(x.xyz), bitcast<vec3f>(y.xyz), bitcast<vec3f>(z.xyz), bitcast<vec3f>(w.xyz)));
 }
+
+#for span in matrices nextMatrices
+fn placingIn_$span(at: u32) -> Placing {
+  return placingOf(
+#for k in 0 4 8 12
+    vec4u($span[at + $k], $span[at + $k + 1], $span[at + $k + 2], $span[at + $k + 3]),
+#end
+  );
+}
+#end
+
+fn imageOf(words: Packed$Kind, placing: Placing) -> Packed$Kind { return store$Kind(transform$Shape(load$Kind(words), placing.matrix)); }
+
+#if $SWEPT
+// A loop, so that there is one copy of the transform to compile.
+fn sweptImageOf(words: Packed$Kind, first: Placing, next: Placing) -> Packed$Kind {
+  var earlier: Packed$Kind;
+  var later: Packed$Kind;
+  var placing = first;
+  for (var end = 0; end < 2; end++) {
+    earlier = later;
+    later = imageOf(words, placing);
+    if state$Kind(later) != VOLUME_SOLID { return later; }
+    placing = next;
+  }
+  return store$Kind(enclose$Shape(load$Kind(earlier), load$Kind(later)));
+}
+#end
 
 // Returns false if there is no valid volume to write.
 fn transformObject(object: u32) -> bool {
@@ -25,23 +62,22 @@ fn transformObject(object: u32) -> bool {
       reportFlag(STATUS_BAD_INDEX);
       return false;
     }
-    let at = matricesAt(object);
-    let x = readColumn(at);
-    let y = readColumn(at + 4u);
-    let z = readColumn(at + 8u);
-    let w = readColumn(at + 12u);
-    let finite = areFinite(x.xyz) & areFinite(y.xyz) & areFinite(z.xyz) & areFinite(w.xyz)
-      & areFinite(vec3u(x.w, y.w, z.w)) & areFinite(w.www);
-    if !all(finite) { return false; }
-    let lastRow = bitcast<vec4f>(vec4u(x.w, y.w, z.w, w.w));
-    if params.ignoreLastRow == 0u && any(abs(lastRow - vec4f(0, 0, 0, 1)) > vec4f($AFFINE_TOLERANCE)) { return false; }
+    let placing = placingIn_matrices(matricesAt(object));
+    if !placing.valid { return false; }
+#if $SWEPT
+    let next = placingIn_nextMatrices(nextMatricesAt(object));
+    if !next.valid { return false; }
+#end
 
     let words = readVolume(source);
     let state = state$Kind(words);
     if state == VOLUME_INVALID { return false; }
     if state == VOLUME_SOLID {
-      let m = mat4x3f(bitcast<vec3f>(x.xyz), bitcast<vec3f>(y.xyz), bitcast<vec3f>(z.xyz), bitcast<vec3f>(w.xyz));
-      result = store$Kind(transform$Shape(load$Kind(words), m));
+#if $SWEPT
+      result = sweptImageOf(words, placing, next);
+#else
+      result = imageOf(words, placing);
+#end
       if state$Kind(result) != VOLUME_SOLID { return false; }
     }
   }

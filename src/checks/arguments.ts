@@ -1,7 +1,7 @@
 // The options of the one-call functions and their checks, shared with the CPU reference.
 
 import { FREE_SLOT } from '../constants.js';
-import { KINDS, type Kind, kindsMix, type Volumes } from '../kinds/kinds.js';
+import { canBeFitted, KINDS, type Kind, kindsMix, type Volumes } from '../kinds/kinds.js';
 import type { FitMethod, KindInfo } from '../kinds/types.js';
 import { checkArray, checkChoice, checkDistance, checkKind, checkList, checkVolumes } from './values.js';
 
@@ -14,6 +14,8 @@ export interface FitOptions {
 export interface TransformOptions {
   /** The local volume of each matrix; `FREE_SLOT` gives an empty volume. By default matrix i takes volume i. */
   boundsIndex?: Uint32Array;
+  /** With these, each volume is swept: it holds every vertex anywhere on the straight line between its two places. */
+  nextMatrices?: Float32Array;
 }
 
 export interface PairOptions {
@@ -47,9 +49,30 @@ export function checkFitOptions(options: FitOptions) {
   return { kind, fittedFrom, method: checkChoice<FitMethod>('method', options.method ?? 'tight', ['tight', 'pca']) };
 }
 
-export function checkTransform(local: Volumes, matrices: Float32Array, { boundsIndex }: TransformOptions) {
+export function checkSweeps(kind: Kind): void {
+  if (!canBeFitted(kind))
+    throw new TypeError(
+      `A '${kind}' cannot hold the way between two places; sweep a sphere, a box or a k-DOP around it.`,
+    );
+}
+
+/** For the same things at a later time. */
+export function checkNext(name: string, next: Float32Array, firstName: string, first: Float32Array): void {
+  if (checkArray(name, next, 'Float32Array', 1) === first.length) return;
+  throw new RangeError(`${name} has ${next.length} numbers, but ${firstName} has ${first.length}; pass as many.`);
+}
+
+export function checkTransform(
+  local: Volumes,
+  matrices: Float32Array,
+  { boundsIndex, nextMatrices }: TransformOptions,
+) {
   const volumeCount = checkVolumes('local', local);
   const count = checkArray('matrices', matrices, 'Float32Array', 16);
+  if (nextMatrices) {
+    checkSweeps(local.kind);
+    checkNext('nextMatrices', nextMatrices, 'matrices', matrices);
+  }
   checkPerItem('boundsIndex', boundsIndex, 1, count, 'matrices');
   if (!boundsIndex && volumeCount !== count) {
     throw new RangeError(

@@ -2,6 +2,9 @@
 
 // The engine's one-call functions, by brute force.
 export { computeMoments, fitBounds } from './fit.js';
+export { edgesOf, fitElements } from './elements.js';
+export type { ElementOptions, Elements } from '../checks/elements.js';
+export { pairEvents } from './events.js';
 export { transformBounds } from './transform.js';
 export { findPairs } from './pairs.js';
 export { castRays, findNearest, findNeighbors } from './queries.js';

@@ -3,14 +3,20 @@ import { AFFINE_TOLERANCE, FREE_SLOT } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import { xyz } from '../math/vector.js';
-import { emptyVolume, packVolumes, stateOf, volumeAt } from './volume.js';
+import { emptyVolume, packVolumes, solidVolumes, stateOf, volumeAt } from './volume.js';
 
 /** One world volume for each column-major 4×4 affine matrix. Each holds the exact image of its local volume. */
 export function transformBounds(local: Volumes, matrices: Float32Array, options: TransformOptions = {}): Volumes {
   const { count } = checkTransform(local, matrices, options);
   const { kind } = local;
+  const { boundsIndex, nextMatrices } = options;
+  if (nextMatrices)
+    return encloseEach(
+      transformBounds(local, matrices, { boundsIndex }),
+      transformBounds(local, nextMatrices, { boundsIndex }),
+    );
   const volumes = Array.from({ length: count }, (_, object) => {
-    const source = options.boundsIndex?.[object] ?? object;
+    const source = boundsIndex?.[object] ?? object;
     if (source === FREE_SLOT) return emptyVolume(kind);
     const m = matrices.subarray(16 * object, 16 * object + 16);
     const volume = volumeAt(local, source);
@@ -23,6 +29,16 @@ export function transformBounds(local: Volumes, matrices: Float32Array, options:
       .map(Math.fround);
     if (stateOf(kind, result) !== 'solid') throw invalidTransform(object);
     return result;
+  });
+  return packVolumes(kind, volumes);
+}
+
+function encloseEach(first: Volumes, next: Volumes): Volumes {
+  const { kind } = first;
+  const volumes = solidVolumes('first', first).map((volume, object) => {
+    const both = volume && REFERENCES[kind].enclose?.(volume, volumeAt(next, object)).map(Math.fround);
+    if (both && stateOf(kind, both) !== 'solid') throw invalidTransform(object);
+    return both ?? emptyVolume(kind);
   });
   return packVolumes(kind, volumes);
 }

@@ -1,4 +1,4 @@
-import { VertexFormat } from '../../shaders/fit/vertices.wgsl';
+import { VertexFormat } from '../../shaders/fit/vertex-format.wgsl';
 import { checkChoice, checkInteger } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import type { BufferArgument, SpanArgument } from '../gpu/kernel-types.js';
@@ -54,40 +54,56 @@ export const EVERY_FORMAT: VertexInputs[] = [
   { positions: ANY_SPAN, meshes: [], format: 'float16' },
 ];
 
+type Layout = Omit<VertexInputs, 'meshes'>;
+
+/** Checks how vertices and indices are stored, and hands that to the kernels. Without indices there are `unindexedCount`. */
+export function describeVertices(commands: Commands, inputs: Layout, unindexedCount = 0) {
+  const name = checkChoice('format', inputs.format ?? 'float32', Object.keys(FORMATS) as PositionFormat[]);
+  const layout = {
+    isFloat: false,
+    isSigned: false,
+    normalisedOne: 0,
+    indexBytes: 0,
+    vertexCount: unindexedCount,
+    ...FORMATS[name],
+  };
+  const { componentBytes } = layout;
+  if (inputs.indices) {
+    layout.indexBytes = checkChoice('indexFormat', inputs.indexFormat, ['uint16', 'uint32']) === 'uint16' ? 2 : 4;
+    const room = roomIn(
+      checkSpan('positions', inputs.positions, 3 * componentBytes, componentBytes),
+      3 * componentBytes,
+    );
+    layout.vertexCount = checkInteger('vertexCount', inputs.vertexCount ?? Math.min(room, 2 ** 31 - 1));
+  }
+  const words = new Uint32Array(VertexFormat.words);
+  for (const [member, at] of Object.entries(VertexFormat.at))
+    words[at] = Number(layout[member as keyof typeof VertexFormat.at]);
+  return {
+    isFloat32: name === 'float32',
+    indexBytes: layout.indexBytes,
+    format: commands.upload(words),
+    // WGSL's division is good to 2.5 units in the last place.
+    decodeError: layout.normalisedOne ? 2 ** -21 : 0,
+    bindPositions: (device: GPUDevice, input: string, span: Span) =>
+      bindSpan(device, input, span, 3 * componentBytes, layout.vertexCount, componentBytes),
+  };
+}
+
 export function bindVertices(
   { device, tuning }: PassBuilder,
   commands: Commands,
   inputs: VertexInputs,
   table: MeshTable,
 ): Vertices {
-  const name = checkChoice('format', inputs.format ?? 'float32', Object.keys(FORMATS) as PositionFormat[]);
-  const format = {
-    isFloat: false,
-    isSigned: false,
-    normalisedOne: 0,
-    indexBytes: 0,
-    vertexCount: table.end,
-    ...FORMATS[name],
-  };
-  const vertexBytes = 3 * format.componentBytes;
-  if (inputs.indices) {
-    format.indexBytes = checkChoice('indexFormat', inputs.indexFormat, ['uint16', 'uint32']) === 'uint16' ? 2 : 4;
-    const room = roomIn(checkSpan('positions', inputs.positions, vertexBytes, format.componentBytes), vertexBytes);
-    format.vertexCount = checkInteger('vertexCount', inputs.vertexCount ?? room);
-  }
-  const words = new Uint32Array(VertexFormat.words);
-  for (const [member, at] of Object.entries(VertexFormat.at))
-    words[at] = Number(format[member as keyof typeof VertexFormat.at]);
-  const plain = name === 'float32' && !inputs.indices;
+  const { isFloat32, indexBytes, format, decodeError, bindPositions } = describeVertices(commands, inputs, table.end);
+  const plain = isFloat32 && !inputs.indices;
   return {
     table,
-    format: commands.upload(words),
-    positions: bindSpan(device, 'positions', inputs.positions, vertexBytes, format.vertexCount, format.componentBytes),
-    indices: inputs.indices
-      ? bindSpan(device, 'indices', inputs.indices, format.indexBytes, table.end, format.indexBytes)
-      : null,
-    // WGSL's division is good to 2.5 units in the last place.
-    decodeError: format.normalisedOne ? 2 ** -21 : 0,
+    format,
+    positions: bindPositions(device, 'positions', inputs.positions),
+    indices: inputs.indices ? bindSpan(device, 'indices', inputs.indices, indexBytes, table.end, indexBytes) : null,
+    decodeError,
     options: { PLAIN: plain, UNROLL: plain && tuning.unrolls ? 4 : 1 },
   };
 }

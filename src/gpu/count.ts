@@ -11,7 +11,7 @@ import { bindSpan, checkSpan, roomIn, type Span } from './span.js';
 export type Count = number | Span;
 
 /** An input with one item for each object; null if it is optional and was left out. */
-export type PerObject = [name: string, span: Span | null, itemBytes: number];
+export type PerObject = [name: string, span: Span | null, itemBytes: number, alignment?: number];
 
 /** At most `most` items, with threads for them all even if `onGpu` holds a lower number. */
 export function countUpTo(most: number, onGpu: BufferArgument = null): ItemCount {
@@ -58,8 +58,8 @@ export function createCounter(pass: PassBuilder, setting: string, capacity: numb
   const startGpuCount = createGpuCount(pass, 'count');
 
   function countOnGpu(commands: Commands, name: string, given: Span, inputs: PerObject[]) {
-    const rooms = inputs.map(([input, span, bytes]) =>
-      span ? roomIn(checkSpan(input, span, bytes), bytes) : capacity,
+    const rooms = inputs.map(([input, span, bytes, alignment]) =>
+      span ? roomIn(checkSpan(input, span, bytes, alignment), bytes) : capacity,
     );
     const { count, buffer, launches } = startGpuCount(commands, Math.min(capacity, ...rooms));
     const source = bindSpan(pass.device, name, given, 4, 1);
@@ -72,8 +72,8 @@ export function createCounter(pass: PassBuilder, setting: string, capacity: numb
       typeof given === 'object' && given !== null
         ? countOnGpu(commands, name, given, inputs)
         : countUpTo(checkWithin(name, given, setting, capacity));
-    const spans = inputs.map(([input, span, bytes]) =>
-      span === null ? null : bindSpan(pass.device, input, span, bytes, count.most),
+    const spans = inputs.map(([input, span, bytes, alignment]) =>
+      span === null ? null : bindSpan(pass.device, input, span, bytes, count.most, alignment),
     );
     return { count, spans };
   };

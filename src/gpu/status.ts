@@ -1,4 +1,4 @@
-import { PassStatus } from '../../shaders/lib/status.wgsl';
+import { PassStatus, SERIAL_BITS } from '../../shaders/lib/status.wgsl';
 import { StatusFlag } from '../constants.js';
 
 /** What a pass says of its last encode. Flags and the highest `needed` are kept until read. */
@@ -27,13 +27,16 @@ export function writtenIn(report: GPUBuffer): { buffer: GPUBuffer; offset: numbe
 
 /** Serials count a pass's encodes. Zero stands for none. */
 export function nextSerial(serial: number): number {
-  return (serial % 0xffffffff) + 1;
+  return (serial % (2 ** SERIAL_BITS - 1)) + 1;
 }
 
 export function parseStatus(words: Uint32Array): { status: Status; serial: number } {
   const [written, needed, invalid, flags, lowest, serial, staticWritten, staticNeeded] = words;
   const firstInvalid = invalid === 0 ? -1 : 0xffffffff - lowest;
-  return { status: { written, needed, invalid, flags, firstInvalid, staticWritten, staticNeeded }, serial };
+  return {
+    status: { written, needed, invalid, flags, firstInvalid, staticWritten, staticNeeded },
+    serial: serial % 2 ** SERIAL_BITS,
+  };
 }
 
 /** `later`, with what must not be forgotten of `earlier`. */

@@ -36,6 +36,11 @@ export function bytesPerVolume(kind: Kind): number {
   return 4 * KINDS[kind].floats;
 }
 
+/** Whether a kind can grow to hold any points. */
+export function canBeFitted(kind: Kind): boolean {
+  return 'fittedFrom' in KINDS[kind];
+}
+
 export function isDop(kind: Kind): boolean {
   return KINDS[kind].shape === 'Dop';
 }

@@ -54,6 +54,7 @@ export const OBB_REFERENCE: KindReference = {
     return encloseAlong(method === 'pca' ? vectors : tightFrame(points, vectors), points);
   },
   transform: transformObb,
+  enclose: encloseObbs,
 };
 
 function support(obb: Volume, direction: Vector, rounding: number): number {
@@ -104,4 +105,19 @@ function transformObb(obb: Volume, affine: Affine): number[] {
     return combine(direction, (reachAlong(images, normal) + padding) / Math.abs(dot(normal, direction)));
   });
   return [...centre.position, ...halfAxes.flat()];
+}
+
+/** Along the first box's axes or along the way to the second, whichever gives the smaller surface. */
+function encloseObbs(a: Volume, b: Volume): number[] {
+  const corners = [a, b].flatMap((obb) =>
+    halfAxesOf(obb).reduce(
+      (points, axis) => points.flatMap((point) => [-1, 1].map((side) => combine(point, 1, axis, side))),
+      [xyz(obb)],
+    ),
+  );
+  const [longest] = halfAxesOf(a).sort((u, v) => lengthOf(v) - lengthOf(u));
+  const guides = [halfAxesOf(a), [combine(xyz(b), 0.5, a, -0.5), longest, [0, 0, 0]]];
+  const surfaceOf = (obb: Volume) =>
+    halfAxesOf(obb).reduce((sum, axis, k, all) => sum + lengthOf(cross(axis, all[(k + 1) % 3])), 0);
+  return guides.map((guide) => encloseAlong(frameOf(guide), corners)).sort((u, v) => surfaceOf(u) - surfaceOf(v))[0];
 }

@@ -24,6 +24,7 @@ export function slabsReference(directions: number[][]): KindReference {
       if (minima.some((min, k) => min > maxima[k])) return 'empty';
       return minima.includes(Infinity) || maxima.includes(-Infinity) ? 'invalid' : 'solid';
     },
+    enclose: (a, b) => Array.from(a, (bound, k) => (k < directions.length ? Math.min : Math.max)(bound, b[k])),
     boundsOf: (volume) => [...xyz(volume), ...xyz(volume, directions.length)],
     support: (volume, direction, rounding) => support(bases, volume, direction, rounding),
     touchesRegion(volume, planes) {

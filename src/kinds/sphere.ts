@@ -40,6 +40,7 @@ export const SPHERE_REFERENCE: KindReference = {
   crossing: (sphere, origin, direction, padding) => crossingOfBall(sphere, sphere[3] + padding, origin, direction),
   fit: fitSphere,
   transform: transformSphere,
+  enclose: encloseSpheres,
 };
 
 function fitSphere(points: readonly Vector[]): number[] {
@@ -54,4 +55,14 @@ function transformSphere(sphere: Volume, affine: Affine): number[] {
   );
   const { position, error } = transformPoint(sphere, affine);
   return [...position, roundUpToFloat32((sphere[3] * stretch + lengthOf(error)) * (1 + ROUNDING))];
+}
+
+function encloseSpheres(a: Volume, b: Volume): number[] {
+  const apart = distance(a, b);
+  const share = apart > 0 ? Math.min(Math.max((apart + b[3] - a[3]) / (2 * apart), 0), 1) : 0;
+  const centre = combine(xyz(a), 1 - share, b, share).map(Math.fround);
+  return [
+    ...centre,
+    roundUpToFloat32(Math.max(distance(centre, a) + a[3], distance(centre, b) + b[3]) * (1 + ROUNDING)),
+  ];
 }

@@ -44,4 +44,6 @@ export interface KindReference {
   crossing(volume: Volume, origin: Vector, direction: Vector, padding: number): Crossing;
   fit?(points: readonly Vector[], method: FitMethod): number[];
   transform(volume: Volume, affine: Affine): number[];
+  /** A volume that holds both. Kinds that can be fitted have it. */
+  enclose?(a: Volume, b: Volume): number[];
 }

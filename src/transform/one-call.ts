@@ -22,6 +22,7 @@ export async function transformBounds(
       ...counts,
       volumes: upload('local', local.data),
       matrices: upload('matrices', matrices),
+      nextMatrices: options.nextMatrices && upload('nextMatrices', options.nextMatrices),
       boundsIndex: options.boundsIndex && upload('boundsIndex', options.boundsIndex),
     }),
     (inputs, run) =>

@@ -1,4 +1,5 @@
 import transformSource from '../../shaders/transform/transform.kernel.wgsl';
+import { checkSweeps } from '../checks/arguments.js';
 import { checkInteger, checkKind } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
@@ -8,7 +9,7 @@ import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import { ANY_SPAN, bindSpan, type Span, type VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
-import { bytesPerVolume, type Kind, kindOptions } from '../kinds/kinds.js';
+import { bytesPerVolume, canBeFitted, type Kind, kindOptions } from '../kinds/kinds.js';
 
 export interface TransformerOptions extends PassOptions {
   kind: Kind;
@@ -22,6 +23,8 @@ export interface TransformerInputs extends EncodeOptions {
   volumes: Span;
   /** Column-major 4×4 affine matrices, one for each object. */
   matrices: Span;
+  /** With these, each volume is swept: it holds every vertex anywhere on the straight line between its two places. */
+  nextMatrices?: Span;
   count: Count;
   /** A `u32` for each object: its local volume, or `FREE_SLOT`. By default object i takes volume i. */
   boundsIndex?: Span;
@@ -44,33 +47,39 @@ const MATRIX_BYTES = 64;
 
 /** A pass that moves local volumes into the world. Each result holds the exact image of its volume. */
 export function createTransformer(device: GPUDevice, options: TransformerOptions): Promise<Transformer> {
-  return createTransformerFor(device, options, { volumes: ANY_SPAN, matrices: ANY_SPAN, count: ANY_SPAN });
+  return createTransformerFor(device, options);
 }
 
-/** A transformer that compiles what `hardestInputs` need. */
+/** Given the only inputs that it will ever have, a transformer compiles no more than those need. */
 export async function createTransformerFor(
   device: GPUDevice,
   options: TransformerOptions,
-  hardestInputs: TransformerInputs,
+  onlyInputs?: TransformerInputs,
 ): Promise<Transformer> {
   checkDevice(device);
   const kind = checkKind('kind', options?.kind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);
   const volumeBytes = bytesPerVolume(kind);
+  const plain = { volumes: ANY_SPAN, matrices: ANY_SPAN, count: ANY_SPAN };
+  const dryRuns = onlyInputs
+    ? [onlyInputs]
+    : [plain, ...(canBeFitted(kind) ? [{ ...plain, nextMatrices: ANY_SPAN }] : [])];
 
   return buildPass(device, 'transformer', options, (pass) => {
     const output = createVolumeOutput(pass, kind, maxObjects, `maxObjects ${maxObjects}`, options.output);
     pass.expectOutput(maxObjects * volumeBytes);
-    const transform = pass.kernel(transformSource, kindOptions(kind));
     const bindCounted = createCounter(pass, 'maxObjects', maxObjects);
 
     function plan(commands: Commands, inputs: TransformerInputs): ItemCount {
       const indexed = Boolean(inputs.boundsIndex);
+      if (inputs.nextMatrices) checkSweeps(kind);
+      const transform = pass.kernel(transformSource, { ...kindOptions(kind), SWEPT: Boolean(inputs.nextMatrices) });
       if (indexed && inputs.volumeCount === undefined) {
         throw new TypeError('boundsIndex was given without volumeCount; pass the number of local volumes.');
       }
       const { count, spans } = bindCounted(commands, 'count', inputs.count, [
         ['matrices', inputs.matrices, MATRIX_BYTES],
+        ['nextMatrices', inputs.nextMatrices ?? null, MATRIX_BYTES],
         ['boundsIndex', inputs.boundsIndex ?? null, 4],
         ['output', inputs.output ?? output.span, volumeBytes],
         ['volumes', indexed ? null : inputs.volumes, volumeBytes],
@@ -81,12 +90,13 @@ export async function createTransformerFor(
           `count is ${count.most}, but volumeCount is ${volumeCount}; pass a boundsIndex, or a volume for each object.`,
         );
       }
-      const [matrices, boundsIndex, written, volumes] = spans;
+      const [matrices, nextMatrices, boundsIndex, written, volumes] = spans;
       commands.run(transform, count.threads(), {
         ignoreLastRow: Boolean(inputs.ignoreLastRow),
         volumeCount,
         objectCount: count,
         matrices,
+        nextMatrices,
         boundsIndex,
         volumes: indexed ? bindSpan(device, 'volumes', inputs.volumes, volumeBytes, volumeCount) : volumes,
         output: written,
@@ -96,7 +106,10 @@ export async function createTransformerFor(
     }
 
     // The caller's own output is checked by each encode, against that encode's count.
-    const record = pass.recorder<TransformerInputs, ItemCount>(plan, [{ ...hardestInputs, output: ANY_SPAN }]);
+    const record = pass.recorder<TransformerInputs, ItemCount>(
+      plan,
+      dryRuns.map((inputs) => ({ ...inputs, output: ANY_SPAN })),
+    );
     return {
       volumes: output.span,
       encode(encoder: GPUCommandEncoder, inputs: TransformerInputs): void {

@@ -34,6 +34,7 @@ export function checkKinds(all: ShaderFile): void {
     const missing = [
       ...FOR_EACH_KIND.map((stem) => stem + name),
       ...FOR_EACH_SHAPE.map((stem) => stem + shape),
+      ...('fittedFrom' in KINDS[kind] ? [`enclose${shape}`] : []),
       ...tests.map(([first, second]) => `overlap${KINDS[first].shape}${KINDS[second].shape}`),
     ].filter((needed) => !declared.has(needed));
     if (missing.length > 0) throw new Error(`shaders/kinds lacks, for '${kind}': ${missing.join(', ')}.`);

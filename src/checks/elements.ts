@@ -1,0 +1,64 @@
+// The vertices, edges or triangles of a mesh, and the checks of them.
+import { isDop, type Kind } from '../kinds/kinds.js';
+import { checkNext } from './arguments.js';
+import { checkArray, checkKind, describe } from './values.js';
+
+export type Corners = 1 | 2 | 3;
+
+/** `corners` vertex indices for each element. */
+export interface Elements {
+  indices: Uint32Array;
+  corners: Corners;
+}
+
+export interface ElementOptions {
+  /** `'aabb'`, a k-DOP, or `'triangle'` for the element itself. */
+  kind: Kind;
+  /** With these, each volume holds its element in both frames. Not for `'triangle'`. */
+  nextPositions?: Float32Array;
+}
+
+export function checkCorners(name: string, elements: { corners: Corners }): Corners {
+  if (typeof elements !== 'object' || !elements || !('indices' in elements))
+    throw new TypeError(`${name} is ${describe(elements)}; pass { indices, corners }.`);
+  if ([1, 2, 3].includes(elements.corners)) return elements.corners;
+  throw new RangeError(
+    `${name}.corners is ${describe(elements.corners)}; pass 1 for vertices, 2 for edges or 3 for triangles.`,
+  );
+}
+
+/** Returns how many there are. */
+export function checkElements(name: string, elements: Elements): number {
+  return checkArray(`${name}.indices`, elements?.indices, 'Uint32Array', checkCorners(name, elements));
+}
+
+export function checkElementKind(given: Kind, isSwept = false): Kind {
+  const kind = checkKind('kind', given);
+  if (kind !== 'aabb' && kind !== 'triangle' && !isDop(kind))
+    throw new TypeError(`kind is '${kind}'; an element's volume is an 'aabb', a k-DOP or the 'triangle' itself.`);
+  if (kind === 'triangle' && isSwept)
+    throw new TypeError(
+      "A 'triangle' cannot hold an element in two frames; with nextPositions, fit an 'aabb' or a k-DOP.",
+    );
+  return kind;
+}
+
+export function checkFitElements(positions: Float32Array, elements: Elements, options: ElementOptions) {
+  const vertexCount = checkArray('positions', positions, 'Float32Array', 3);
+  const count = checkElements('elements', elements);
+  const kind = checkElementKind(options?.kind, Boolean(options?.nextPositions));
+  if (options.nextPositions) checkNext('nextPositions', options.nextPositions, 'positions', positions);
+  const stray = elements.indices.findIndex((index) => index >= vertexCount);
+  if (stray >= 0) {
+    throw new RangeError(
+      `elements.indices[${stray}] is ${elements.indices[stray]}, but positions has ${vertexCount} vertices; use a lower index.`,
+    );
+  }
+  return { kind, count, vertexCount };
+}
+
+export function invalidElement(index: number): RangeError {
+  return new RangeError(
+    `The element at index ${index} is invalid: one of its vertices holds a NaN or Infinity, or its volume overflows float32. Fix or remove it.`,
+  );
+}

@@ -1,0 +1,142 @@
+import beginSource from '../../shaders/events/begin.kernel.wgsl';
+import compareSource from '../../shaders/events/compare.kernel.wgsl';
+import listSource from '../../shaders/events/list.kernel.wgsl';
+import rememberSource from '../../shaders/events/remember.kernel.wgsl';
+import { Events, ID_BITS, TrackerState } from '../../shaders/events/state.wgsl';
+import swapSource from '../../shaders/events/swap.kernel.wgsl';
+import { MAX_LAUNCHES } from '../../shaders/gpu/gpu-count.wgsl';
+import { CapacityError } from '../checks/errors.js';
+import { checkInteger } from '../checks/values.js';
+import { StatusFlag } from '../constants.js';
+import type { Commands } from '../gpu/commands.js';
+import { createGpuCount } from '../gpu/count.js';
+import { checkDevice, INDIRECT, UNIFORM } from '../gpu/device.js';
+import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { ANY_SPAN, bindSpan, checkSpan, roomIn } from '../gpu/span.js';
+import { checkFlags, parseStatus, STATUS_BYTES, type Status } from '../gpu/status.js';
+import { createScan } from '../sort/scan.js';
+import { createSort, ENTRY_BYTES } from '../sort/sort.js';
+import type { PairEvents, PairTracker, PairTrackerInputs, PairTrackerOptions } from './types.js';
+
+const KEY_BITS = { lowest: 0, end: ID_BITS };
+
+/** A pass that finds the pairs that have begun and ended since its last encode. */
+export async function createPairTracker(device: GPUDevice, options: PairTrackerOptions): Promise<PairTracker> {
+  checkDevice(device);
+  const maxPairs = checkInteger('maxPairs', options?.maxPairs);
+  const consumerWorkgroup = checkInteger('dispatchSize', options.dispatchSize ?? 64, 1, 65536);
+  return buildPass(device, 'pair tracker', options, (pass) => assemble(pass, maxPairs, consumerWorkgroup));
+}
+
+function assemble(pass: PassBuilder, maxPairs: number, consumerWorkgroup: number) {
+  const { device, memory, report, tuning } = pass;
+  const setting = `maxPairs ${maxPairs}`;
+  const listBytes = ENTRY_BYTES * maxPairs;
+  const maxWords = 2 * Math.ceil(maxPairs / 32);
+  const [began, ended] = ['began', 'ended'].map((name) => memory.output(name, listBytes, setting));
+  const known = memory.storage('known pairs', listBytes, setting);
+  const state = memory.storage('state', TrackerState.bytes, setting, UNIFORM);
+  const events = memory.output('counts', Events.bytes, setting, INDIRECT);
+  const sort = createSort(pass, Math.max(maxPairs, 1), setting);
+  const scan = createScan(pass, 'marks', maxWords, setting, maxWords);
+  const [startPairCount, startWordCount] = ['pair count', 'word count'].map((name) => createGpuCount(pass, name));
+  const runOption = { ITEM_RUN: tuning.itemRun };
+  pass.expectOutput(listBytes);
+
+  function plan(commands: Commands, inputs: PairTrackerInputs): void {
+    const capacity = Math.min(maxPairs, roomIn(checkSpan('pairs', inputs.pairs, ENTRY_BYTES), ENTRY_BYTES));
+    const { buffer, offset } = checkSpan('status', inputs.status, 4);
+    const pairs = startPairCount(commands, capacity);
+    const words = startWordCount(commands, maxWords);
+    const [pairCount, wordCount] = [pairs.count, words.count];
+    commands.run(pass.kernel(beginSource, {}, MAX_LAUNCHES), MAX_LAUNCHES, {
+      capacity,
+      isStatic: Boolean(inputs.static),
+      status: bindSpan(device, 'status', { buffer, offset }, STATUS_BYTES, 1),
+      pairLaunches: pairs.launches,
+      wordLaunches: words.launches,
+      pairCount: pairs.buffer,
+      wordCount: words.buffer,
+      state,
+      report,
+    });
+
+    const sortSwapped = (from: PairTrackerInputs['pairs']) => {
+      const args = {
+        pairCount,
+        pairs: bindSpan(device, 'pairs', from, ENTRY_BYTES, capacity),
+        entries: sort.entries,
+        report,
+      };
+      commands.run(pass.kernel(swapSource, runOption), pairCount.threads(tuning.itemRun), args);
+      // An odd number of digits leaves the result in another buffer than `entries`.
+      return sort.encode(commands, pairCount, KEY_BITS);
+    };
+    const sorted = sortSwapped({ buffer: sortSwapped(inputs.pairs) });
+
+    const lists = { wordCount, state, sorted, known, sums: scan.sums };
+    commands.run(pass.kernel(compareSource, {}, tuning.busyWorkgroup), wordCount.threads(), {
+      ...lists,
+      firstSum: scan.first,
+    });
+    const levels = scan.encode(commands, { items: wordCount });
+    const outputs = { began, ended, events, report };
+    commands.run(pass.kernel(listSource, {}), wordCount.threads(1, 1, 1), {
+      ...lists,
+      ...outputs,
+      levels,
+      consumerWorkgroup,
+    });
+    commands.run(pass.kernel(rememberSource, runOption), pairCount.threads(tuning.itemRun, 1, 1), {
+      pairCount,
+      report,
+      sorted,
+      known,
+      state,
+    });
+  }
+
+  const inEvents = (word: number, stride: number) => ({ buffer: events, offset: 4 * word, stride });
+  const [beganCount, endedCount] = [Events.at.began, Events.at.ended].map((word) => inEvents(word, 4));
+
+  function read(): Promise<PairEvents> {
+    const latest = { buffer: report, size: STATUS_BYTES };
+    const counts = { buffer: events, size: Events.bytes };
+    const lists = [
+      { buffer: began, size: listBytes, used: { count: beganCount, itemBytes: ENTRY_BYTES } },
+      { buffer: ended, size: listBytes, used: { count: endedCount, itemBytes: ENTRY_BYTES } },
+    ];
+    return pass.read([latest, counts, ...lists], async (_, take) => {
+      // An earlier encode that was flagged lost nothing, and rejecting for it would lose this one's events.
+      checkTracked(pass.label, parseStatus(await take(latest)).status, maxPairs);
+      const words = await take(counts);
+      return {
+        began: await take(lists[0], 2 * words[Events.at.began]),
+        ended: await take(lists[1], 2 * words[Events.at.ended]),
+      };
+    });
+  }
+
+  return {
+    began: { buffer: began, offset: 0, stride: ENTRY_BYTES },
+    ended: { buffer: ended, offset: 0, stride: ENTRY_BYTES },
+    beganCount,
+    endedCount,
+    beganDispatchArgs: inEvents(Events.at.beganArgs, 12),
+    endedDispatchArgs: inEvents(Events.at.endedArgs, 12),
+    encode: pass.recorder(plan, [{ pairs: ANY_SPAN, status: ANY_SPAN }]),
+    read,
+  };
+}
+
+function checkTracked(label: string, status: Status, maxPairs: number): void {
+  const { flags, needed } = status;
+  checkFlags(label, status, `a tracker takes ids below ${2 ** ID_BITS}`);
+  const kept = 'The tracker has kept what it knew, and will go on from there.';
+  if (flags & StatusFlag.BAD_INPUT)
+    throw new Error(`${label}: the finder's last encode overflowed or failed; its read() says why. ${kept}`);
+  if (flags & StatusFlag.OVERFLOW) {
+    const message = `${label}: the finder has ${needed} pairs, but the tracker's maxPairs is ${maxPairs}. Give both the same. ${kept}`;
+    throw new CapacityError(message, needed, maxPairs);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Pass, PassOptions } from '../gpu/pass.js';
+import type { EncodeOptions } from '../gpu/recorder.js';
+import type { Span } from '../gpu/span.js';
+
+export interface PairTrackerOptions extends PassOptions {
+  /** The finder's own. The tracker takes 40 bytes for each. */
+  maxPairs: number;
+  /** The workgroup size of the kernels that the dispatch arguments are for. The default is 64. */
+  dispatchSize?: number;
+}
+
+export interface PairTrackerInputs extends EncodeOptions {
+  /** A finder's `pairs`, with ids below 2²⁴. */
+  pairs: Span;
+  /** That finder's `status`. */
+  status: Span;
+  /** Says that `pairs` is the finder's `staticPairs`. */
+  static?: boolean;
+}
+
+/** Each is flat i0 j0 i1 j1 ..., ascending by (i, j). */
+export interface PairEvents {
+  began: Uint32Array;
+  ended: Uint32Array;
+}
+
+export interface PairTracker extends Pass {
+  /** `vec2u` pairs, ascending. */
+  readonly began: Required<Span>;
+  readonly ended: Required<Span>;
+  /** A `u32` each: how many there are. Both are 0 after an encode that was flagged. */
+  readonly beganCount: Required<Span>;
+  readonly endedCount: Required<Span>;
+  /** Arguments for `dispatchWorkgroupsIndirect` with a thread for each event. Long lists use y as well as x. */
+  readonly beganDispatchArgs: Required<Span>;
+  readonly endedDispatchArgs: Required<Span>;
+  /** If the finder's last encode overflowed or failed, the tracker is flagged and keeps what it knew. */
+  encode(encoder: GPUCommandEncoder, inputs: PairTrackerInputs): void;
+  /** The events of the last encode. Rejects only if that encode was flagged. */
+  read(): Promise<PairEvents>;
+}

@@ -1,0 +1,141 @@
+import elementsSource from '../../shaders/fit/elements.kernel.wgsl';
+import {
+  type Corners,
+  checkCorners,
+  checkElementKind,
+  checkFitElements,
+  type ElementOptions,
+  type Elements,
+  invalidElement,
+} from '../checks/elements.js';
+import { checkInteger } from '../checks/values.js';
+import type { Commands } from '../gpu/commands.js';
+import { type Count, createCounter } from '../gpu/count.js';
+import { checkDevice } from '../gpu/device.js';
+import type { ItemCount } from '../gpu/kernel-types.js';
+import { oneCall, readValid } from '../gpu/one-call.js';
+import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
+import type { EncodeOptions } from '../gpu/recorder.js';
+import { ANY_SPAN, type Span, type VolumeSpan } from '../gpu/span.js';
+import type { TuningOptions } from '../gpu/tuning.js';
+import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
+import { bytesPerVolume, type Kind, kindOptions, type Volumes } from '../kinds/kinds.js';
+import { describeVertices, type VertexInputs } from './vertex-source.js';
+
+/** `corners` vertex indices for each element. The span's stride is from one element to the next. */
+export interface ElementSpan {
+  indices: Span;
+  corners: Corners;
+  /** The default is `'uint32'`. */
+  indexFormat?: 'uint16' | 'uint32';
+}
+
+export interface ElementFitterOptions extends PassOptions {
+  /** `'aabb'`, a k-DOP, or `'triangle'` for the element itself. */
+  kind: Kind;
+  maxElements: number;
+  /** Where to write, in place of a buffer of the pass's own. */
+  output?: Span;
+}
+
+export interface ElementFitterInputs extends EncodeOptions, Pick<VertexInputs, 'positions' | 'format' | 'vertexCount'> {
+  /** The same vertices in the next frame, in the same format. Each volume then holds both. Not for `'triangle'`. */
+  nextPositions?: Span;
+  elements: ElementSpan;
+  count: Count;
+  /** Where this encode writes, in place of `fitter.volumes`. */
+  output?: Span;
+}
+
+export interface ElementFitter extends Pass {
+  /** One volume for each element. An AABB of float32 vertices is exactly their least and greatest coordinates. */
+  readonly volumes: VolumeSpan;
+  encode(encoder: GPUCommandEncoder, inputs: ElementFitterInputs): void;
+  read(): Promise<VolumeResults>;
+}
+
+/** A pass that gives each vertex, edge or triangle of a mesh a volume, straight from its buffers, in one dispatch. */
+export async function createElementFitter(device: GPUDevice, options: ElementFitterOptions): Promise<ElementFitter> {
+  checkDevice(device);
+  const kind = checkElementKind(options?.kind);
+  const maxElements = checkInteger('maxElements', options.maxElements);
+
+  return buildPass(device, 'element fitter', options, (pass) => {
+    const output = createVolumeOutput(pass, kind, maxElements, `maxElements ${maxElements}`, options.output);
+    const bindCounted = createCounter(pass, 'maxElements', maxElements);
+    const kernel = pass.kernel(elementsSource, kindOptions(kind));
+    pass.expectOutput(maxElements * bytesPerVolume(kind));
+
+    function plan(commands: Commands, inputs: ElementFitterInputs): ItemCount {
+      const { elements, nextPositions } = inputs;
+      const corners = checkCorners('elements', elements);
+      checkElementKind(kind, Boolean(nextPositions));
+      const { indices, indexFormat = 'uint32' } = elements;
+      const { format, indexBytes, decodeError, bindPositions } = describeVertices(commands, {
+        ...inputs,
+        indices,
+        indexFormat,
+      });
+      const { count, spans } = bindCounted(commands, 'count', inputs.count, [
+        ['elements.indices', indices, corners * indexBytes, indexBytes],
+        ['output', inputs.output ?? output.span, bytesPerVolume(kind)],
+      ]);
+      commands.run(kernel, count.threads(), {
+        corners,
+        decodeError,
+        elementCount: count,
+        format,
+        positions: bindPositions(device, 'positions', inputs.positions),
+        nextPositions: nextPositions ? bindPositions(device, 'nextPositions', nextPositions) : null,
+        indices: spans[0],
+        output: spans[1],
+        report: pass.report,
+      });
+      return count;
+    }
+
+    const dryRun = {
+      positions: ANY_SPAN,
+      elements: { indices: ANY_SPAN, corners: 3 as const },
+      count: ANY_SPAN,
+      output: ANY_SPAN,
+    };
+    const record = pass.recorder<ElementFitterInputs, ItemCount>(plan, [dryRun]);
+    return {
+      volumes: output.span,
+      encode(encoder: GPUCommandEncoder, inputs: ElementFitterInputs): void {
+        output.remember(record(encoder, inputs), inputs.output);
+      },
+      read: () => output.read("each of an element's indices must be below vertexCount"),
+    };
+  });
+}
+
+/** One volume for each vertex, edge or triangle of a mesh of packed xyz positions. */
+export async function fitElements(
+  device: GPUDevice,
+  positions: Float32Array,
+  elements: Elements,
+  options: ElementOptions & TuningOptions,
+): Promise<Volumes> {
+  checkDevice(device);
+  const { kind, count, vertexCount } = checkFitElements(positions, elements, options);
+  const { volumes } = await oneCall(
+    device,
+    'fitElements',
+    (upload) => ({
+      count,
+      vertexCount,
+      positions: upload('positions', positions),
+      nextPositions: options.nextPositions && upload('nextPositions', options.nextPositions),
+      elements: { indices: upload('elements.indices', elements.indices), corners: elements.corners },
+    }),
+    (inputs, run) =>
+      run(
+        createElementFitter(device, { kind, maxElements: count, maxEncodes: 1, tuning: options.tuning }),
+        (pass, encoder) => pass.encode(encoder, inputs),
+        (pass) => readValid(pass, invalidElement),
+      ),
+  );
+  return volumes;
+}

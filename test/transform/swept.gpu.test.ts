@@ -1,0 +1,70 @@
+import { describe, expect, test } from 'vitest';
+import { createTransformer, FREE_SLOT } from 'webgpu-broadphase';
+import { findPairs, packVolumes, stateOf, volumeAt } from 'webgpu-broadphase/cpu';
+import { mat4 } from 'wgpu-matrix';
+import { awkwardMatrices, awkwardVolumes, randomWorld } from '../../verify/awkward.js';
+import { volumeOf } from '../../verify/contain.js';
+import { checkSwept } from '../../verify/moving.js';
+import { createRandom } from '../../verify/random.js';
+import { FITTED_KINDS } from '../../verify/scenes.js';
+import { ENGINES, frame, make, upload } from '../helpers/gpu.js';
+import { aabbs, IDENTITY, spheres } from '../helpers/shapes.js';
+
+const CUBE = { kind: 'obb', data: Float32Array.of(0, 0, 0, 0.5, 0, 0, 0, 0.5, 0, 0, 0, 0.5) };
+const to = (...place) => ({ nextMatrices: mat4.translation(place) });
+
+describe.each(ENGINES)('sweeping on $name', (engine) => {
+  test('a bullet meets the wall that it passes through, and an AABB is exact', async () => {
+    const swept = await engine.transformBounds(aabbs([0, 0, 0, 1, 1, 1]), IDENTITY, to(100, -2, 0));
+    expect([...swept.data]).toEqual([0, -2, 0, 101, 1, 1]);
+    expect([...findPairs(swept, { against: aabbs([50, -9, -9, 50.01, 9, 9]) })]).toEqual([0, 0]);
+  });
+
+  test('a sphere is the smallest around both ends, even if one holds the other', async () => {
+    const radiusWith = async (options) =>
+      (await engine.transformBounds(spheres([0, 0, 0, 1]), IDENTITY, options)).data[3];
+    expect(await radiusWith(to(0, 8, 6))).toBeCloseTo(6, 0);
+    expect(await radiusWith({ nextMatrices: mat4.uniformScale(mat4.translation([1, 0, 0]), 4) })).toBeLessThan(4.2);
+  });
+
+  test('an OBB lies along a slanted flight, and keeps its size if it stands still', async () => {
+    const sizeWith = async (options) => volumeOf('obb', (await engine.transformBounds(CUBE, IDENTITY, options)).data);
+    expect(await sizeWith(to(100, 100, 100))).toBeLessThan(3 * 175);
+    expect(await sizeWith(to(0, 0, 0))).toBeCloseTo(1, 3);
+  });
+
+  test.each(FITTED_KINDS)('awkward %s volumes hold both ends', async (kind) => {
+    for (let seed = 0; seed < 6; seed++) {
+      const random = createRandom(seed);
+      const world = randomWorld(random, 40);
+      const local = awkwardVolumes(random, kind, 40, world);
+      local.data = local.data.map((value) => (Math.abs(value) > 1e30 ? value * Infinity : value));
+      const [matrices, nextMatrices] = [0, 1].map(() => awkwardMatrices(random, 40, world));
+      const swept = await engine.transformBounds(local, matrices, { nextMatrices });
+      expect(() => checkSwept(swept, local, matrices, { nextMatrices }), `seed ${seed}`).not.toThrow();
+    }
+  });
+
+  test('bad next matrices, an overflow and kinds that cannot grow are refused', async () => {
+    const sweep = (local, options) => engine.transformBounds(local, IDENTITY, options);
+    await expect(sweep(CUBE, { nextMatrices: new Float32Array(32) })).rejects.toThrow(/nextMatrices has 32 numbers/);
+    await expect(sweep(CUBE, to(Number.NaN, 0, 0))).rejects.toThrow(/index 0 is invalid/);
+    await expect(sweep(spheres([0, 0, 0, 3e38]), to(3e38, 0, 0))).rejects.toThrow(/index 0 is invalid/);
+    await expect(sweep(packVolumes('point', [[0, 0, 0]]), to(1, 0, 0))).rejects.toThrow(/cannot hold the way/);
+  });
+});
+
+test('one transformer sweeps or not, encode by encode, and leaves a free slot empty', async () => {
+  const transformer = await make(createTransformer, { kind: 'aabb', maxObjects: 2 });
+  const inputs = {
+    volumes: upload(Float32Array.of(0, 0, 0, 1, 1, 1)),
+    volumeCount: 1,
+    boundsIndex: upload(Uint32Array.of(0, FREE_SLOT)),
+    matrices: upload(Float32Array.of(...IDENTITY, ...IDENTITY)),
+    count: upload(Uint32Array.of(2)),
+  };
+  const nextMatrices = upload(Float32Array.of(...mat4.translation([5, 0, 0]), ...Array(16).fill(Number.NaN)));
+  const { volumes, invalid } = await frame(transformer, { ...inputs, nextMatrices });
+  expect([volumeAt(volumes, 0)[3], stateOf('aabb', volumeAt(volumes, 1)), invalid]).toEqual([6, 'empty', 0]);
+  expect((await frame(transformer, inputs)).volumes.data[3]).toBe(1);
+});
