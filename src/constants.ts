@@ -25,6 +25,11 @@ export const StatusFlag = {
 /** As a `boundsIndex` or `drawIndex`, marks a slot that holds no object. */
 export const FREE_SLOT = 0xffffffff;
 
+/** As a world, puts an object or a query in all worlds. */
+export const EVERY_WORLD = 0xffffffff;
+/** Any other world is below this. */
+export const MAX_WORLDS = 2 ** 20;
+
 /** Added to an invalid index that belongs to a pass's second input. */
 export const SECOND_SET = 0x80000000;
 
@@ -40,6 +45,8 @@ export const MAX_EDGES = 30;
 export const SHADER_CONSTANTS = /* @__PURE__ */ (() => ({
   ...StatusFlag,
   FREE_SLOT,
+  EVERY_WORLD,
+  MAX_WORLDS,
   SECOND_SET,
   AFFINE_TOLERANCE,
   MAX_PLANES,

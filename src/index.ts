@@ -5,7 +5,8 @@
 // One call: arrays in, arrays out.
 export { computeMoments, fitBounds } from './fit/one-call.js';
 export { fitElements } from './fit/element-fitter.js';
-export type { ElementOptions, Elements } from './checks/elements.js';
+export type { ElementOptions } from './checks/elements.js';
+export type { ElementSpan, Elements } from './checks/labels.js';
 export { transformBounds } from './transform/one-call.js';
 export { findPairs } from './pairs/one-call.js';
 export { findNeighbors } from './pairs/find-neighbors.js';
@@ -21,7 +22,6 @@ export {
   type ElementFitter,
   type ElementFitterInputs,
   type ElementFitterOptions,
-  type ElementSpan,
 } from './fit/element-fitter.js';
 export type { MeshRange } from './fit/mesh-table.js';
 export type { PositionFormat } from './fit/vertex-source.js';
@@ -84,5 +84,5 @@ export type { VolumeResults } from './gpu/volume-output.js';
 export { floatsPerVolume, type Kind, type Volumes } from './kinds/kinds.js';
 export { type Frustum, type FrustumOptions, frustumFromMatrix } from './frustum/frustum.js';
 export type { Viewport } from './frustum/viewport.js';
-export { FREE_SLOT, StatusFlag } from './constants.js';
+export { EVERY_WORLD, FREE_SLOT, StatusFlag } from './constants.js';
 export { CapacityError, DeviceLostError } from './checks/errors.js';

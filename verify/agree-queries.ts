@@ -12,6 +12,7 @@ import type {
 } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { FREE_SLOT } from '../src/constants.js';
+import { shareAWorld } from '../src/cpu/pairs.js';
 import { REFERENCES } from '../src/kinds/reference.js';
 import { cornersOf } from '../src/math/triangle.js';
 import { combine, lengthOf, xyz } from '../src/math/vector.js';
@@ -33,7 +34,8 @@ function mayFind(volumes: Volumes, options: QueryOptions, query: number, id: num
   if (id >= countOf(volumes) || cpu.stateOf(volumes.kind, cpu.volumeAt(volumes, id)) !== 'solid') return false;
   const group = options.groups?.[id] ?? 0;
   const shared = (options.filters?.[2 * id] ?? 0xffffffff) & (options.masks?.[query] ?? 0xffffffff);
-  return shared !== 0 && (group === 0 || group !== options.ignoreGroups?.[query]);
+  const isInWorld = shareAWorld(options.worlds?.[id], options.queryWorlds?.[query]);
+  return shared !== 0 && isInWorld && (group === 0 || group !== options.ignoreGroups?.[query]);
 }
 
 function checkLengths(found: Found, expected: Found): void {

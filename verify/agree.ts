@@ -3,6 +3,8 @@
 
 import type { Frustum, Kind, PairOptions, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
+import { againstTagsOf } from '../src/checks/arguments.js';
+import { tagsAllow } from '../src/cpu/pairs.js';
 import { boundsOfEdges, edgesOf as frustumEdges } from '../src/frustum/edges.js';
 import type { FrustumData } from '../src/frustum/frustum.js';
 import { isDop } from '../src/kinds/kinds.js';
@@ -98,17 +100,10 @@ function isExcusable([i, j]: number[], first: Volumes, options: PairOptions): bo
     if (first.kind === 'sphere' && second.kind === 'obb') b = unsheared(b);
     if (first.kind === 'obb' && second.kind === 'sphere') a = unsheared(a);
   }
-  const slice = (array: Uint32Array | undefined, index: number, each: number) =>
-    array?.subarray(each * index, each * (index + 1));
-  const point = cpu.packVolumes('sphere', [[0, 0, 0, 0]]);
-  const permitted = cpu.findPairs(point, {
-    against: point,
-    filters: slice(options.filters, i, 2),
-    groups: slice(options.groups, i, 1),
-    againstFilters: slice(against ? options.againstFilters : options.filters, j, 2),
-    againstGroups: slice(against ? options.againstGroups : options.groups, j, 1),
-  });
-  return permitted.length > 0 && cpu.overlaps(first.kind, a, second.kind, b, allowed);
+  return (
+    tagsAllow(options, i, against ? againstTagsOf(options) : options, j) &&
+    cpu.overlaps(first.kind, a, second.kind, b, allowed)
+  );
 }
 
 /** A sphere may be judged against a rectangular box around a sheared one. For a rectangular box this is itself. */

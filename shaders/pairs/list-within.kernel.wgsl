@@ -15,6 +15,7 @@ struct Params {
   maxWastedTests: u32,
   firstCount: u32,
   firstLongWalk: u32,
+  firstQueryLabel: u32,
   // Whether `targets` are in the order of the leaves, as a shared tree's copies are.
   targetsByLeaf: Flag,
 }
@@ -23,6 +24,7 @@ struct Params {
 @bind var<uniform> sharing: Sharing;
 @bind var<storage> nodes: TreeNodes;
 @bind var<storage> leaves: array<Leaf>;
+@bind var<storage> labels: array<vec4u>;
 @span var<storage> volumes: array<u32>;
 @span var<storage> targets: array<u32>;
 @bind var<storage, read_write> worklist: array<vec2u>;

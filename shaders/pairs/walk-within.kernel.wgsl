@@ -15,12 +15,14 @@ struct Params {
   maxWastedTests: u32,
   firstCount: u32,
   firstLongWalk: u32,
+  firstQueryLabel: u32,
 }
 @count var<uniform> queryCount: u32;
 @count var<uniform> sharedCount: u32;
 @bind var<uniform> sharing: Sharing;
 @bind var<storage> nodes: TreeNodes;
 @bind var<storage> leaves: array<Leaf>;
+@bind var<storage> labels: array<vec4u>;
 @span var<storage> volumes: array<u32>;
 @bind var<storage, read_write> worklist: array<vec2u>;
 @bind var<storage, read_write> found: array<vec2u>;

@@ -12,6 +12,7 @@
 //   fn finish(task: Task, count: u32)
 #include "../gpu/each-thread.wgsl"
 #include "../lib/status.wgsl"
+#include "../tree/labels.wgsl"
 #include "../tree/tags.wgsl"
 #include "../tree/traverse.wgsl"
 #include "quick-test.wgsl"
@@ -23,6 +24,9 @@
 #option UNROLL: number
 // Leaves out filters, groups and the margin.
 #option PLAIN: flag
+// Whether both sets have worlds, and elements. Not with PLAIN.
+#option WORLDS: flag
+#option ELEMENTS: flag
 #option BOUNDS_ARE_EXACT: flag
 // Whether both sets are points, whose leaves are tested by their distance at once. Not with PLAIN.
 #option BY_DISTANCE: flag
@@ -45,6 +49,7 @@ struct Hits { bucket: u32, bits: u32 }
 
 var<private> firstQuery: u32;
 var<private> unitedTag: Tag;
+var<private> unitedRanks = NO_RANKS;
 var<private> bucketRoom: u32;
 // How many buckets of the queue have hits.
 var<private> queuedHits: u32;
@@ -75,12 +80,20 @@ fn margin() -> f32 { return 0; }
 fn margin() -> f32 { return params.margin; }
 #end
 
+fn labelOfQuery(query: u32) -> Label {
+  if WITHIN_SET { return labels[placeOfLabel(query)]; }
+  return Label(worklist[params.firstQueryLabel + 2u * query], worklist[params.firstQueryLabel + 2u * query + 1u]);
+}
+
 fn loadQuery(query: u32) -> Bounds {
   let present = query < queryCount();
   var bounds = boundsOr(NOWHERE, boundsOfQuery(select(0u, query, present)), present);
 #if !$PLAIN
   if bounds.lo.x != NOWHERE.lo.x {
     if params.tagged != 0u { unitedTag = uniteTags(unitedTag, tagOfQuery(query)); }
+#if $WORLDS
+    unitedRanks = uniteRanks(unitedRanks, labelOfQuery(query).xx);
+#end
     if bitcast<i32>(margin()) > 0 { bounds = widened(bounds, params.marginInFrame); }
   }
 #end
@@ -139,6 +152,9 @@ fn wantsNode(link: u32, bounds: Bounds) -> bool {
 #if !$PLAIN
   if params.tagged != 0u { wanted &= mayPair(unitedTag, readNodeTag(link, bucketRoom)); }
 #end
+#if $WORLDS
+  wanted &= shareAWorld(unitedRanks, ranksOfNode(labels[entryOfNode(link) * LABEL_QUADS], link));
+#end
   return wanted;
 }
 
@@ -190,6 +206,12 @@ fn hitAt(hits: Hits) -> vec2u {
 }
 
 fn tagsAllow(query: u32, leaf: u32) -> bool {
+#if $WORLDS
+  if !shareAWorld(labelOfQuery(query).xx, labels[placeOfLabel(leaf)].xx) { return false; }
+#end
+#if $ELEMENTS
+  if shareAVertex(labelOfQuery(query), labels[placeOfLabel(leaf)]) { return false; }
+#end
 #if !$PLAIN
   if params.tagged != 0u { return mayPair(tagOfQuery(query), readLeafTag(leaf, bucketRoom)); }
 #end
@@ -228,7 +250,7 @@ fn dropFalseHits(hitCount: u32) -> u32 {
   hitFilter = HitFilter(0, queuedAt(0), 0, 0, 0, 0);
 #if $BY_DISTANCE
   let boundsSuffice = marginSquares();
-  if boundsSuffice && params.tagged == 0u { return hitCount; }
+  if boundsSuffice && params.tagged == 0u && !$WORLDS && !$ELEMENTS { return hitCount; }
 #else
   let boundsSuffice = $BOUNDS_ARE_EXACT && bitcast<i32>(margin()) == 0;
 #end

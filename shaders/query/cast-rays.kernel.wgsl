@@ -58,7 +58,7 @@ fn main(thread: u32) {
   let ray = readRay(queriesAt(task.query));
   if !isValidRay(ray) { reportInvalid(task.query); }
   var walk: TreeWalk;
-  startRayWalk(&walk, ray, TreeFilter(task.mask, task.ignoreGroup));
+  startRayWalk(&walk, ray, TreeFilter(task.mask, task.ignoreGroup, task.world));
   loop {
     // The padded test of a triangle stands outside this loop, so that lanes that are sure do not pay for it.
     loop {

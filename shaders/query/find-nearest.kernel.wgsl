@@ -42,7 +42,7 @@ fn main(thread: u32) {
   let words = PackedPoint(queries[at], queries[at + 1u], queries[at + 2u]);
   if statePoint(words) == VOLUME_INVALID { reportInvalid(task.query); }
   var walk: TreeWalk;
-  startNearestWalk(&walk, loadPoint(words), params.maxDistance, TreeFilter(task.mask, task.ignoreGroup));
+  startNearestWalk(&walk, loadPoint(words), params.maxDistance, TreeFilter(task.mask, task.ignoreGroup, task.world));
 #for k in 0..$NEAREST
   bestSteps[$k] = walk.limit;
   bestIds[$k] = $FREE_SLOTu;

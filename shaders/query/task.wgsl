@@ -2,7 +2,7 @@
 #include "../gpu/report.wgsl"
 #export QueryTask VISITS_IN_A_CHARGE
 
-struct QueryTask { query: u32, mask: u32, ignoreGroup: u32 }
+struct QueryTask { query: u32, mask: u32, ignoreGroup: u32, world: u32 }
 
 // Few walks are long enough to touch the shared total at all.
 const VISITS_IN_A_CHARGE = 1024u;

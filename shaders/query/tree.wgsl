@@ -1,6 +1,7 @@
 // Reads a shared tree, which the shader binds whole as `tree: array<vec4u>`. shaders/tree/layout.wgsl says what is where.
 #include "../kinds/all.wgsl"
 #include "../tree/layout.wgsl"
+#include "../tree/worlds.wgsl"
 #option Kind: word
 #option Shape: word
 #option WORDS: number
@@ -9,9 +10,10 @@
 // Without it, filters are not looked at.
 #option FILTERED: flag
 
-// A query finds the objects whose category shares a bit with `mask`, but none of `ignoreGroup` unless that is 0.
-struct TreeFilter { mask: u32, ignoreGroup: u32 }
-const NO_FILTER = TreeFilter(0xffffffff, 0);
+// A query finds the objects of its world whose category shares a bit with `mask`, but none of `ignoreGroup` unless that is 0.
+struct TreeFilter { mask: u32, ignoreGroup: u32, world: u32 }
+const EVERY_WORLD = $EVERY_WORLDu;
+const NO_FILTER = TreeFilter(0xffffffff, 0, EVERY_WORLD);
 
 fn quadAt(at: u32) -> vec4u { return tree[at]; }
 
@@ -19,12 +21,12 @@ fn quadAt(at: u32) -> vec4u { return tree[at]; }
 const HEADER_QUADS = 8u;
 
 // The root, and the quads at which each table starts.
-struct TreeMap { root: u32, nodeTags: u32, leafFilters: u32, leaves: u32, forks: u32, volumes: u32 }
+struct TreeMap { root: u32, nodeTags: u32, leafFilters: u32, leaves: u32, forks: u32, volumes: u32, worlds: u32 }
 
 fn readTreeMap() -> TreeMap {
   let counts = quadAt(4);
   let root = select(select(END, bucketLink(0), counts.x > 0u), branchLink(0), counts.z != 0u);
-  return TreeMap(root, HEADER_QUADS + NODE_TAGS * counts.y, HEADER_QUADS + LEAF_FILTERS * counts.y, quadAt(5).x, quadAt(5).y, quadAt(5).z);
+  return TreeMap(root, HEADER_QUADS + NODE_TAGS * counts.y, HEADER_QUADS + LEAF_FILTERS * counts.y, quadAt(5).x, quadAt(5).y, quadAt(5).z, quadAt(5).w);
 }
 
 fn readTreeFrame() -> Frame {
@@ -59,11 +61,19 @@ fn filterAllows(wanted: TreeFilter, categories: u32, group: u32) -> bool {
 
 fn allowsNode(map: TreeMap, wanted: TreeFilter, link: u32) -> bool {
   let tag = quadAt(map.nodeTags + link);
+  if map.worlds != 0u {
+    let ranks = ranksOfNode(quadAt(map.worlds + WORLD_QUADS * entryOfNode(link)), link);
+    if !shareAWorld(Ranks(rankOf(wanted.world)), ranks) { return false; }
+  }
   return filterAllows(wanted, tag.x, tag.z);
 }
 
 fn allowsLeaf(map: TreeMap, wanted: TreeFilter, slot: u32, leaf: Leaf) -> bool {
   let filters = quadAt(map.leafFilters + slot / 2u);
+  if map.worlds != 0u {
+    let rank = quadAt(map.worlds + WORLD_QUADS * (slot / BUCKET) + 1u)[slot % BUCKET];
+    if !shareAWorld(Ranks(rankOf(wanted.world)), Ranks(rank)) { return false; }
+  }
   return filterAllows(wanted, select(filters.x, filters.z, slot % 2u == 1u), leaf.group);
 }
 #else

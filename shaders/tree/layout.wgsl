@@ -1,7 +1,7 @@
 // A tree is one buffer in two parts, each small enough to bind. `leaves` holds the objects in sorted order, in
 // buckets of BUCKET. `nodes` holds a header, a binary radix tree over the buckets (Karras, 2012) with escape
-// links, so that a walk needs no stack, and the tags. A tree that queries share has two more parts, its forks and a
-// copy of each leaf's volume, and is also bound whole.
+// links, so that a walk needs no stack, and the tags. A tree that queries share has three more parts: its forks, a
+// copy of each leaf's volume, and its worlds, and is also bound whole.
 #include "../lib/bounds.wgsl"
 #include "frame.wgsl"
 #export BUCKET MAX_BUCKETS QUADS_PER_BUCKET NODE_TAGS LEAF_FILTERS Leaf TreeHeader
@@ -18,7 +18,7 @@ struct Leaf { lo: vec3i, id: u32, hi: vec3i, group: u32 }
 struct Node { bounds: Bounds, first: u32, escape: u32 }
 
 // Without branches, each bucket's escape is the next bucket. The padding keeps nodes within cache lines.
-// The last three say at which quads of the buffer the other parts start.
+// The last four say at which quads of the buffer the other parts start; `firstWorld` is 0 if there are no worlds.
 struct TreeHeader {
   frame: Frame,
   bucketCount: u32,
@@ -27,7 +27,8 @@ struct TreeHeader {
   objectCount: u32,
   firstLeaf: u32,
   firstFork: u32,
-  @size(40) firstVolume: u32,
+  firstVolume: u32,
+  @size(36) firstWorld: u32,
 }
 struct TreeNodes { header: TreeHeader, quads: array<vec4u> }
 

@@ -9,7 +9,7 @@
 #option UNROLL: number
 
 // `firstIndex` is added to the index of an invalid object, to tell two sets apart.
-struct Params { sorted: Flag, bucketRoom: u32, firstLeaf: u32, firstFork: u32, firstVolume: u32, firstIndex: u32 }
+struct Params { sorted: Flag, bucketRoom: u32, firstLeaf: u32, firstFork: u32, firstVolume: u32, firstWorld: u32, firstIndex: u32 }
 @count var<uniform> objectCount: u32;
 @bind var<uniform> frame: Frame;
 @bind var<storage> entries: array<vec2u>;
@@ -63,7 +63,7 @@ fn main(bucket: u32) {
   let count = objectCount();
   if bucket == 0u {
     let hasBranches = u32(params.sorted != 0u && count > BUCKET);
-    nodes.header = TreeHeader(frame, bucketsFor(count), params.bucketRoom, hasBranches, count, params.firstLeaf, params.firstFork, params.firstVolume);
+    nodes.header = TreeHeader(frame, bucketsFor(count), params.bucketRoom, hasBranches, count, params.firstLeaf, params.firstFork, params.firstVolume, params.firstWorld);
   }
   if bucket >= bucketsFor(count) { return; }
   var first = bucket * BUCKET;

@@ -3,6 +3,7 @@
 import { FREE_SLOT } from '../constants.js';
 import { canBeFitted, KINDS, type Kind, kindsMix, type Volumes } from '../kinds/kinds.js';
 import type { FitMethod, KindInfo } from '../kinds/types.js';
+import { checkElements, checkWorlds, type Elements } from './labels.js';
 import { checkArray, checkChoice, checkDistance, checkKind, checkList, checkVolumes } from './values.js';
 
 export interface FitOptions {
@@ -27,6 +28,12 @@ export interface PairOptions {
   /** One for each volume. Two volumes with the same non-zero group never pair. */
   groups?: Uint32Array;
   againstGroups?: Uint32Array;
+  /** One for each volume, below 2²⁰. Only volumes of one world pair. `EVERY_WORLD`, the default, is in all. */
+  worlds?: Uint32Array;
+  againstWorlds?: Uint32Array;
+  /** One for each volume. Two that share a vertex index never pair. */
+  elements?: Elements;
+  againstElements?: Elements;
   /** No pair within this distance is missed. Except between points and spheres, corners may add some. */
   margin?: number;
 }
@@ -93,15 +100,54 @@ export function checkPairs(volumes: Volumes, options: PairOptions) {
   const againstCount = options.against ? checkVolumes('against', options.against) : 0;
   if (options.against) checkKindsMix(volumes.kind, options.against.kind);
   checkSecondSet(options);
-  checkPerItem('filters', options.filters, 2, count, 'volumes');
-  checkPerItem('groups', options.groups, 1, count, 'volumes');
-  checkPerItem('againstFilters', options.againstFilters, 2, againstCount, 'volumes in against');
-  checkPerItem('againstGroups', options.againstGroups, 1, againstCount, 'volumes in against');
+  checkTags(OWN_NAMES, options, count, 'volumes');
+  checkTags(AGAINST_NAMES, againstTagsOf(options), againstCount, 'volumes in against');
   return { count, againstCount, margin: checkDistance('margin', options.margin) };
 }
 
-export function checkSecondSet(options: { against?: unknown; againstFilters?: unknown; againstGroups?: unknown }) {
-  for (const name of ['againstFilters', 'againstGroups'] as const) {
+/** What may be said of each object of a set, besides its volume. */
+export type Tags = Pick<PairOptions, 'filters' | 'groups' | 'worlds' | 'elements'>;
+export type TagNames = Record<keyof Tags, string>;
+
+export const OWN_NAMES = { filters: 'filters', groups: 'groups', worlds: 'worlds', elements: 'elements' };
+export const AGAINST_NAMES = {
+  filters: 'againstFilters',
+  groups: 'againstGroups',
+  worlds: 'againstWorlds',
+  elements: 'againstElements',
+} as const;
+
+type AgainstTags<Each, Element> = Partial<Record<'againstFilters' | 'againstGroups' | 'againstWorlds', Each>> & {
+  againstElements?: Element;
+};
+
+/** The second set's tags, arrays or spans, under the names of the first's. */
+export function againstTagsOf<Each, Element>(options: AgainstTags<Each, Element>) {
+  return {
+    filters: options.againstFilters,
+    groups: options.againstGroups,
+    worlds: options.againstWorlds,
+    elements: options.againstElements,
+  };
+}
+
+export function checkTags(
+  names: TagNames,
+  { filters, groups, worlds, elements }: Tags,
+  count: number,
+  items: string,
+): void {
+  checkPerItem(names.filters, filters, 2, count, items);
+  checkPerItem(names.groups, groups, 1, count, items);
+  checkPerItem(names.worlds, worlds, 1, count, items);
+  checkWorlds(names.worlds, worlds);
+  if (elements === undefined) return;
+  checkElements(names.elements, elements);
+  checkPerItem(`${names.elements}.indices`, elements.indices, elements.corners, count, items);
+}
+
+export function checkSecondSet(options: AgainstTags<unknown, unknown> & { against?: unknown }) {
+  for (const name of Object.values(AGAINST_NAMES)) {
     if (options[name] && !options.against)
       throw new TypeError(`${name} was given without against; pass both or neither.`);
   }

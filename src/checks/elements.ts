@@ -1,35 +1,14 @@
-// The vertices, edges or triangles of a mesh, and the checks of them.
+// The options of `fitElements` and their checks, shared with the CPU reference.
 import { isDop, type Kind } from '../kinds/kinds.js';
 import { checkNext } from './arguments.js';
-import { checkArray, checkKind, describe } from './values.js';
-
-export type Corners = 1 | 2 | 3;
-
-/** `corners` vertex indices for each element. */
-export interface Elements {
-  indices: Uint32Array;
-  corners: Corners;
-}
+import { checkElements, type Elements } from './labels.js';
+import { checkArray, checkKind } from './values.js';
 
 export interface ElementOptions {
   /** `'aabb'`, a k-DOP, or `'triangle'` for the element itself. */
   kind: Kind;
   /** With these, each volume holds its element in both frames. Not for `'triangle'`. */
   nextPositions?: Float32Array;
-}
-
-export function checkCorners(name: string, elements: { corners: Corners }): Corners {
-  if (typeof elements !== 'object' || !elements || !('indices' in elements))
-    throw new TypeError(`${name} is ${describe(elements)}; pass { indices, corners }.`);
-  if ([1, 2, 3].includes(elements.corners)) return elements.corners;
-  throw new RangeError(
-    `${name}.corners is ${describe(elements.corners)}; pass 1 for vertices, 2 for edges or 3 for triangles.`,
-  );
-}
-
-/** Returns how many there are. */
-export function checkElements(name: string, elements: Elements): number {
-  return checkArray(`${name}.indices`, elements?.indices, 'Uint32Array', checkCorners(name, elements));
 }
 
 export function checkElementKind(given: Kind, isSwept = false): Kind {

@@ -1,6 +1,7 @@
 // The options and answers of the one-call queries, and their checks, shared with the CPU reference.
 import type { Volumes } from '../kinds/kinds.js';
-import { checkPerItem } from './arguments.js';
+import { checkPerItem, checkTags, OWN_NAMES } from './arguments.js';
+import { checkWorlds } from './labels.js';
 import { checkArray, checkInteger, checkVolumes, describe } from './values.js';
 
 export const RAY_FLOATS = 8;
@@ -11,6 +12,10 @@ export interface QueryOptions {
   filters?: Uint32Array;
   /** One for each volume. */
   groups?: Uint32Array;
+  /** One for each volume, as for pairs. */
+  worlds?: Uint32Array;
+  /** One for each query, which finds only the volumes of that world. The default is `EVERY_WORLD`. */
+  queryWorlds?: Uint32Array;
   /** One for each query, which finds only volumes whose category shares a bit with it. The default is all bits. */
   masks?: Uint32Array;
   /** One for each query, which finds no volume of that group, such as the shooter's own body. 0 ignores none. */
@@ -50,8 +55,9 @@ export interface Neighbors {
 function checkQueries(volumes: Volumes, name: string, queries: Float32Array, floats: number, options: QueryOptions) {
   const volumeCount = checkVolumes('volumes', volumes);
   const count = checkArray(name, queries, 'Float32Array', floats);
-  checkPerItem('filters', options.filters, 2, volumeCount, 'volumes');
-  checkPerItem('groups', options.groups, 1, volumeCount, 'volumes');
+  checkTags(OWN_NAMES, options, volumeCount, 'volumes');
+  checkPerItem('queryWorlds', options.queryWorlds, 1, count, name);
+  checkWorlds('queryWorlds', options.queryWorlds);
   checkPerItem('masks', options.masks, 1, count, name);
   checkPerItem('ignoreGroups', options.ignoreGroups, 1, count, name);
   return count;

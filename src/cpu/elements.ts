@@ -1,4 +1,5 @@
-import { checkFitElements, type ElementOptions, type Elements, invalidElement } from '../checks/elements.js';
+import { checkFitElements, type ElementOptions, invalidElement } from '../checks/elements.js';
+import type { Elements } from '../checks/labels.js';
 import { checkArray } from '../checks/values.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';

@@ -3,7 +3,8 @@
 // The engine's one-call functions, by brute force.
 export { computeMoments, fitBounds } from './fit.js';
 export { edgesOf, fitElements } from './elements.js';
-export type { ElementOptions, Elements } from '../checks/elements.js';
+export type { ElementOptions } from '../checks/elements.js';
+export type { Elements } from '../checks/labels.js';
 export { pairEvents } from './events.js';
 export { transformBounds } from './transform.js';
 export { findPairs } from './pairs.js';
@@ -14,6 +15,7 @@ export type { CullOptions, FitOptions, PairOptions, TransformOptions } from '../
 export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from '../checks/queries.js';
 
 // Volumes and views.
+export { EVERY_WORLD } from '../constants.js';
 export { floatsPerVolume, type Kind, type Volumes } from '../kinds/kinds.js';
 export { boundsOf, emptyVolume, packVolumes, slabDirections, stateOf, volumeAt } from './volume.js';
 export type { Volume } from '../kinds/types.js';

@@ -1,4 +1,5 @@
-import { checkPairs, type PairOptions } from '../checks/arguments.js';
+import { againstTagsOf, checkPairs, type PairOptions, type Tags } from '../checks/arguments.js';
+import { EVERY_WORLD } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { ROUNDING } from '../math/parallelepiped.js';
 import { boundsOf, overlaps, solidVolumes } from './volume.js';
@@ -6,25 +7,23 @@ import { boundsOf, overlaps, solidVolumes } from './volume.js';
 /** Every overlapping pair, by trying them all: flat i0 j0 i1 j1 ..., ascending by (i, j). */
 export function findPairs(volumes: Volumes, options: PairOptions = {}): Uint32Array {
   const { margin } = checkPairs(volumes, options);
-  const first = prepare('volumes', volumes, margin, options.filters, options.groups);
-  const second = options.against
-    ? prepare('against', options.against, margin, options.againstFilters, options.againstGroups)
-    : first;
+  const first = prepare('volumes', volumes, margin);
+  const second = options.against ? prepare('against', options.against, margin) : first;
+  const secondTags = options.against ? againstTagsOf(options) : options;
   const pairs: number[] = [];
   for (const [i, a] of first.volumes.entries()) {
     if (!a) continue;
     for (let j = options.against ? 0 : i + 1; j < second.volumes.length; j++) {
       if (!boundsMeet(first.bounds, 6 * i, second.bounds, 6 * j)) continue;
       const b = second.volumes[j];
-      const wanted = first.category(i) & second.mask(j) && second.category(j) & first.mask(i);
-      const sameBody = first.group(i) !== 0 && first.group(i) === second.group(j);
-      if (b && wanted && !sameBody && overlaps(first.kind, a, second.kind, b, margin)) pairs.push(i, j);
+      if (b && tagsAllow(options, i, secondTags, j) && overlaps(first.kind, a, second.kind, b, margin))
+        pairs.push(i, j);
     }
   }
   return Uint32Array.from(pairs);
 }
 
-function prepare(name: string, set: Volumes, margin: number, filters?: Uint32Array, groups?: Uint32Array) {
+function prepare(name: string, set: Volumes, margin: number) {
   const volumes = solidVolumes(name, set);
   // Generous AABBs, which only save time.
   const bounds = new Float64Array(6 * volumes.length).fill(Number.NaN);
@@ -35,14 +34,28 @@ function prepare(name: string, set: Volumes, margin: number, filters?: Uint32Arr
     );
     bounds.set(grown, 6 * index);
   }
-  return {
-    kind: set.kind,
-    volumes,
-    bounds,
-    category: (index: number) => filters?.[2 * index] ?? 0xffffffff,
-    mask: (index: number) => filters?.[2 * index + 1] ?? 0xffffffff,
-    group: (index: number) => groups?.[index] ?? 0,
-  };
+  return { kind: set.kind, volumes, bounds };
+}
+
+export function shareAWorld(a = EVERY_WORLD, b = EVERY_WORLD): boolean {
+  return a === b || a === EVERY_WORLD || b === EVERY_WORLD;
+}
+
+/** Whether object i of one set may pair with object j of another, or of the same. */
+export function tagsAllow(first: Tags, i: number, second: Tags, j: number): boolean {
+  const takes = (a: Tags, at: number, b: Tags, other: number) =>
+    ((a.filters?.[2 * at + 1] ?? 0xffffffff) & (b.filters?.[2 * other] ?? 0xffffffff)) !== 0;
+  const cornersOf = ({ elements }: Tags, at: number) =>
+    elements?.indices.subarray(elements.corners * at, elements.corners * (at + 1));
+  const isOneBody = Boolean(first.groups?.[i]) && first.groups?.[i] === second.groups?.[j];
+  const sharesAVertex = cornersOf(first, i)?.some((vertex) => cornersOf(second, j)?.includes(vertex));
+  return (
+    takes(first, i, second, j) &&
+    takes(second, j, first, i) &&
+    !isOneBody &&
+    !sharesAVertex &&
+    shareAWorld(first.worlds?.[i], second.worlds?.[j])
+  );
 }
 
 function boundsMeet(a: Float64Array, i: number, b: Float64Array, j: number): boolean {

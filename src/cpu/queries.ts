@@ -19,7 +19,7 @@ import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import { closestOnTriangle, cornersOf } from '../math/triangle.js';
 import { combine, type Vector, xyz } from '../math/vector.js';
-import { findPairs } from './pairs.js';
+import { findPairs, shareAWorld } from './pairs.js';
 import { isValidRay, solidRayDistance } from './ray.js';
 import { boundsOf, solidVolumes, stateOf, volumeAt } from './volume.js';
 
@@ -84,7 +84,7 @@ function nearestOf(
   volumes: Volumes,
   count: number,
   k: number,
-  { filters, groups, masks, ignoreGroups }: QueryOptions,
+  { filters, groups, worlds, masks, ignoreGroups, queryWorlds }: QueryOptions,
   measureFrom: (query: number) => Measure,
   maxDistance = Infinity,
 ) {
@@ -100,6 +100,7 @@ function nearestOf(
     for (let id = 0; id < solids.length; id++) {
       const volume = solids[id];
       if (!volume || !((filters?.[2 * id] ?? 0xffffffff) & mask) || groups?.[id] === ignored) continue;
+      if (!shareAWorld(worlds?.[id], queryWorlds?.[query])) continue;
       if (atLeast(balls, 4 * id) >= distances[last]) continue;
       const distance = to(volume);
       if (distance >= distances[last] || distance > Math.fround(maxDistance)) continue;

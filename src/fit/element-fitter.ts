@@ -1,13 +1,6 @@
 import elementsSource from '../../shaders/fit/elements.kernel.wgsl';
-import {
-  type Corners,
-  checkCorners,
-  checkElementKind,
-  checkFitElements,
-  type ElementOptions,
-  type Elements,
-  invalidElement,
-} from '../checks/elements.js';
+import { checkElementKind, checkFitElements, type ElementOptions, invalidElement } from '../checks/elements.js';
+import { checkCorners, type ElementSpan, type Elements } from '../checks/labels.js';
 import { checkInteger } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
@@ -21,14 +14,6 @@ import type { TuningOptions } from '../gpu/tuning.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
 import { bytesPerVolume, type Kind, kindOptions, type Volumes } from '../kinds/kinds.js';
 import { describeVertices, type VertexInputs } from './vertex-source.js';
-
-/** `corners` vertex indices for each element. The span's stride is from one element to the next. */
-export interface ElementSpan {
-  indices: Span;
-  corners: Corners;
-  /** The default is `'uint32'`. */
-  indexFormat?: 'uint16' | 'uint32';
-}
 
 export interface ElementFitterOptions extends PassOptions {
   /** `'aabb'`, a k-DOP, or `'triangle'` for the element itself. */

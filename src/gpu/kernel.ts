@@ -18,11 +18,14 @@ export interface Kernel<Arguments = never> {
 
 export interface Program {
   label: string;
+  /** Of its code. */
+  length: number;
   /** The bindings that this variant uses, with their numbers. */
   bindings: (BindingInfo & { number: number })[];
   layout: GPUBindGroupLayout;
-  compiled: Promise<void>;
-  /** Set once `compiled` resolves. */
+  descriptor: GPUComputePipelineDescriptor;
+  compiled?: Promise<void>;
+  /** Set once it is compiled. */
   pipeline?: GPUComputePipeline;
 }
 
@@ -43,20 +46,36 @@ export function knownProgram(device: GPUDevice, kernel: Kernel): Program | undef
   return caches.get(device)?.byOptions.get(keyOf(kernel));
 }
 
-/** Starts compiling those of the kernels that this device lacks. The longest go first, so that all end soonest. */
-export function programsFor(device: GPUDevice, kernels: Kernel[]): Program[] {
+function programOf(device: GPUDevice, kernel: Kernel): Program {
+  const known = knownProgram(device, kernel);
+  if (known) return known;
   const cache: ProgramCache = caches.get(device) ?? { byOptions: new Map(), byCode: new Map() };
   caches.set(device, cache);
-  const byKey = new Map(kernels.map((kernel) => [keyOf(kernel), kernel]));
-  const missing = [...byKey]
-    .filter(([key]) => !cache.byOptions.has(key))
-    .map(([key, kernel]) => ({ key, ...shaderOf(kernel) }));
-  for (const { key, label, code, bindings } of missing.sort((a, b) => b.code.length - a.code.length)) {
-    const program = cache.byCode.get(code) ?? compile(device, label, code, bindings);
-    cache.byCode.set(code, program);
-    cache.byOptions.set(key, program);
-  }
-  return [...byKey.keys()].map((key) => cache.byOptions.get(key) as Program);
+  const { label, code, bindings } = shaderOf(kernel);
+  const program = cache.byCode.get(code) ?? describeProgram(device, label, code, bindings);
+  cache.byCode.set(code, program);
+  cache.byOptions.set(keyOf(kernel), program);
+  return program;
+}
+
+/** Starts compiling those of the kernels that this device lacks. The longest go first, so that all end soonest. */
+export function compileAll(device: GPUDevice, kernels: Kernel[]): Promise<void>[] {
+  const programs = kernels.map((kernel) => programOf(device, kernel)).sort((a, b) => b.length - a.length);
+  return programs.map((program) => {
+    program.compiled ??= device.createComputePipelineAsync(program.descriptor).then((pipeline) => {
+      program.pipeline = pipeline;
+    });
+    // Whoever needs the kernel awaits this and sees the failure.
+    program.compiled.catch(() => {});
+    return program.compiled;
+  });
+}
+
+/** The GPU waits for this, though JavaScript does not. */
+export function compileNow(device: GPUDevice, kernel: Kernel): Program {
+  const program = programOf(device, kernel);
+  program.pipeline ??= device.createComputePipeline(program.descriptor);
+  return program;
 }
 
 function shaderOf({ source, options, workgroup }: Kernel) {
@@ -67,23 +86,16 @@ function shaderOf({ source, options, workgroup }: Kernel) {
   return { label: `${source.name} (${workgroup} wide)`, code: used.map(({ text }) => text).join('\n'), bindings };
 }
 
-function compile(device: GPUDevice, label: string, code: string, bindings: Program['bindings']): Program {
+function describeProgram(device: GPUDevice, label: string, code: string, bindings: Program['bindings']): Program {
   const entries = [
     ...COMMON_LAYOUTS.map((layout, binding) => ({ binding, visibility: COMPUTE_STAGE, ...layout })),
     ...bindings.map(({ number, layout }) => ({ binding: number, visibility: COMPUTE_STAGE, ...layout })),
   ];
   const layout = device.createBindGroupLayout({ label, entries });
-  const compiled = device
-    .createComputePipelineAsync({
-      label,
-      layout: device.createPipelineLayout({ label, bindGroupLayouts: [layout] }),
-      compute: { module: device.createShaderModule({ label, code }), entryPoint: 'entry' },
-    })
-    .then((pipeline) => {
-      program.pipeline = pipeline;
-    });
-  // Whoever needs the kernel awaits this and sees the failure.
-  compiled.catch(() => {});
-  const program: Program = { label, bindings, layout, compiled };
-  return program;
+  const descriptor = {
+    label,
+    layout: device.createPipelineLayout({ label, bindGroupLayouts: [layout] }),
+    compute: { module: device.createShaderModule({ label, code }), entryPoint: 'entry' },
+  };
+  return { label, length: code.length, bindings, layout, descriptor };
 }

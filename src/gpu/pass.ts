@@ -3,7 +3,7 @@ import { checkInteger } from '../checks/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Plan } from './commands.js';
 import { checkNotLost, UNIFORM, unlessLost, watchingErrors } from './device.js';
-import type { Kernel } from './kernel.js';
+import type { Kernel, knownProgram } from './kernel.js';
 import type { KernelSource } from './kernel-types.js';
 import { createMemory } from './memory.js';
 import { createReadback, type Range, type Take } from './readback.js';
@@ -91,8 +91,12 @@ function startPass(device: GPUDevice, label: string, options: BuildOptions) {
   }
 
   /** A recorder for work that leaves the status alone. */
-  function silentRecorder<Inputs, Result>(plan: Plan<Inputs, Result>, dryRuns: Inputs[]): Recorder<Inputs, Result> {
-    const record = createRecorder(home, plan, dryRuns);
+  function silentRecorder<Inputs, Result>(
+    plan: Plan<Inputs, Result>,
+    dryRuns: Inputs[],
+    programOf?: typeof knownProgram,
+  ): Recorder<Inputs, Result> {
+    const record = createRecorder(home, plan, dryRuns, programOf);
     return (encoder, inputs) => {
       checkAlive();
       return record(encoder, inputs);
@@ -100,13 +104,21 @@ function startPass(device: GPUDevice, label: string, options: BuildOptions) {
   }
 
   /** A recorder whose encodes each end by publishing their report as the status. */
-  function recorder<Inputs, Result>(plan: Plan<Inputs, Result>, dryRuns: Inputs[]): Recorder<Inputs, Result> {
-    const record = silentRecorder<Inputs, Result>((commands, inputs) => {
-      commands.clear(report);
-      const result = plan(commands, inputs);
-      commands.run(publish, 1, { serial: nextSerial(lastSerial), report, published });
-      return result;
-    }, dryRuns);
+  function recorder<Inputs, Result>(
+    plan: Plan<Inputs, Result>,
+    dryRuns: Inputs[],
+    programOf?: typeof knownProgram,
+  ): Recorder<Inputs, Result> {
+    const record = silentRecorder<Inputs, Result>(
+      (commands, inputs) => {
+        commands.clear(report);
+        const result = plan(commands, inputs);
+        commands.run(publish, 1, { serial: nextSerial(lastSerial), report, published });
+        return result;
+      },
+      dryRuns,
+      programOf,
+    );
     return (encoder, inputs) => {
       const result = record(encoder, inputs);
       lastSerial = nextSerial(lastSerial);

@@ -1,7 +1,7 @@
 import { createBindGroupCache } from './bind-groups.js';
 import { collect, type Dispatch, type Plan } from './commands.js';
 import { BINDING_ALIGNMENT, COPY_DST, checkEncoder, STORAGE, UNIFORM } from './device.js';
-import { knownProgram, programsFor } from './kernel.js';
+import { compileAll, knownProgram } from './kernel.js';
 import type { ItemCount, SpanArgument } from './kernel-types.js';
 import type { Memory } from './memory.js';
 
@@ -30,12 +30,13 @@ const LAPS = 1024;
 /**
  * Every `writeBuffer` lands before the next submit, so each encode that may be waiting for it has its own slot in a
  * ring. The plan is first run on `dryRuns`, which must be its most demanding inputs: they show which kernels to
- * compile, and how large a slot must be.
+ * compile, and how large a slot must be. Another `programOf` compiles them instead, as they are needed.
  */
 export function createRecorder<Inputs, Result>(
   { device, memory, label, maxEncodes, compiling }: RecorderHome,
   plan: Plan<Inputs, Result>,
   dryRuns: Inputs[],
+  programOf = knownProgram,
 ): Recorder<Inputs, Result> {
   const recordedLap = memory.storage('lap', 4, label, UNIFORM);
   const tried = dryRuns.map((inputs) => collect(plan, inputs, recordedLap, 0));
@@ -48,7 +49,7 @@ export function createRecorder<Inputs, Result>(
     `maxEncodes ${maxEncodes}`,
   );
   const kernels = tried.flatMap(({ dispatches }) => dispatches.map(({ kernel }) => kernel));
-  compiling.push(...programsFor(device, kernels).map(({ compiled }) => compiled));
+  if (programOf === knownProgram) compiling.push(...compileAll(device, kernels));
 
   const slot = new Uint32Array(slotBytes / 4);
   const bindGroupFor = createBindGroupCache(device, memory, [
@@ -77,7 +78,7 @@ export function createRecorder<Inputs, Result>(
     // Unused blocks are zeroed, so that none of an overwritten encode's kernels can run.
     slot.fill(0, 0, paramsBytes / 4);
     const steps = dispatches.map((dispatch, index) => {
-      const program = knownProgram(device, dispatch.kernel);
+      const program = programOf(device, dispatch.kernel);
       // The last kernel reports whether the others ran, so its block is always the first.
       const block = ((index + 1) % dispatches.length) * PARAMS_BYTES;
       if (!program?.pipeline || block >= paramsBytes)

@@ -3,7 +3,7 @@ import { checkInteger } from '../checks/values.js';
 import type { FrustumData } from '../frustum/frustum.js';
 import type { Commands } from '../gpu/commands.js';
 import { checkDevice } from '../gpu/device.js';
-import { programsFor } from '../gpu/kernel.js';
+import { compileAll } from '../gpu/kernel.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
 import { isSoftwareAdapter } from '../gpu/tuning.js';
@@ -45,7 +45,7 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
   const setting = `maxWidth ${options.maxWidth} with maxHeight ${options.maxHeight}`;
   const pyramid = pass.memory.storage('texels', HEADER_BYTES + texelBytes(largest), setting);
   const link = linkOn(device);
-  link.compile = (shape) => programsFor(device, [occludeKernel(shape)])[0].compiled;
+  link.compile = (shape) => compileAll(device, [occludeKernel(shape)])[0];
   pass.compiling.push(...[...link.shapes.values()].map(link.compile));
   const onSoftware = isSoftwareAdapter(device.adapterInfo);
   const boundViews = new WeakMap<GPUTexture, GPUTextureView>();

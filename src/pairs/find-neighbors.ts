@@ -1,4 +1,4 @@
-import { checkPairs, type PairOptions } from '../checks/arguments.js';
+import { againstTagsOf, checkPairs, type PairOptions } from '../checks/arguments.js';
 import { CapacityError } from '../checks/errors.js';
 import type { Neighbors } from '../checks/queries.js';
 import { invalidVolume } from '../checks/values.js';
@@ -6,7 +6,7 @@ import { checkDevice } from '../gpu/device.js';
 import { readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
-import { oneCallOnTree } from '../tree/one-call.js';
+import { oneCallOnTree, uploadTags } from '../tree/one-call.js';
 import { createNeighborFinderFor } from './neighbor-finder.js';
 import { mostNeighborsOn } from './neighbor-lists.js';
 import type { PairFinderOptions } from './types.js';
@@ -19,11 +19,11 @@ export async function findNeighbors(
 ): Promise<Neighbors> {
   checkDevice(device);
   const { count, margin } = checkPairs(volumes, options);
-  const { against, filters, groups, tuning, maxWastedTests } = options;
+  const { against, tuning, maxWastedTests } = options;
   const label = 'findNeighbors';
   const treeArrays = against
-    ? { name: 'against', volumes: against, filters: options.againstFilters, groups: options.againstGroups, tuning }
-    : { name: 'volumes', volumes, filters, groups, tuning };
+    ? { ...againstTagsOf(options), name: 'against', volumes: against, tuning }
+    : { ...options, name: 'volumes', volumes };
   const settings = { kind: treeArrays.volumes.kind, queryKind: volumes.kind, maxObjects: count, maxWastedTests };
 
   const { offsets, ids } = await oneCallOnTree(
@@ -35,8 +35,7 @@ export async function findNeighbors(
       ...(against && {
         count,
         volumes: upload('volumes', volumes.data),
-        filters: filters && upload('filters', filters),
-        groups: groups && upload('groups', groups),
+        ...uploadTags(upload, options),
       }),
     }),
     async (inputs, run) => {

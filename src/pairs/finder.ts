@@ -1,15 +1,16 @@
 import { LONGEST_WALK, VISITS } from '../../shaders/pairs/counters.wgsl';
-import { checkKindsMix, checkSecondSet } from '../checks/arguments.js';
+import { AGAINST_NAMES, againstTagsOf, checkKindsMix, checkSecondSet } from '../checks/arguments.js';
 import { checkInteger, checkKind } from '../checks/values.js';
 import { SECOND_SET } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { checkDevice } from '../gpu/device.js';
+import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { createTreeBuffer } from '../tree/buffer.js';
 import { createTreeBuilder } from '../tree/build.js';
 import { ANY_TREE, isTree, useTree } from '../tree/link.js';
-import { createSetBinder, type ObjectSet, type SetInputs } from '../tree/object-set.js';
+import { ANY_LABELS, createSetBinder, hasLabels, type ObjectSet, type SetInputs } from '../tree/object-set.js';
 import { createOrdering, orderOfQueries, UNORDERED } from '../tree/ordering.js';
 import type { Tree } from '../tree/types.js';
 import { checkSearch } from './errors.js';
@@ -20,7 +21,7 @@ import type { PairFinder, PairFinderInputs, PairFinderOptions, PairFinderResults
 import { createWorklist } from './worklist.js';
 
 const FEW_OBJECTS = 512;
-const AGAINST_NAMES = { count: 'againstCount', volumes: 'against', filters: 'againstFilters', groups: 'againstGroups' };
+const SECOND_SET_NAMES = { count: 'againstCount', volumes: 'against', ...AGAINST_NAMES };
 
 type Settings = ReturnType<typeof checkOptions>;
 
@@ -75,6 +76,16 @@ function hardestInputs({ keepsStatic, maxSecond }: Settings): PairFinderInputs[]
   return keepsStatic || maxSecond === 0 ? oneSet : [...oneSet, ...twoSets, { ...oneSet[0], against: ANY_TREE }];
 }
 
+/** The same with worlds and elements. */
+function hardestLabelledInputs(settings: Settings): PairFinderInputs[] {
+  const second = { againstWorlds: ANY_LABELS.worlds, againstElements: ANY_LABELS.elements };
+  return hardestInputs(settings).map((inputs) => ({
+    ...inputs,
+    ...ANY_LABELS,
+    ...(inputs.against === ANY_SPAN && second),
+  }));
+}
+
 function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInputs[]) {
   const { kind, againstKind, maxObjects, maxSecond, keepsStatic, secondSetting, countVisits } = settings;
   const { report, tuning } = pass;
@@ -89,7 +100,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
     kind: againstKind,
     capacity: maxSecond,
     setting: 'maxAgainst',
-    names: AGAINST_NAMES,
+    names: SECOND_SET_NAMES,
     report,
     firstIndex: SECOND_SET,
   });
@@ -149,8 +160,10 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
     margin: number,
   ): void {
     if (maxSecond === 0) throw new TypeError('A finder with a maxAgainst of 0 takes no tree; leave maxAgainst out.');
-    if (inputs.againstFilters || inputs.againstGroups) {
-      throw new TypeError("A tree brings its own filters and groups; pass them to the tree's encode().");
+    if (Object.values(againstTagsOf(inputs)).some(Boolean)) {
+      throw new TypeError(
+        "A tree brings its own filters, groups, worlds and elements; pass them to the tree's encode().",
+      );
     }
     const built = useTree(pass, commands, 'against', against, againstKind);
     const [targets, tagged] = [setOfTree(againstKind, built), queries.tagged || built.tagged];
@@ -158,20 +171,28 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
     list.encode(commands, { queries, targets, tree: built.parts, direct: false, tagged, margin });
   }
 
-  const record = pass.recorder((commands, inputs: PairFinderInputs) => {
+  function plan(commands: Commands, inputs: PairFinderInputs) {
     checkSecondSet(inputs);
     const margin = checkMargin(inputs.margin);
     const set = bindFirst(commands, inputs);
     if (!inputs.against) return searchOneSet(commands, set, margin);
     if (statics) throw new TypeError('A finder with maxStatic takes no against; call setStatic(), or use two finders.');
     if (isTree(inputs.against)) return searchTree(commands, set, inputs.against, inputs, margin);
-    const { against: volumes, againstCount: count, againstFilters: filters, againstGroups: groups } = inputs;
-    const targets = bindAgainst(commands, { volumes, count, filters, groups } as SetInputs);
+    const targets = bindAgainst(commands, {
+      volumes: inputs.against,
+      count: inputs.againstCount,
+      ...againstTagsOf(inputs),
+    } as SetInputs);
     if (maxSecond > 0) return searchTwoSets(commands, set, targets, margin);
     // A second set that can hold nothing has no pairs, but the first set's invalid volumes are still reported.
     buildTree(commands, tree, set, UNORDERED, false);
     list.encodeNone(commands);
-  }, dryRuns);
+  }
+
+  const record = recorderOnDemand(pass.recorder, plan, dryRuns, {
+    are: (inputs) => hasLabels(inputs) || hasLabels(againstTagsOf(inputs)),
+    dryRuns: hardestLabelledInputs(settings),
+  });
 
   function encode(encoder: GPUCommandEncoder, inputs: PairFinderInputs): void {
     if (statics && !statics.isBuilt() && !inputs?.against) {

@@ -3,10 +3,11 @@ import { checkInteger, checkKind } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { createCounter } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';
+import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
-import { ANY_TREE, type BuiltTree, useTree } from '../tree/link.js';
-import { createSetBinder, type SetInputs } from '../tree/object-set.js';
+import { ANY_LABELLED_TREE, ANY_TREE, type BuiltTree, isLabelledTree, useTree } from '../tree/link.js';
+import { ANY_LABELS, createSetBinder, hasLabels, type SetInputs } from '../tree/object-set.js';
 import { createQueryOrdering } from '../tree/ordering.js';
 import { checkLists } from './errors.js';
 import { createNeighborLists } from './neighbor-lists.js';
@@ -79,16 +80,25 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: NeighborFinder
     return { queries, targets: setOfTree(kind, tree), tagged: tree.tagged || queries.tagged };
   }
 
-  const record = pass.recorder((commands, inputs: NeighborFinderInputs) => {
+  function plan(commands: Commands, inputs: NeighborFinderInputs): void {
     const margin = checkMargin(inputs.margin);
     const tree = useTree(pass, commands, 'tree', inputs.tree, kind);
-    const hasQueries = inputs.volumes || inputs.filters || inputs.groups || inputs.count !== undefined;
+    const hasQueries =
+      inputs.volumes || inputs.filters || inputs.groups || hasLabels(inputs) || inputs.count !== undefined;
     lists.encode(commands, {
       ...(hasQueries ? twoSets(commands, tree, inputs) : oneSet(commands, tree)),
       tree: tree.parts,
       margin,
     });
-  }, dryRuns);
+  }
+
+  const record = recorderOnDemand(pass.recorder, plan, dryRuns, {
+    are: (inputs) => hasLabels(inputs) || isLabelledTree(inputs.tree),
+    dryRuns: [
+      { tree: ANY_LABELLED_TREE },
+      { tree: ANY_LABELLED_TREE, volumes: ANY_SPAN, count: ANY_SPAN, ...ANY_LABELS },
+    ],
+  });
 
   const read = () =>
     pass.read([lists.countRange, lists.offsetsRange, lists.idsRange], async (status, take) => {

@@ -1,4 +1,4 @@
-import { checkPairs, type PairOptions } from '../checks/arguments.js';
+import { againstTagsOf, checkPairs, type PairOptions } from '../checks/arguments.js';
 import { CapacityError } from '../checks/errors.js';
 import { invalidVolume } from '../checks/values.js';
 import { SECOND_SET } from '../constants.js';
@@ -6,6 +6,7 @@ import { checkDevice } from '../gpu/device.js';
 import { oneCall, readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
+import { uploadTags } from '../tree/one-call.js';
 import { createFinderFor } from './finder.js';
 import { PAIR_BYTES, pairLimit } from './pair-list.js';
 import type { PairFinderOptions } from './types.js';
@@ -30,16 +31,16 @@ export async function findPairs(
     device,
     'findPairs',
     (upload) => {
-      const optional = (name: 'filters' | 'groups' | 'againstFilters' | 'againstGroups') =>
-        options[name] && upload(name, options[name]);
+      const second = uploadTags(upload, againstTagsOf(options));
       return {
         ...{ count, againstCount, margin },
         volumes: upload('volumes', volumes.data),
+        ...uploadTags(upload, options),
         against: against && upload('against', against.data),
-        filters: optional('filters'),
-        groups: optional('groups'),
-        againstFilters: optional('againstFilters'),
-        againstGroups: optional('againstGroups'),
+        againstFilters: second.filters,
+        againstGroups: second.groups,
+        againstWorlds: second.worlds,
+        againstElements: second.elements,
       };
     },
     async (inputs, run) => {

@@ -12,6 +12,7 @@ import { KINDS, type Kind } from '../kinds/kinds.js';
 import { roundUpToFloat32 } from '../math/float32.js';
 import { bucketsFor, type TreeBuffer } from '../tree/buffer.js';
 import type { BuiltTree } from '../tree/link.js';
+import type { Labelled } from '../tree/object-set.js';
 import { type Output, walkKernel } from './walks.js';
 import type { Worklist } from './worklist.js';
 
@@ -21,7 +22,7 @@ const LEAST_DIRECT_SLICE = 16;
 const LONGEST_FRAME_AXIS = 1 + 2 ** -18;
 
 /** What a search must know of a set. */
-export interface SearchedSet {
+export interface SearchedSet extends Labelled {
   kind: Kind;
   count: ItemCount;
   volumes: SpanArgument;
@@ -68,8 +69,12 @@ export function checkMaxWastedTests(value: number | undefined): number | undefin
   return value === undefined ? undefined : checkInteger('maxWastedTests', value, 0, 2 ** 31);
 }
 
-export function setOfTree(kind: Kind, { volumes, most }: BuiltTree, count = countUpTo(most)): SearchedSet {
-  return { kind, count, volumes, byLeaf: true };
+export function setOfTree(
+  kind: Kind,
+  { volumes, most, hasWorlds, hasElements }: BuiltTree,
+  count = countUpTo(most),
+): SearchedSet {
+  return { kind, count, volumes, hasWorlds, hasElements, byLeaf: true };
 }
 
 export function createSearch(pass: PassBuilder, worklist: Worklist, options: SearchOptions) {
@@ -121,8 +126,17 @@ export function createSearch(pass: PassBuilder, worklist: Worklist, options: Sea
     const groups = Math.max(Math.ceil(queries.count.most / group), 1);
     const fitting = Math.max(Math.floor(tuning.directThreads / groups), 1);
     const slices = direct ? Math.min(slicesOf(targets.count.most, LEAST_DIRECT_SLICE), fitting) : 1;
-    const plain = !tagged && margin === 0;
-    const kernel = walkKernel(pass, queries.kind, targets.kind, { output, withinSet, plain, group, countVisits });
+    const [worlds, elements] = [queries.hasWorlds && targets.hasWorlds, queries.hasElements && targets.hasElements];
+    const plain = !tagged && margin === 0 && !worlds && !elements;
+    const kernel = walkKernel(pass, queries.kind, targets.kind, {
+      output,
+      withinSet,
+      plain,
+      worlds,
+      elements,
+      group,
+      countVisits,
+    });
     const isRounded = KINDS[targets.kind].hasAxes || targets.kind === 'point';
 
     /** The first walks, or, given their number, the slices of the long ones. */
@@ -138,12 +152,14 @@ export function createSearch(pass: PassBuilder, worklist: Worklist, options: Sea
         maxWastedTests:
           options.maxWastedTests ?? defaultBudget(queries.count.most + (withinSet ? 0 : targets.count.most)),
         firstLongWalk: worklist.firstLongWalk,
+        firstQueryLabel: worklist.firstQueryLabel,
         targetsByLeaf: Boolean(targets.byLeaf),
         queryCount: queries.count,
         sharedCount: sharedCount ?? countUpTo(0),
         sharing,
         nodes: tree.nodes,
         leaves: tree.leaves,
+        labels: worlds || elements ? tree.labels() : null,
         volumes: queries.volumes,
         targets: targets.volumes,
         worklist: worklist.buffer,

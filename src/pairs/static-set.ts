@@ -2,12 +2,13 @@ import reportStaticSource from '../../shaders/pairs/report-static.kernel.wgsl';
 import sealStaticSource from '../../shaders/pairs/seal-static.kernel.wgsl';
 import { SECOND_SET } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
+import { recorderOnDemand } from '../gpu/on-demand.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { nextSerial, STATUS_BYTES } from '../gpu/status.js';
 import type { Kind } from '../kinds/kinds.js';
 import { createTreeBuffer, type TreeBuffer } from '../tree/buffer.js';
-import { createSetBinder, type ObjectSet, type SetInputs } from '../tree/object-set.js';
+import { ANY_LABELS, createSetBinder, hasLabels, type ObjectSet, type SetInputs } from '../tree/object-set.js';
 import { createPairList, type PairListOptions } from './pair-list.js';
 import type { StaticInputs } from './types.js';
 import type { Worklist } from './worklist.js';
@@ -40,7 +41,9 @@ export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: 
   /** Stands in for the set in the finder's dry runs. */
   let largest: ObjectSet;
 
-  const record = pass.silentRecorder(
+  const hardest = { volumes: ANY_SPAN, count: ANY_SPAN };
+  const record = recorderOnDemand(
+    pass.silentRecorder,
     (commands, inputs: SetInputs) => {
       commands.clear(buildReport);
       const set = bindSet(commands, inputs);
@@ -49,7 +52,8 @@ export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: 
       largest ??= set;
       return set;
     },
-    [{ volumes: ANY_SPAN, count: ANY_SPAN }],
+    [hardest],
+    { are: hasLabels, dryRuns: [{ ...hardest, ...ANY_LABELS }] },
   );
 
   function build(encoder: GPUCommandEncoder, inputs: StaticInputs): void {

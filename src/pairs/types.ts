@@ -1,3 +1,4 @@
+import type { ElementSpan } from '../checks/labels.js';
 import type { Neighbors } from '../checks/queries.js';
 import type { Count } from '../gpu/count.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
@@ -37,6 +38,8 @@ export interface PairFinderInputs extends EncodeOptions, SetInputs {
   againstCount?: Count;
   againstFilters?: Span;
   againstGroups?: Span;
+  againstWorlds?: Span;
+  againstElements?: ElementSpan;
   /** No pair within this distance is missed. Except between points and spheres, corners may add some. */
   margin?: number;
 }

@@ -11,6 +11,9 @@ export interface WalkOptions {
   withinSet: boolean;
   /** Leaves out filters, groups and the margin. */
   plain: boolean;
+  /** Whether both sets have those. */
+  worlds: boolean;
+  elements: boolean;
   /** Neighbouring queries that share a walk. */
   group: number;
   countVisits: boolean;
@@ -18,7 +21,7 @@ export interface WalkOptions {
 
 export function walkKernel(pass: PassBuilder, kind: Kind, targetKind: Kind, options: WalkOptions) {
   const { cooperative, queue, unrolls, busyWorkgroup } = pass.tuning;
-  const { output, withinSet, plain, group, countVisits } = options;
+  const { output, withinSet, plain, worlds, elements, group, countVisits } = options;
   const target = KINDS[targetKind];
   const both = (some: Kind) => kind === some && targetKind === some;
   return pass.kernel(
@@ -29,6 +32,8 @@ export function walkKernel(pass: PassBuilder, kind: Kind, targetKind: Kind, opti
       GROUP: group,
       QUEUE: queue,
       PLAIN: plain,
+      WORLDS: worlds,
+      ELEMENTS: elements,
       BOUNDS_ARE_EXACT: KINDS[kind].isItsBounds && target.isItsBounds,
       BY_DISTANCE: !plain && both('point'),
       UNROLL: unrolls ? BUCKET : 1,

@@ -74,6 +74,9 @@ function settingsOf(label: string, { kind }: Volumes, { tuning, maxVisits }: Lim
   return { kind, tuning, maxVisits, maxEncodes: 1, label };
 }
 
-function filtersOf(upload: OneCallSteps['upload'], { masks, ignoreGroups }: QueryOptions) {
-  return { masks: masks && upload('masks', masks), ignoreGroups: ignoreGroups && upload('ignoreGroups', ignoreGroups) };
+function filtersOf(upload: OneCallSteps['upload'], options: QueryOptions) {
+  const [masks, ignoreGroups, queryWorlds] = (['masks', 'ignoreGroups', 'queryWorlds'] as const).map(
+    (name) => options[name] && upload(name, options[name]),
+  );
+  return { masks, ignoreGroups, queryWorlds };
 }

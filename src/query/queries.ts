@@ -56,15 +56,16 @@ export function createQueries(pass: PassBuilder, options: QueryPassOptions, shap
       [shape.name, given, shape.queryBytes],
       ['masks', inputs.masks ?? null, 4],
       ['ignoreGroups', inputs.ignoreGroups ?? null, 4],
+      ['queryWorlds', inputs.queryWorlds ?? null, 4],
     ]);
-    const [queries, masks, ignoreGroups] = spans;
+    const [queries, masks, ignoreGroups, queryWorlds] = spans;
     const { entries } = order(commands, { kind: 'point', count: queryCount, volumes: queries });
-    const listArgs = { sorted: entries !== null, queryCount, entries, masks, ignoreGroups, tasks, report };
+    const listArgs = { sorted: entries !== null, queryCount, entries, masks, ignoreGroups, queryWorlds, tasks, report };
     commands.run(pass.kernel(listSource, {}), queryCount.threads(), listArgs);
     commands.clear(spent);
     const budget = Math.floor((maxVisits ?? 2 ** 27 + 8192 * queryCount.most) / VISITS_IN_A_CHARGE);
     return {
-      options: { ...inOwnFrame(kind), FILTERED: tree.tagged || Boolean(inputs.masks) },
+      options: { ...inOwnFrame(kind), FILTERED: tree.tagged || Boolean(inputs.masks || inputs.queryWorlds) },
       args: { budget, queryCount, tree: tree.parts.nodes.buffer, tasks, queries, ids, distances, spent, report },
     };
   }

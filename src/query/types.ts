@@ -23,6 +23,8 @@ export interface QueryInputs extends EncodeOptions {
   masks?: Span;
   /** A `u32` for each query, which finds no volume of that group. 0 ignores none. */
   ignoreGroups?: Span;
+  /** A `u32` for each query, which finds only the volumes of that world. The default is `EVERY_WORLD`. */
+  queryWorlds?: Span;
 }
 
 export interface QueryPass extends Pass {

@@ -3,7 +3,7 @@
 import * as TSL from 'three/tsl';
 import type { Node, WebGPURenderer } from 'three/webgpu';
 import { describe } from '../checks/values.js';
-import { FREE_SLOT } from '../constants.js';
+import { EVERY_WORLD, FREE_SLOT } from '../constants.js';
 import { declarationsIn, reachedFrom } from '../gpu/shader-text.js';
 import type { Tree } from '../tree/types.js';
 import { kitText } from '../wgsl/kit.js';
@@ -18,6 +18,8 @@ export interface FilterNodes {
   mask?: Uint;
   /** No object of this group is found. The default, 0, ignores none. */
   ignoreGroup?: Uint;
+  /** Only objects of this world are found. The default is `EVERY_WORLD`. */
+  world?: Uint;
 }
 
 export interface RayNodes extends FilterNodes {
@@ -96,7 +98,7 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
   function forEach(
     { type, start, next }: typeof WALKS.ray,
     [a, b, s, t]: [Node<'vec3'>, Node<'vec3'>, Float, Float],
-    { mask = 0xffffffff, ignoreGroup = 0 }: FilterNodes,
+    { mask = 0xffffffff, ignoreGroup = 0, world = EVERY_WORLD }: FilterNodes,
     visit: (call: Call, going: Node<'bool'>) => void,
   ): void {
     const walk = `broadphaseWalk${namesTaken++}`;
@@ -105,7 +107,7 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
       TSL.wgslFn(renamed(`fn ${walk}_${step}${signature} { ${body.replace(/\bwalk\b/g, walk)} }`), [state])(
         ...args,
       ) as Node;
-    const signature = '(a: vec3f, b: vec3f, s: f32, t: f32, mask: u32, group: u32) -> bool';
+    const signature = '(a: vec3f, b: vec3f, s: f32, t: f32, mask: u32, group: u32, world: u32) -> bool';
     const args = [
       a,
       b,
@@ -113,10 +115,11 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
       TSL.float(t as number),
       TSL.uint(mask as number),
       TSL.uint(ignoreGroup as number),
+      TSL.uint(world as number),
     ];
     // TSL leaves out a call whose value nothing takes, so those that are made for their effect give this flag, always true.
     const going = (
-      call('start', signature, `let wanted = TreeFilter(mask, group); ${start}; return true;`, ...args) as Node<'bool'>
+      call('start', signature, `let wanted = TreeFilter(mask, group, world); ${start}; return true;`, ...args) as Node<'bool'>
     ).toVar();
     TSL.Loop(going as never, () => {
       TSL.If(call('done', '() -> bool', `return !${next}(&walk);`) as Node<'bool'>, () => {

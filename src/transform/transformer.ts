@@ -5,11 +5,12 @@ import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';
 import type { ItemCount } from '../gpu/kernel-types.js';
+import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import { ANY_SPAN, bindSpan, type Span, type VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
-import { bytesPerVolume, canBeFitted, type Kind, kindOptions } from '../kinds/kinds.js';
+import { bytesPerVolume, type Kind, kindOptions } from '../kinds/kinds.js';
 
 export interface TransformerOptions extends PassOptions {
   kind: Kind;
@@ -60,10 +61,6 @@ export async function createTransformerFor(
   const kind = checkKind('kind', options?.kind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);
   const volumeBytes = bytesPerVolume(kind);
-  const plain = { volumes: ANY_SPAN, matrices: ANY_SPAN, count: ANY_SPAN };
-  const dryRuns = onlyInputs
-    ? [onlyInputs]
-    : [plain, ...(canBeFitted(kind) ? [{ ...plain, nextMatrices: ANY_SPAN }] : [])];
 
   return buildPass(device, 'transformer', options, (pass) => {
     const output = createVolumeOutput(pass, kind, maxObjects, `maxObjects ${maxObjects}`, options.output);
@@ -106,10 +103,14 @@ export async function createTransformerFor(
     }
 
     // The caller's own output is checked by each encode, against that encode's count.
-    const record = pass.recorder<TransformerInputs, ItemCount>(
-      plan,
-      dryRuns.map((inputs) => ({ ...inputs, output: ANY_SPAN })),
-    );
+    const hardest: TransformerInputs = {
+      ...(onlyInputs ?? { volumes: ANY_SPAN, matrices: ANY_SPAN, count: ANY_SPAN }),
+      output: ANY_SPAN,
+    };
+    const record = recorderOnDemand(pass.recorder, plan, [hardest], {
+      are: ({ nextMatrices }) => Boolean(nextMatrices),
+      dryRuns: [{ ...hardest, nextMatrices: ANY_SPAN }],
+    });
     return {
       volumes: output.span,
       encode(encoder: GPUCommandEncoder, inputs: TransformerInputs): void {

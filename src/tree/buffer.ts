@@ -1,5 +1,7 @@
 import { FORK_QUADS } from '../../shaders/tree/forks.wgsl';
+import { LABEL_QUADS } from '../../shaders/tree/labels.wgsl';
 import { BUCKET, Leaf, QUADS_PER_BUCKET, TreeHeader } from '../../shaders/tree/layout.wgsl';
+import { WORLD_QUADS } from '../../shaders/tree/worlds.wgsl';
 import { BINDING_ALIGNMENT, COPY_SRC, checkLimit, roundUp, STORAGE } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 
@@ -9,7 +11,11 @@ export interface TreeBuffer {
   leaves: Required<GPUBufferBinding>;
   forks: Required<GPUBufferBinding>;
   volumes: Required<GPUBufferBinding>;
+  /** Empty unless the tree is shared. */
+  worlds: Required<GPUBufferBinding>;
   bucketRoom: number;
+  /** A buffer of its own, which is made when it is first asked for. */
+  labels(): GPUBuffer;
 }
 
 export const QUAD_BYTES = 16;
@@ -31,12 +37,18 @@ export function createTreeBuffer(
     Leaf.bytes * BUCKET * bucketRoom,
     shared ? QUAD_BYTES * FORK_QUADS * bucketRoom : 0,
     (shared?.volumeBytes ?? 0) * BUCKET * bucketRoom,
+    shared ? QUAD_BYTES * WORLD_QUADS * bucketRoom : 0,
   ];
   const offsetOf = (part: number) =>
     sizes.slice(0, part).reduce((sum, size) => sum + roundUp(size, BINDING_ALIGNMENT), 0);
   const bytes = offsetOf(sizes.length);
   checkLimit(pass.device, shared ? bytes : Math.max(...sizes), setting);
   const buffer = pass.memory.unbound('tree', bytes, STORAGE | COPY_SRC, setting);
-  const [nodes, leaves, forks, volumes] = sizes.map((size, part) => ({ buffer, offset: offsetOf(part), size }));
-  return { nodes, leaves, forks, volumes, bucketRoom };
+  const [nodes, leaves, forks, volumes, worlds] = sizes.map((size, part) => ({ buffer, offset: offsetOf(part), size }));
+  let labelBuffer: GPUBuffer | undefined;
+  function labels(): GPUBuffer {
+    labelBuffer ??= pass.memory.storage('labels', QUAD_BYTES * LABEL_QUADS * bucketRoom, setting);
+    return labelBuffer;
+  }
+  return { nodes, leaves, forks, volumes, worlds, bucketRoom, labels };
 }

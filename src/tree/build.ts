@@ -1,4 +1,5 @@
 import branchesSource from '../../shaders/tree/branches.kernel.wgsl';
+import labelsSource from '../../shaders/tree/labels.kernel.wgsl';
 import { BUCKET } from '../../shaders/tree/layout.wgsl';
 import leavesSource from '../../shaders/tree/leaves.kernel.wgsl';
 import pyramidSource from '../../shaders/tree/pyramid.kernel.wgsl';
@@ -6,7 +7,7 @@ import { PyramidCell } from '../../shaders/tree/pyramid.wgsl';
 import type { Commands } from '../gpu/commands.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { bucketsFor, QUAD_BYTES, type TreeBuffer } from './buffer.js';
-import type { ObjectSet } from './object-set.js';
+import { isLabelled, type ObjectSet } from './object-set.js';
 import { inOwnFrame, type Order } from './ordering.js';
 
 /** A range query reads a top level of up to this many times the pyramid's fan without help. */
@@ -24,13 +25,13 @@ export function createTreeBuilder(pass: PassBuilder, mostSorted: number, setting
     setting,
   );
 
-  return (
+  function buildNodes(
     commands: Commands,
-    { nodes, leaves, forks, volumes: copies, bucketRoom }: TreeBuffer,
+    { nodes, leaves, forks, volumes: copies, worlds, bucketRoom }: TreeBuffer,
     set: ObjectSet,
     order: Order,
     tagged: boolean,
-  ): void => {
+  ): void {
     const { count: objectCount, volumes, filters, groups, report, firstIndex } = set;
     const { frame, entries } = order;
     // The first thread writes the header, so it must run even for no objects.
@@ -43,6 +44,7 @@ export function createTreeBuilder(pass: PassBuilder, mostSorted: number, setting
         firstLeaf: leaves.offset / QUAD_BYTES,
         firstFork: forks.offset / QUAD_BYTES,
         firstVolume: copies.offset / QUAD_BYTES,
+        firstWorld: set.hasWorlds ? worlds.offset / QUAD_BYTES : 0,
         firstIndex,
         objectCount,
         frame,
@@ -73,5 +75,22 @@ export function createTreeBuilder(pass: PassBuilder, mostSorted: number, setting
     } while (bucketsFor(objectCount.most) > PYRAMID_TOP * FAN ** (levels + 1));
     const branches = pass.kernel(branchesSource, { FAN, TAGGED: tagged });
     commands.run(branches, objectCount.threads(BUCKET), { levels, objectCount, entries, pyramid, nodes });
+  }
+
+  return (commands: Commands, tree: TreeBuffer, set: ObjectSet, order: Order, tagged: boolean): void => {
+    buildNodes(commands, tree, set, order, tagged);
+    if (!isLabelled(set)) return;
+    const { nodes, leaves, worlds } = tree;
+    const isShared = worlds.size > 0;
+    commands.run(pass.kernel(labelsSource, {}), set.count.threads(BUCKET), {
+      ...set.labels,
+      isShared,
+      objectCount: set.count,
+      nodes,
+      leaves,
+      sharedWorlds: isShared ? worlds : null,
+      labels: tree.labels(),
+      report: set.report,
+    });
   };
 }

@@ -1,5 +1,6 @@
 // Where a shared tree meets the passes that search it.
 import checkSource from '../../shaders/tree/check.kernel.wgsl';
+import { WORLD_ADVICE } from '../checks/labels.js';
 import { describe } from '../checks/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
@@ -10,10 +11,11 @@ import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags, type Status } from '../gpu/status.js';
 import type { Kind } from '../kinds/kinds.js';
 import type { TreeBuffer } from './buffer.js';
+import { isLabelled, type Labelled } from './object-set.js';
 import type { Tree } from './types.js';
 
 /** A tree as its last encode left it. */
-export interface BuiltTree {
+export interface BuiltTree extends Labelled {
   parts: TreeBuffer;
   /** The copies of its volumes, leaf by leaf; null if the leaves' bounds say it all. */
   volumes: SpanArgument;
@@ -29,9 +31,16 @@ export const treeLinks = /* @__PURE__ */ new WeakMap<object, { pass: PassBuilder
 
 /** Stands for any tree in a plan's dry run. */
 export const ANY_TREE = {} as Tree;
+export const ANY_LABELLED_TREE = {} as Tree;
+
+const isStandIn = (value: object) => value === ANY_TREE || value === ANY_LABELLED_TREE;
+
+export function isLabelledTree(value: object | undefined): boolean {
+  return value === ANY_LABELLED_TREE || isLabelled(value && treeLinks.get(value)?.built);
+}
 
 export function isTree(value: object): value is Tree {
-  return value === ANY_TREE || treeLinks.has(value);
+  return isStandIn(value) || treeLinks.has(value);
 }
 
 function builtTreeOf({ device }: PassBuilder, name: string, tree: Tree, kind: Kind) {
@@ -48,25 +57,44 @@ function builtTreeOf({ device }: PassBuilder, name: string, tree: Tree, kind: Ki
   return { built: link.built, buildReport: link.pass.report };
 }
 
-function standIn() {
+function standIn(labelled: boolean) {
   const part = { buffer: ANY_SPAN.buffer, offset: 0, size: 0 };
-  const parts = { nodes: part, leaves: part, forks: part, volumes: part, bucketRoom: 1 };
+  const parts = {
+    nodes: part,
+    leaves: part,
+    forks: part,
+    volumes: part,
+    worlds: part,
+    bucketRoom: 1,
+    labels: () => ANY_SPAN.buffer,
+  };
   return {
-    built: { parts, volumes: null, count: ANY_SPAN, most: 2 ** 32, tagged: false, serial: 0 },
+    built: {
+      parts,
+      volumes: null,
+      count: ANY_SPAN,
+      most: 2 ** 32,
+      tagged: false,
+      hasWorlds: labelled,
+      hasElements: labelled,
+      serial: 0,
+    },
     buildReport: null,
   };
 }
 
 /** Checks a tree, and adds what its build reported to the pass's own report. */
 export function useTree(pass: PassBuilder, commands: Commands, name: string, tree: Tree, kind: Kind): BuiltTree {
-  const { built, buildReport } = tree === ANY_TREE ? standIn() : builtTreeOf(pass, name, tree, kind);
+  const { built, buildReport } = isStandIn(tree)
+    ? standIn(tree === ANY_LABELLED_TREE)
+    : builtTreeOf(pass, name, tree, kind);
   commands.run(pass.kernel(checkSource, {}, 1), 1, { serial: built.serial, buildReport, report: pass.report });
   return built;
 }
 
 /** Throws for the mistakes that only the GPU could see, in a pass that searches a tree. `builder` made that tree. */
 export function checkTreeFlags(label: string, status: Status, builder = 'encode() of its tree'): void {
-  checkFlags(label, status);
+  checkFlags(label, status, WORLD_ADVICE);
   if (status.flags & StatusFlag.STATIC_MISSING) {
     throw new Error(`${label}: the last ${builder} had not run; submit its encoder before that of encode().`);
   }

@@ -1,8 +1,11 @@
+import { OWN_NAMES } from '../checks/arguments.js';
+import { checkCorners, type ElementSpan } from '../checks/labels.js';
+import { checkChoice } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import type { ItemCount, SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
-import type { Span } from '../gpu/span.js';
+import { ANY_SPAN, type Span } from '../gpu/span.js';
 import { bytesPerVolume, type Kind } from '../kinds/kinds.js';
 
 export interface SetInputs {
@@ -12,15 +15,27 @@ export interface SetInputs {
   filters?: Span;
   /** A `u32` for each volume. Two with the same non-zero group never pair. */
   groups?: Span;
+  /** A `u32` for each volume, below 2²⁰. Only volumes of one world pair. `EVERY_WORLD`, the default, is in all. */
+  worlds?: Span;
+  /** One for each volume. Two that share a vertex index never pair. */
+  elements?: ElementSpan;
+}
+
+/** Which labels a set has: shaders/tree/labels.wgsl says what those are. */
+export interface Labelled {
+  hasWorlds: boolean;
+  hasElements: boolean;
 }
 
 /** One set of objects in one encode, checked and bound. */
-export interface ObjectSet {
+export interface ObjectSet extends Labelled {
   kind: Kind;
   count: ItemCount;
   volumes: SpanArgument;
   filters: SpanArgument;
   groups: SpanArgument;
+  /** For the kernels that read its labels. */
+  labels: { worlds: SpanArgument; indices: SpanArgument; corners: number; indexBytes: number };
   /** Whether it has filters or groups. */
   tagged: boolean;
   /** Where its invalid objects are reported, with `firstIndex` added to their indices. */
@@ -38,26 +53,46 @@ export interface SetOptions {
   firstIndex: number;
 }
 
-const OWN_NAMES = { count: 'count', volumes: 'volumes', filters: 'filters', groups: 'groups' };
+const FIRST_SET_NAMES = { count: 'count', volumes: 'volumes', ...OWN_NAMES };
+
+/** For dry runs. */
+export const ANY_LABELS = { worlds: ANY_SPAN, elements: { indices: ANY_SPAN, corners: 3 } } as const;
+
+export function hasLabels({ worlds, elements }: Partial<SetInputs>): boolean {
+  return Boolean(worlds || elements);
+}
+
+export function isLabelled(set: Labelled | undefined): boolean {
+  return Boolean(set?.hasWorlds || set?.hasElements);
+}
 
 /** Returns the function that checks and binds a set's inputs. */
 export function createSetBinder(pass: PassBuilder, options: SetOptions) {
-  const { kind, names = OWN_NAMES, report, firstIndex } = options;
+  const { kind, names = FIRST_SET_NAMES, report, firstIndex } = options;
   const bindCounted = createCounter(pass, options.setting, options.capacity, report);
 
   return (commands: Commands, inputs: SetInputs): ObjectSet => {
+    const { elements } = inputs;
+    const corners = elements ? checkCorners(names.elements, elements) : 0;
+    const indexBytes =
+      checkChoice('indexFormat', elements?.indexFormat ?? 'uint32', ['uint16', 'uint32']) === 'uint16' ? 2 : 4;
     const { count, spans } = bindCounted(commands, names.count, inputs.count, [
       [names.volumes, inputs.volumes, bytesPerVolume(kind)],
       [names.filters, inputs.filters ?? null, 8],
       [names.groups, inputs.groups ?? null, 4],
+      [names.worlds, inputs.worlds ?? null, 4],
+      [`${names.elements}.indices`, elements ? elements.indices : null, corners * indexBytes, indexBytes],
     ]);
-    const [volumes, filters, groups] = spans;
+    const [volumes, filters, groups, worlds, indices] = spans;
     return {
       kind,
       count,
       volumes,
       filters,
       groups,
+      labels: { worlds, indices, corners, indexBytes },
+      hasWorlds: Boolean(inputs.worlds),
+      hasElements: Boolean(elements),
       tagged: Boolean(inputs.filters || inputs.groups),
       report,
       firstIndex,

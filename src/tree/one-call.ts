@@ -1,3 +1,4 @@
+import type { Tags } from '../checks/arguments.js';
 import { invalidVolume } from '../checks/values.js';
 import { type OneCallSteps, oneCall, readValid } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
@@ -5,19 +6,26 @@ import { floatsPerVolume, type Volumes } from '../kinds/kinds.js';
 import { createTree } from './tree.js';
 import type { Tree } from './types.js';
 
-export interface TreeArrays extends TuningOptions {
+export interface TreeArrays extends Tags, TuningOptions {
   /** What the caller calls the volumes. */
   name: string;
   volumes: Volumes;
-  filters?: Uint32Array;
-  groups?: Uint32Array;
+}
+
+export function uploadTags(upload: OneCallSteps['upload'], { filters, groups, worlds, elements }: Tags) {
+  return {
+    filters: filters && upload('filters', filters),
+    groups: groups && upload('groups', groups),
+    worlds: worlds && upload('worlds', worlds),
+    elements: elements && { indices: upload('elements', elements.indices), corners: elements.corners },
+  };
 }
 
 /** The frame of a one-call function that builds a tree, and then lets `work` search it. */
 export function oneCallOnTree<I, T>(
   device: GPUDevice,
   label: string,
-  { name, volumes, filters, groups, tuning }: TreeArrays,
+  { name, volumes, tuning, ...tags }: TreeArrays,
   prepare: (upload: OneCallSteps['upload']) => I,
   work: (inputs: I & { tree: Tree }, run: OneCallSteps['run']) => Promise<T>,
 ): Promise<T> {
@@ -30,8 +38,7 @@ export function oneCallOnTree<I, T>(
       set: {
         count,
         volumes: upload(name, data),
-        filters: filters && upload('filters', filters),
-        groups: groups && upload('groups', groups),
+        ...uploadTags(upload, tags),
       },
       inputs: prepare(upload),
     }),

@@ -4,6 +4,7 @@ import { Grid } from '../../shaders/tree/grid.wgsl';
 import keysSource from '../../shaders/tree/keys.kernel.wgsl';
 import layGridSource from '../../shaders/tree/lay-grid.kernel.wgsl';
 import { FRAME_SAMPLES, SortedSamples } from '../../shaders/tree/sample.wgsl';
+import worldKeysSource from '../../shaders/tree/world-keys.kernel.wgsl';
 import type { Commands } from '../gpu/commands.js';
 import { UNIFORM } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
@@ -24,7 +25,7 @@ export interface Order {
   entries: GPUBuffer | null;
 }
 
-type OrderedSet = Pick<ObjectSet, 'kind' | 'count' | 'volumes'>;
+type OrderedSet = Pick<ObjectSet, 'kind' | 'count' | 'volumes'> & Partial<Pick<ObjectSet, 'hasWorlds' | 'labels'>>;
 type Ordering = ReturnType<typeof createOrdering>;
 
 export const UNORDERED: Order = { frame: null, entries: null };
@@ -66,7 +67,7 @@ export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: 
     );
     const keys = pass.kernel(keysSource, { ...inOwnFrame(kind), ITEM_RUN: itemRun }, busyWorkgroup);
     const mayRefine = objectCount.most >= FINE_SORT_FROM;
-    const lowest = cooperative && objectCount.most <= SHORT_KEYS_UP_TO ? 8 : 0;
+    const lowest = cooperative && objectCount.most <= SHORT_KEYS_UP_TO && !set.hasWorlds ? 8 : 0;
     const fineCount = { ...objectCount, onGpu: fine };
     const writeKeys = (afterFineSort: boolean) =>
       commands.run(keys, objectCount.threads(itemRun), {
@@ -94,7 +95,12 @@ export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: 
       sort.encode(commands, fineCount, { lowest: 0, end: 16 });
       writeKeys(true);
     }
-    return { frame, entries: sort.encode(commands, objectCount, { lowest, end: 32 }) };
+    const entries = sort.encode(commands, objectCount, { lowest, end: 32 });
+    if (!set.hasWorlds) return { frame, entries };
+    const worldKeys = pass.kernel(worldKeysSource, { ITEM_RUN: itemRun });
+    commands.run(worldKeys, objectCount.threads(itemRun), { objectCount, worlds: set.labels?.worlds ?? null, entries });
+    // The lowest digit holds none of the world, and is in order already.
+    return { frame, entries: sort.encode(commands, objectCount, { lowest: 8, end: 32 }) };
   };
 }
 

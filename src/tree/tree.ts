@@ -1,8 +1,10 @@
 import copyVolumesSource from '../../shaders/tree/copy-volumes.kernel.wgsl';
 import forksSource from '../../shaders/tree/forks.kernel.wgsl';
 import { BUCKET, MAX_BUCKETS, TreeHeader } from '../../shaders/tree/layout.wgsl';
+import { WORLD_ADVICE } from '../checks/labels.js';
 import { checkInteger, checkKind } from '../checks/values.js';
 import { checkDevice, roundUp } from '../gpu/device.js';
+import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
@@ -10,7 +12,7 @@ import { bytesPerVolume, KINDS, kindOptions } from '../kinds/kinds.js';
 import { createTreeBuffer, QUAD_BYTES } from './buffer.js';
 import { createTreeBuilder } from './build.js';
 import { type BuiltTree, treeLinks } from './link.js';
-import { createSetBinder } from './object-set.js';
+import { ANY_LABELS, createSetBinder, hasLabels } from './object-set.js';
 import { createOrdering } from './ordering.js';
 import type { Tree, TreeInputs, TreeOptions } from './types.js';
 
@@ -34,7 +36,9 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
   const volumes = stride > 0 ? { ...parts.volumes, skip: 0, stride } : null;
   const countInHeader = { buffer, offset: 4 * TreeHeader.at.objectCount };
 
-  const record = pass.recorder(
+  const hardest = { volumes: ANY_SPAN, count: ANY_SPAN };
+  const record = recorderOnDemand(
+    pass.recorder,
     (commands, inputs: TreeInputs) => {
       const set = bindSet(commands, inputs);
       // A query may bring a filter to any tree, and settles ties by the tags.
@@ -55,7 +59,8 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
       }
       return set;
     },
-    [{ volumes: ANY_SPAN, count: ANY_SPAN }],
+    [hardest],
+    { are: hasLabels, dryRuns: [{ ...hardest, ...ANY_LABELS }] },
   );
 
   const link: { pass: PassBuilder; built?: BuiltTree } = { pass };
@@ -63,14 +68,23 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
     kind,
     binding: { buffer },
     encode(encoder: GPUCommandEncoder, inputs: TreeInputs): void {
-      const { count, tagged } = record(encoder, inputs);
+      const { count, tagged, hasWorlds, hasElements } = record(encoder, inputs);
       const { most } = count;
       const serial = nextSerial(link.built?.serial ?? 0);
-      link.built = { parts, volumes, count: count.onGpu ? countInHeader : most, most, tagged, serial };
+      link.built = {
+        parts,
+        volumes,
+        count: count.onGpu ? countInHeader : most,
+        most,
+        tagged,
+        hasWorlds,
+        hasElements,
+        serial,
+      };
     },
     read: () =>
       pass.read([], async (status) => {
-        checkFlags(pass.label, status);
+        checkFlags(pass.label, status, WORLD_ADVICE);
         return { invalid: status.invalid };
       }),
   };

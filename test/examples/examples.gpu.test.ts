@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { findNeighbors, findPairs } from 'webgpu-broadphase/cpu';
 import { createBoids, SIGHT, STEP } from '../../examples/boids.js';
+import { createClothCollider } from '../../examples/cloth.js';
 import { createField } from '../../examples/draw-culled.js';
 import { createRows } from '../../examples/occlusion.js';
 import { createParticles } from '../../examples/particles.js';
@@ -82,4 +83,21 @@ test('boids steer by just the birds in sight', async () => {
     const velocity = [0, 1, 2].map((k) => apart.reduce((sum, d) => sum + pull(k, d), bird[4 + k]));
     expectClose(moved.subarray(8 * id + 4, 8 * id + 7), velocity, 1e-5);
   }
+});
+
+test('cloth finds the vertex that falls through a face, and nothing in a sheet that lies still', async () => {
+  const sheet = Float32Array.of(0, 0, 0, 4, 0, 0, 0, 0, 4, 1, 5, 1, 9, 6, 1, 1, 6, 9);
+  const cloth = await createClothCollider(device, {
+    vertexCount: 6,
+    triangles: Uint32Array.of(0, 1, 2, 3, 4, 5),
+    maxPairs: 16,
+  });
+  const candidates = async (next) => {
+    submit((encoder) => cloth.encode(encoder, upload(sheet), upload(next)));
+    return Promise.all([cloth.vertexFaces, cloth.edgeEdges].map(async (finder) => [...(await finder.read()).pairs]));
+  };
+  expect(await candidates(sheet)).toEqual([[], []]);
+  const [vertexFaces, edgeEdges] = await candidates(sheet.with(10, -1));
+  expect([vertexFaces, edgeEdges.length]).toEqual([[3, 0], 4]);
+  cloth.destroy();
 });

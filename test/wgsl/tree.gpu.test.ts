@@ -21,7 +21,7 @@ const shaderFor = (kind) => `${geometryWgsl}${frustumWgsl}${outputsWgsl}${treeWg
 
   @compute @workgroup_size(${QUERIES}) fn run(@builtin(local_invocation_index) query: u32) {
     let ray = rays[query];
-    let wanted = TreeFilter(3, query % 3);
+    let wanted = TreeFilter(3, query % 3, EVERY_WORLD);
     var found: array<f32, ${WORDS}>;
     var walk: TreeWalk;
     startRayWalk(&walk, ray, wanted);
