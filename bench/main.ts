@@ -14,14 +14,24 @@ const file = values.model ? userPath(values.model) : join(DATA_FOLDER, 'gltf/Old
 const served = existsSync(file) ? serveBeside(file) : undefined;
 if (!served && values.model) throw new Error(`${values.model}: there is no such file.`);
 if (!served) console.error('Skipping the benchmarks on a real scene; pass --model FILE to run them.');
+const clothFrames = join(DATA_FOLDER, 'ccd/cloth-ball');
+const cloth = existsSync(`${clothFrames}-0.ply`) ? serveBeside(clothFrames, 'cloth') : undefined;
+if (!cloth) console.error(`Skipping the benchmark on cloth: ${clothFrames}-0.ply is missing.`);
 
 const results = await withPage(
   (page) => {
     page.on('console', (message) => message.type() === 'info' && console.error(message.text()));
     const model = served ? { address: served.address, name: basename(file) } : null;
-    return callInPage<ReturnType<typeof run>>(page, '/bench/page.ts', 'run', positionals, model);
+    return callInPage<ReturnType<typeof run>>(
+      page,
+      '/bench/page.ts',
+      'run',
+      positionals,
+      model,
+      cloth?.address ?? null,
+    );
   },
-  { plugin: served?.plugin },
+  { plugin: [served?.plugin, cloth?.plugin] },
 );
 
 const folder = join(ROOT, 'out/bench');

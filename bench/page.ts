@@ -4,9 +4,20 @@ import { fetchModel } from '../examples/models/read.js';
 import { requestDevice } from '../verify/device.js';
 import { ENGINE_BENCHMARKS } from './engine-frames.js';
 import { sceneBenchmarks } from './scene.js';
+import { clothBenchmark } from './simulation.js';
 import { BENCHMARKS, runSuite } from './suite.js';
 
-export async function run(words: string[], model: { address: string; name: string } | null) {
+export async function run(
+  words: string[],
+  model: { address: string; name: string } | null,
+  clothAddress: string | null,
+) {
   const scenes = model ? sceneBenchmarks(model.name, () => fetchModel(model.address, model.name)) : [];
-  return runSuite(await requestDevice(), [...BENCHMARKS, ...ENGINE_BENCHMARKS, ...scenes], words, console.info);
+  const cloth = clothAddress ? [clothBenchmark(clothAddress)] : [];
+  return runSuite(
+    await requestDevice(),
+    [...BENCHMARKS, ...ENGINE_BENCHMARKS, ...scenes, ...cloth],
+    words,
+    console.info,
+  );
 }

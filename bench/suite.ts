@@ -8,6 +8,7 @@ import { MOVING_BENCHMARK } from './moving.js';
 import { OVERHEAD_BENCHMARKS } from './overheads.js';
 import { PAIR_BENCHMARKS } from './pairs.js';
 import { QUERY_BENCHMARKS } from './queries.js';
+import { SIMULATION_BENCHMARKS } from './simulation.js';
 import { TRANSFORM_BENCHMARKS } from './transform.js';
 import { WORK_BENCHMARKS } from './work.js';
 
@@ -21,6 +22,7 @@ export const BENCHMARKS = [
   ...HARD_SCENE_BENCHMARKS,
   MOVING_BENCHMARK,
   ...QUERY_BENCHMARKS,
+  ...SIMULATION_BENCHMARKS,
   ...CULL_BENCHMARKS,
   CITY_BENCHMARK,
   ...TRANSFORM_BENCHMARKS,

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Browser, Page } from 'puppeteer';
-import { createServer, type Plugin } from 'vite';
+import { createServer, type PluginOption } from 'vite';
 import { common } from '../vite.config.js';
 import { launchChrome } from './browser.js';
 
@@ -9,7 +9,7 @@ export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 export interface PageOptions {
   launch?: () => Promise<Browser>;
-  plugin?: Plugin;
+  plugin?: PluginOption;
 }
 
 /** Serves the project on the loopback address, opens an empty page of it, and closes both after `use`. */

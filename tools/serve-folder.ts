@@ -3,13 +3,13 @@ import { basename, dirname, join, normalize } from 'node:path';
 import type { Plugin } from 'vite';
 
 /** Lets a page fetch a file, and the others in and below its folder, untouched by the bundler. */
-export function serveBeside(file: string): { address: string; plugin: Plugin } {
+export function serveBeside(file: string, route = 'files'): { address: string; plugin: Plugin } {
   return {
-    address: `/files/${encodeURIComponent(basename(file))}`,
+    address: `/${route}/${encodeURIComponent(basename(file))}`,
     plugin: {
-      name: 'serve-beside',
+      name: `serve-${route}`,
       configureServer(server) {
-        server.middlewares.use('/files', async ({ url = '/' }, response) => {
+        server.middlewares.use(`/${route}`, async ({ url = '/' }, response) => {
           try {
             // Normalising an absolute path leaves it no way up.
             response.end(await readFile(join(dirname(file), normalize(decodeURIComponent(url)))));

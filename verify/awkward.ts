@@ -181,3 +181,8 @@ export function awkwardView(random: Random, { unit: size, origin, side }: World)
   const viewProjection = mat4.clone(mat4d.multiply(projection, mat4d.translate(turn, vec3d.negate(eye))));
   return frustumFromMatrix(viewProjection, { clipPlanes, dropNear: random.chance(0.2) });
 }
+
+/** A bound near the end of float32 would overflow in a transform, which has tests of its own. */
+export function finiteOrEndless({ kind, data }: Volumes): Volumes {
+  return { kind, data: data.map((value) => (Math.abs(value) > 1e30 ? value * Infinity : value)) };
+}

@@ -1,6 +1,6 @@
 // One seed is one random trial of the GPU against the CPU reference.
 
-import type { Kind, PairOptions, Span, Tuning, Volumes } from 'webgpu-broadphase';
+import type { Kind, PairOptions, Volumes } from 'webgpu-broadphase';
 import * as gpu from 'webgpu-broadphase';
 import { isDop } from '../src/kinds/kinds.js';
 import { checkClasses, checkPairs, checkVisible, countOf } from './agree.js';
@@ -11,30 +11,32 @@ import {
   awkwardNeighbours,
   awkwardView,
   awkwardVolumes,
+  finiteOrEndless,
   randomWorld,
   turnAsAWhole,
 } from './awkward.js';
 import { awkwardPoints, awkwardRays } from './awkward-queries.js';
 import { checkFit, checkTransform } from './contain.js';
-import { submit, upload } from './device.js';
-import { createRandom, type Random } from './random.js';
+import { submit } from './device.js';
+import { createRandom } from './random.js';
 import { ALL_KINDS, FITTED_KINDS, MIXING_KINDS, TUNINGS } from './scenes.js';
-
-interface Trial {
-  device: GPUDevice;
-  random: Random;
-  kind: Kind;
-  tuning: Tuning;
-  /** The most objects or vertices to use. */
-  size: number;
-  /** Uploads items at a random offset and stride, with NaNs between them. */
-  scatter(data: Float32Array | Uint32Array, itemWords: number): Span;
-  /** Destroys something when the trial ends. */
-  keep<T extends { destroy(): void }>(owned: T): T;
-}
+import { elements, events, swept } from './simulation-trials.js';
+import { runWith, type Trial } from './trial.js';
 
 /** Each returns how many pairs of objects it decided. */
-const TRIALS: ((trial: Trial) => Promise<number>)[] = [pairs, pairs, cull, transform, fit, rays, nearest, neighbors];
+const TRIALS: ((trial: Trial) => Promise<number>)[] = [
+  pairs,
+  pairs,
+  cull,
+  transform,
+  fit,
+  rays,
+  nearest,
+  neighbors,
+  events,
+  swept,
+  elements,
+];
 
 /** Throws, naming the seed, if the GPU and the reference disagree. Returns how many pairs of objects were decided. */
 export async function runTrial(device: GPUDevice, seed: number, size: number): Promise<number> {
@@ -48,28 +50,19 @@ export async function runTrial(device: GPUDevice, seed: number, size: number): P
     'sphere',
   ];
   const [kind, tuning] = [random.pick(kinds), random.pick(TUNINGS)];
-  const kept: { destroy(): void }[] = [];
-  const keep: Trial['keep'] = (owned) => {
-    kept.push(owned);
-    return owned;
-  };
-  const scatter: Trial['scatter'] = (data, itemWords) => {
-    const [offset, stride] = [random.pick([0, 1, 67]), itemWords + random.pick([0, 0, 1, 5])];
-    const source = new Uint32Array(data.buffer, data.byteOffset, data.length);
-    const words = new Uint32Array(offset + (source.length / itemWords) * stride).fill(0xffffffff);
-    for (let item = 0; item < source.length / itemWords; item++)
-      words.set(source.subarray(item * itemWords, (item + 1) * itemWords), offset + item * stride);
-    return { buffer: keep(upload(device, words).buffer), offset: 4 * offset, stride: 4 * stride };
-  };
   try {
-    return await run({ device, random, kind, tuning, size, scatter, keep });
+    return await runWith(device, run, { random, kind, tuning, size });
   } catch (error) {
     throw new Error(`Seed ${seed} at size ${size} (${run.name} ${kind}, ${tuning}): ${(error as Error).message}`, {
       cause: error,
     });
-  } finally {
-    for (const owned of kept) owned.destroy();
   }
+}
+
+/** Now and then, a world for each of `count` objects. */
+function someWorlds(random: Trial['random'], count: number): Uint32Array | undefined {
+  const choices = [0, 1, 2 ** 20 - 1, random.below(2 ** 20), gpu.EVERY_WORLD];
+  return random.chance(0.2) ? Uint32Array.from({ length: count }, () => random.pick(choices)) : undefined;
 }
 
 /** One or two awkward sets with their options, as arrays and as spans. */
@@ -90,16 +83,18 @@ function pairScene({ random, kind, size, scatter }: Trial) {
     margin,
     filters: tags(2),
     groups: tags(1),
-    ...(against && { againstFilters: tags(2), againstGroups: tags(1) }),
+    worlds: someWorlds(random, count),
+    ...(against && { againstFilters: tags(2), againstGroups: tags(1), againstWorlds: someWorlds(random, count) }),
   };
-  const spansOf = (set: Volumes, filters?: Uint32Array, groups?: Uint32Array) => ({
+  const spansOf = (set: Volumes, filters?: Uint32Array, groups?: Uint32Array, worlds?: Uint32Array) => ({
     count: random.chance(0.3) ? scatter(Uint32Array.of(count), 1) : count,
     volumes: scatter(set.data, gpu.floatsPerVolume(set.kind)),
     filters: filters && scatter(filters, 2),
     groups: groups && scatter(groups, 1),
+    worlds: worlds && scatter(worlds, 1),
   });
-  const first = spansOf(volumes, options.filters, options.groups);
-  const second = against && spansOf(against, options.againstFilters, options.againstGroups);
+  const first = spansOf(volumes, options.filters, options.groups, options.worlds);
+  const second = against && spansOf(against, options.againstFilters, options.againstGroups, options.againstWorlds);
   const decided = against ? count * count : (count * (count - 1)) / 2;
   return { volumes, options, margin, againstKind, count, first, second, decided };
 }
@@ -126,6 +121,7 @@ async function pairs(trial: Trial): Promise<number> {
           againstCount: second?.count,
           againstFilters: second?.filters,
           againstGroups: second?.groups,
+          againstWorlds: second?.worlds,
         };
   submit(device, (encoder) => finder.encode(encoder, { ...first, ...against, margin }));
   checkPairs((await finder.read()).pairs, volumes, options);
@@ -152,17 +148,29 @@ async function queryScene(trial: Trial) {
   if (kind === 'obb' && random.chance(0.4)) turnAsAWhole(random, volumes, world);
   const tags = (length: number) =>
     random.chance(0.25) ? Uint32Array.from({ length }, () => random.below(6)) : undefined;
-  const options = { filters: tags(2 * objects), groups: tags(objects), masks: tags(count), ignoreGroups: tags(count) };
-  const [groups, masks, ignoreGroups] = [options.groups, options.masks, options.ignoreGroups].map(
-    (each) => each && scatter(each, 1),
-  );
+  const options = {
+    filters: tags(2 * objects),
+    groups: tags(objects),
+    worlds: someWorlds(random, objects),
+    masks: tags(count),
+    ignoreGroups: tags(count),
+    queryWorlds: someWorlds(random, count),
+  };
+  const spanOf = (words?: Uint32Array) => words && scatter(words, 1);
   const set = {
     volumes: scatter(volumes.data, gpu.floatsPerVolume(kind)),
     filters: options.filters && scatter(options.filters, 2),
-    groups,
+    groups: spanOf(options.groups),
+    worlds: spanOf(options.worlds),
   };
   const tree = await treeOver(trial, kind, objects, { ...set, count: objects });
-  const inputs = { tree, masks, ignoreGroups, count: random.chance(0.3) ? scatter(Uint32Array.of(count), 1) : count };
+  const inputs = {
+    tree,
+    masks: spanOf(options.masks),
+    ignoreGroups: spanOf(options.ignoreGroups),
+    queryWorlds: spanOf(options.queryWorlds),
+    count: random.chance(0.3) ? scatter(Uint32Array.of(count), 1) : count,
+  };
   return { world, volumes, count, options, inputs, decided: count * objects };
 }
 
@@ -220,9 +228,7 @@ async function cull({ device, random, kind, tuning, size, scatter }: Trial): Pro
 async function transform({ device, random, kind, tuning, size }: Trial): Promise<number> {
   const count = 1 + random.below(size / 16);
   const world = randomWorld(random, count);
-  const local = awkwardVolumes(random, kind, count, world);
-  // A bound near the end of float32 would overflow, which has tests of its own.
-  local.data = local.data.map((value) => (Math.abs(value) > 1e30 ? value * Infinity : value));
+  const local = finiteOrEndless(awkwardVolumes(random, kind, count, world));
   const matrices = awkwardMatrices(random, count, world);
   const boundsIndex = random.chance(0.5)
     ? Uint32Array.from({ length: count }, () => (random.chance(0.1) ? gpu.FREE_SLOT : random.below(count)))

@@ -20,6 +20,9 @@ import {
   TUNINGS,
   worldSide,
 } from './scenes.js';
+import { elements, events, swept } from './simulation-trials.js';
+import { runWith } from './trial.js';
+import { manyWorlds } from './worlds.js';
 
 type Check = (device: GPUDevice, kind: Kind, tuning: Tuning) => Promise<void>;
 
@@ -85,6 +88,13 @@ async function queries(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<v
   checkNeighbors(await gpu.findNeighbors(device, volumes, { margin, tuning }), volumes, { margin });
 }
 
+async function simulation(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  const { together, worlds } = manyWorlds(100, 30);
+  checkPairs(await gpu.findPairs(device, together, { worlds, tuning }), together, { worlds });
+  for (const run of [events, swept, elements])
+    await runWith(device, run, { random: createRandom(4), kind, tuning, size: 3000 });
+}
+
 async function cull(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
   const volumes = sceneVolumes(kind, 'mixed', 1000);
   const view = gpu.frustumFromMatrix(sceneCamera(worldSide(1000)));
@@ -143,6 +153,7 @@ const CHECKS: [Check, Kind[]][] = [
   [pairs, ALL_KINDS],
   [staticPairs, ['aabb']],
   [queries, [...MIXING_KINDS, 'dop26']],
+  [simulation, ['aabb', 'obb']],
   [cull, ALL_KINDS],
   [draws, ['sphere']],
   [occlusion, ['obb']],

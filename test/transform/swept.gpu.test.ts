@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { createTransformer, FREE_SLOT } from 'webgpu-broadphase';
 import { findPairs, packVolumes, stateOf, volumeAt } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { awkwardMatrices, awkwardVolumes, randomWorld } from '../../verify/awkward.js';
+import { awkwardMatrices, awkwardVolumes, finiteOrEndless, randomWorld } from '../../verify/awkward.js';
 import { volumeOf } from '../../verify/contain.js';
 import { checkSwept } from '../../verify/moving.js';
 import { createRandom } from '../../verify/random.js';
@@ -37,8 +37,7 @@ describe.each(ENGINES)('sweeping on $name', (engine) => {
     for (let seed = 0; seed < 6; seed++) {
       const random = createRandom(seed);
       const world = randomWorld(random, 40);
-      const local = awkwardVolumes(random, kind, 40, world);
-      local.data = local.data.map((value) => (Math.abs(value) > 1e30 ? value * Infinity : value));
+      const local = finiteOrEndless(awkwardVolumes(random, kind, 40, world));
       const [matrices, nextMatrices] = [0, 1].map(() => awkwardMatrices(random, 40, world));
       const swept = await engine.transformBounds(local, matrices, { nextMatrices });
       expect(() => checkSwept(swept, local, matrices, { nextMatrices }), `seed ${seed}`).not.toThrow();
