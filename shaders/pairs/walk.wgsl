@@ -56,6 +56,7 @@ var<private> queuedHits: u32;
 #for q in 0..$GROUP
 var<private> query$q: Bounds;
 var<private> point$q: vec3f;
+var<private> label$q: Label;
 #end
 // With BY_DISTANCE, a bit for each query that is solid.
 var<private> solidQueries: u32;
@@ -110,6 +111,11 @@ fn loadQueries() {
     passed = next$q;
 #end
   }
+#if $ELEMENTS
+#for q in 0..$GROUP
+  label$q = labelOfQuery(select(0u, firstQuery + $q, firstQuery + $q < queryCount()));
+#end
+#end
 #if $BY_DISTANCE
 #for q in 0..$GROUP
   if query$q.lo.x != NOWHERE.lo.x {
@@ -144,6 +150,15 @@ fn queriesMeeting(bounds: Bounds) -> u32 {
   return bits;
 }
 
+// A bit for each query that shares a vertex with an element.
+fn queriesJoinedTo(label: Label) -> u32 {
+  var bits = 0u;
+#for q in 0..$GROUP
+  bits |= select(0u, 1u << $q, shareAVertex(label$q, label));
+#end
+  return bits;
+}
+
 fn wantsNode(link: u32, bounds: Bounds) -> bool {
   var wanted = false;
 #for q in 0..$GROUP
@@ -167,6 +182,9 @@ fn testLeaf(bucket: u32, leaf: u32) -> u32 {
 #end
   if LATER_ONLY { meeting &= (1u << min(max(slot, firstQuery) - firstQuery, GROUP)) - 1u; }
   if WITHIN_SET && BOTH_WAYS { meeting &= ~(1u << min(slot - firstQuery, GROUP)); }
+#if $ELEMENTS
+  if meeting != 0u { meeting &= ~queriesJoinedTo(labels[placeOfLabel(slot)]); }
+#end
   return meeting << (leaf * GROUP);
 }
 
@@ -209,9 +227,6 @@ fn tagsAllow(query: u32, leaf: u32) -> bool {
 #if $WORLDS
   if !shareAWorld(labelOfQuery(query).xx, labels[placeOfLabel(leaf)].xx) { return false; }
 #end
-#if $ELEMENTS
-  if shareAVertex(labelOfQuery(query), labels[placeOfLabel(leaf)]) { return false; }
-#end
 #if !$PLAIN
   if params.tagged != 0u { return mayPair(tagOfQuery(query), readLeafTag(leaf, bucketRoom)); }
 #end
@@ -250,10 +265,10 @@ fn dropFalseHits(hitCount: u32) -> u32 {
   hitFilter = HitFilter(0, queuedAt(0), 0, 0, 0, 0);
 #if $BY_DISTANCE
   let boundsSuffice = marginSquares();
-  if boundsSuffice && params.tagged == 0u && !$WORLDS && !$ELEMENTS { return hitCount; }
 #else
   let boundsSuffice = $BOUNDS_ARE_EXACT && bitcast<i32>(margin()) == 0;
 #end
+  if boundsSuffice && params.tagged == 0u && !$WORLDS { return hitCount; }
   loop {
 #if $HAS_QUICK_TEST
     // The full test stands outside this loop, so that lanes that are sure do not pay for it.
