@@ -119,7 +119,12 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
     ];
     // TSL leaves out a call whose value nothing takes, so those that are made for their effect give this flag, always true.
     const going = (
-      call('start', signature, `let wanted = TreeFilter(mask, group, world); ${start}; return true;`, ...args) as Node<'bool'>
+      call(
+        'start',
+        signature,
+        `let wanted = TreeFilter(mask, group, world); ${start}; return true;`,
+        ...args,
+      ) as Node<'bool'>
     ).toVar();
     TSL.Loop(going as never, () => {
       TSL.If(call('done', '() -> bool', `return !${next}(&walk);`) as Node<'bool'>, () => {
