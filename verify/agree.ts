@@ -122,7 +122,11 @@ function loosened(view: Frustum, kind: Kind, volume: Volume, share: number): Fru
   const box = cpu.boundsOf(kind, volume);
   const nearest = [0, 1, 2].map((k) => Math.max(box[k], -box[k + 3], 0));
   const size = Math.min(sizeOf(kind, volume, limits), 1e38);
-  const camera = frustum.eye ? lengthOf(frustum.eye) : Math.min(...frustum.planes.map((plane) => Math.abs(plane[3])));
+  // An orthographic view has no eye, but lies at least as far away as any plane that has the origin outside.
+  const offsets = frustum.planes.map((plane) => plane[3]);
+  const camera = frustum.eye
+    ? lengthOf(frustum.eye)
+    : Math.max(Math.min(...offsets.map(Math.abs)), -Math.min(...offsets));
   const distance = share * CULL_TOLERANCE * (size + lengthOf(nearest) + camera + SMALLEST_LENGTH);
   return { ...frustum, planes: frustum.planes.map((plane) => [...xyz(plane), plane[3] + distance]) } as FrustumData;
 }
