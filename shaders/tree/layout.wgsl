@@ -18,7 +18,7 @@ struct Leaf { lo: vec3i, id: u32, hi: vec3i, group: u32 }
 struct Node { bounds: Bounds, first: u32, escape: u32 }
 
 // Without branches, each bucket's escape is the next bucket. The padding keeps nodes within cache lines.
-// The last four say at which quads of the buffer the other parts start; `firstWorld` is 0 if there are no worlds.
+// `firstLeaf` and the next three say at which quads of the buffer the other parts start; `firstWorld` is 0 if there are no worlds.
 struct TreeHeader {
   frame: Frame,
   bucketCount: u32,
@@ -28,7 +28,9 @@ struct TreeHeader {
   firstLeaf: u32,
   firstFork: u32,
   firstVolume: u32,
-  @size(36) firstWorld: u32,
+  firstWorld: u32,
+  // A member, since some compilers ignore @size on the last one.
+  padding: array<vec4u, 2>,
 }
 struct TreeNodes { header: TreeHeader, quads: array<vec4u> }
 

@@ -63,7 +63,7 @@ fn main(bucket: u32) {
   let count = objectCount();
   if bucket == 0u {
     let hasBranches = u32(params.sorted != 0u && count > BUCKET);
-    nodes.header = TreeHeader(frame, bucketsFor(count), params.bucketRoom, hasBranches, count, params.firstLeaf, params.firstFork, params.firstVolume, params.firstWorld);
+    nodes.header = TreeHeader(frame, bucketsFor(count), params.bucketRoom, hasBranches, count, params.firstLeaf, params.firstFork, params.firstVolume, params.firstWorld, array<vec4u, 2>());
   }
   if bucket >= bucketsFor(count) { return; }
   var first = bucket * BUCKET;

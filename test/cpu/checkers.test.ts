@@ -2,9 +2,19 @@
 import { expect, test } from 'vitest';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { checkClasses, checkMoments, checkPairs, checkVisible } from '../../verify/agree.js';
+import { checkHits, checkNearest, checkNeighbors } from '../../verify/agree-queries.js';
 import { checkFit, checkTransform, volumeOf } from '../../verify/contain.js';
 import { createRandom } from '../../verify/random.js';
-import { cloudMesh, FITTED_KINDS, sceneCamera, sceneMatrices, sceneVolumes, worldSide } from '../../verify/scenes.js';
+import {
+  cloudMesh,
+  FITTED_KINDS,
+  sceneCamera,
+  sceneMatrices,
+  scenePoints,
+  sceneRays,
+  sceneVolumes,
+  worldSide,
+} from '../../verify/scenes.js';
 
 /** The volumes, grown or shrunk by a share of their size. */
 function resized({ kind, data }, share) {
@@ -61,4 +71,35 @@ test("a k-DOP's volume is that of its polytope", () => {
     volumeOf(kind, cpu.fitBounds(octahedron, { kind }).data),
   );
   expect(volumes).toEqual([8, 4 / 3, 2, 4 / 3].map((volume) => expect.closeTo(volume, 9)));
+});
+
+test('wrong hits, nearest volumes and lists are caught', () => {
+  const volumes = sceneVolumes('aabb', 'uniform', 200);
+  const [rays, points] = [sceneRays(50, 11), scenePoints(50, 11)];
+  const spoilt = ({ ids, distances }, at, id, distance) => ({
+    ids: ids.with(at, id),
+    distances: distances.with(at, distance),
+  });
+  const hits = cpu.castRays(volumes, rays);
+  const at = hits.distances.findIndex((distance) => distance > 0 && distance < Infinity);
+  checkHits(hits, volumes, rays);
+  expect(() => checkHits(spoilt(hits, at, -1, Infinity), volumes, rays)).toThrow('misses');
+  expect(() => checkHits(spoilt(hits, at, hits.ids[at], hits.distances[at] - 0.01), volumes, rays)).toThrow(
+    'false hit',
+  );
+  expect(() => checkHits(spoilt(hits, at, hits.ids[at], hits.distances[at] + 0.01), volumes, rays)).toThrow(
+    'passes over',
+  );
+
+  const [first, two] = [1, 2].map((k) => cpu.findNearest(volumes, points, { k }));
+  expect(() => checkNearest(spoilt(first, 0, two.ids[1], two.distances[1]), volumes, points, { k: 1 })).toThrow(
+    'too far',
+  );
+  expect(() => checkNearest(spoilt(first, 0, two.ids[1], two.distances[0]), volumes, points, { k: 1 })).toThrow(
+    'should be',
+  );
+
+  const { offsets, ids } = cpu.findNeighbors(volumes);
+  const withoutLast = { offsets: offsets.map((offset) => Math.min(offset, ids.length - 1)), ids: ids.slice(0, -1) };
+  expect(() => checkNeighbors(withoutLast, volumes)).toThrow('only one of its lists');
 });
