@@ -49,8 +49,11 @@ fn transformObb(box: Obb, m: mat4x3f) -> Obb {
     directionAndLength(axes[1]).xyz,
     directionAndLength(axes[2]).xyz,
   );
-  if abs(signedVolume(units)) < NEARLY_SINGULAR {
-    error += sumOf(halfSpan(axes)) * (2 * ROUNDING_SLACK);
+  // Padding along sheared axes grows as one over `squareness`. Far from the origin, that could be more than the box itself.
+  let squareness = abs(signedVolume(units));
+  let size = sumOf(halfSpan(axes));
+  if squareness < NEARLY_SINGULAR || (squareness < 0.25 && sumOf(error) > squareness * size * 0.125) {
+    error += size * (2 * ROUNDING_SLACK);
     units = frameAlong(axes);
     axes = scaledColumns(units, extentsIn(units, axes));
   }

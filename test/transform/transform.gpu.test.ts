@@ -132,3 +132,17 @@ test.each(ALL_KINDS)('a bad matrix leaves an invalid %s in its slot, and spares 
   expect(invalid).toBe(1);
   expect([0, 1, 2].map((index) => stateOf(kind, volumeAt(volumes, index)))).toEqual(['solid', 'invalid', 'solid']);
 });
+
+test('a strongly sheared OBB far from the origin grows by no more than a few float steps', async () => {
+  const sheared = obbs([
+    [0.3, 0.3, 0.3],
+    [1, 0, 0],
+    [1, 0.004, 0],
+    [0, 0, 1],
+  ]);
+  const matrix = mat4.translation([6e6, 6e6, 6e6]);
+  const world = await transformBounds(device, sheared, matrix);
+  checkTransform(world, sheared, matrix);
+  const bounds = boundsOf('obb', volumeAt(world, 0));
+  expect(bounds[3] - bounds[0]).toBeLessThan(8);
+});
