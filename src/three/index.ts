@@ -9,6 +9,7 @@ export type { ObjectOptions } from './settings.js';
 // The passes, with TSL.
 export { deviceOf } from './backend.js';
 export { indirectOf, nodeOf, spanOf } from './bridge.js';
+export { type TreeNodes, treeNodes } from './tree-nodes.js';
 
 // Overlaps.
 export { findOverlappingMeshes, type OverlapOptions, type Overlaps } from './overlapping.js';

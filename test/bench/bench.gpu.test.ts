@@ -1,8 +1,10 @@
 // The benchmarks' machinery, on their smallest scenes. No time is asserted.
 import { expect, test } from 'vitest';
 import { drawChart } from '../../bench/chart.js';
+import { ENGINE_BENCHMARKS } from '../../bench/engine-frames.js';
 import { expectSame } from '../../bench/measure.js';
 import { formatResults } from '../../bench/report.js';
+import { clothBenchmark } from '../../bench/simulation.js';
 import { BENCHMARKS, runSuite } from '../../bench/suite.js';
 import { TARGETS } from '../../bench/targets.js';
 import { device } from '../helpers/gpu.js';
@@ -19,7 +21,8 @@ test('the smallest benchmarks verify their answers and fill the report', async (
 test('every target names benchmarks that exist', () => {
   const asked = new Set();
   for (const { value } of TARGETS) value((name) => void asked.add(name));
-  expect(asked.difference(new Set(BENCHMARKS.map(({ name }) => name)))).toEqual(new Set());
+  const all = [...BENCHMARKS, ...ENGINE_BENCHMARKS, clothBenchmark('')];
+  expect(asked.difference(new Set(all.map(({ name }) => name)))).toEqual(new Set());
 });
 
 test("a miss is called one, and a model's name stays text in the chart", () => {
