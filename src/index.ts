@@ -11,8 +11,10 @@ export { transformBounds } from './transform/one-call.js';
 export { findPairs } from './pairs/one-call.js';
 export { findNeighbors } from './pairs/find-neighbors.js';
 export { castRays, findNearest } from './query/one-call.js';
+export { findClashes } from './clashes/one-call.js';
 export { classify, cull } from './cull/one-call.js';
 export type { CullOptions, FitOptions, PairOptions, TransformOptions } from './checks/arguments.js';
+export type { Clashes, ClashOptions, TriangleMesh } from './checks/clashes.js';
 export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from './checks/queries.js';
 
 // Passes: the caller's device, encoder and buffers.

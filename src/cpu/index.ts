@@ -9,9 +9,11 @@ export { pairEvents } from './events.js';
 export { transformBounds } from './transform.js';
 export { findPairs } from './pairs.js';
 export { castRays, findNearest, findNeighbors } from './queries.js';
+export { findClashes } from './clashes.js';
 export { classify, cull } from './cull.js';
 export { cullOccluded, type DepthImage } from './occlusion.js';
 export type { CullOptions, FitOptions, PairOptions, TransformOptions } from '../checks/arguments.js';
+export type { Clashes, ClashOptions, TriangleMesh } from '../checks/clashes.js';
 export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from '../checks/queries.js';
 
 // Volumes and views.

@@ -58,7 +58,7 @@ export function tagsAllow(first: Tags, i: number, second: Tags, j: number): bool
   );
 }
 
-function boundsMeet(a: Float64Array, i: number, b: Float64Array, j: number): boolean {
+export function boundsMeet(a: Float64Array, i: number, b: Float64Array, j: number): boolean {
   return (
     a[i] <= b[j + 3] &&
     b[j] <= a[i + 3] &&

@@ -1,4 +1,4 @@
-// Which vertices of a geometry end up in a point, line or triangle.
+// The points, segments and triangles that a geometry draws, and the vertices that end up in them.
 import type { BufferGeometry, Material, Mesh } from 'three/webgpu';
 
 type Topology = 'points' | 'segments' | 'strip' | 'triangles' | 'wireframe';
@@ -44,38 +44,98 @@ function topologyOf(object: Mesh, material: Material): Topology {
   return Reflect.get(material, 'wireframe') ? 'wireframe' : 'triangles';
 }
 
-/** Each drawn vertex once, in the order of first use, and whether the index names any that do not exist. */
-export function drawnVertices({ index, attributes }: BufferGeometry, ranges: Range[]) {
-  const { count } = attributes.position;
-  const length = index?.count ?? count;
-  const restart = index ? restartValueOf(index.array) : -1;
-  const vertexAt = (at: number) => (index ? index.getX(at) : at);
-  const used: number[] = [];
-  let hasStrays = false;
+/** What a piece draws, as triangles. A segment or a point repeats its last vertex. */
+export interface Drawn {
+  /** Three for each triangle, into the piece's positions. */
+  indices: Uint32Array;
+  /** Which of the object's faces, segments or points a triangle is, as three.js's raycaster would say. */
+  nameOf(triangle: number): { faceIndex: number | null; index?: number };
+}
 
+/** Takes the places in the index of three corners. */
+type Visit = (a: number, b: number, c: number) => void;
+
+function visitDrawn({ index, attributes }: BufferGeometry, ranges: Range[], visit: Visit): void {
+  const length = index?.count ?? attributes.position.count;
   for (const range of ranges) {
     const { start, topology } = range;
     const end = Math.min(range.end, length);
-    const use = (at: number) => {
-      if (vertexAt(at) < count) used.push(vertexAt(at));
-      else hasStrays = true;
-    };
     if (topology === 'strip') {
-      const isVertex = (at: number) => at >= start && at < end && vertexAt(at) !== restart;
-      for (let at = start; at < end; at++) if (isVertex(at) && (isVertex(at - 1) || isVertex(at + 1))) use(at);
+      const isVertex = (at: number) => !index || index.getX(at) !== restartValueOf(index.array);
+      for (let at = start; at + 1 < end; at++) if (isVertex(at) && isVertex(at + 1)) visit(at, at + 1, at + 1);
     } else if (topology === 'wireframe') {
       // A range counts edges here, each from one corner to the next, so a part of a triangle is drawn too.
-      for (let at = start; at < end; at++) {
+      for (let at = start; at < end; ) {
+        const isWhole = at % 3 === 0 && at + 3 <= end;
         const next = at % 3 === 2 ? at - 2 : at + 1;
-        if (next < length) [at, next].forEach(use);
+        if (next < length) visit(at, next, isWhole ? at + 2 : next);
+        at += isWhole ? 3 : 1;
       }
     } else {
-      const corners = { points: 1, segments: 2, triangles: 3 }[topology];
-      const wholeEnd = start + corners * Math.floor((end - start) / corners);
-      for (let at = start; at < wholeEnd; at++) use(at);
+      const last = { points: 0, segments: 1, triangles: 2 }[topology];
+      for (let at = start; at + last < end; at += last + 1) visit(at, at + Math.min(last, 1), at + last);
     }
   }
+}
+
+/** Each drawn vertex once, in the order of first use, and whether the index names any that do not exist. */
+export function drawnVertices(geometry: BufferGeometry, ranges: Range[]) {
+  const { index, attributes } = geometry;
+  const { count } = attributes.position;
+  const used: number[] = [];
+  let hasStrays = false;
+  const use = (at: number) => {
+    const vertex = index ? index.getX(at) : at;
+    if (vertex < count) used.push(vertex);
+    else hasStrays = true;
+  };
+  visitDrawn(geometry, ranges, (a, b, c) => {
+    use(a);
+    if (b !== a) use(b);
+    if (c !== b) use(c);
+  });
   return { vertices: distinct(used), hasStrays };
+}
+
+/** `vertices` must hold all that the ranges draw. A corner that does not exist collapses onto one that does. */
+export function drawnTriangles(object: Mesh, ranges: Range[], vertices: number[]): Drawn {
+  const { geometry } = object;
+  const { index, attributes } = geometry;
+  const { count } = attributes.position;
+  const { lowest, length } = extentOf(vertices);
+  const slots = new Uint32Array(length);
+  for (let slot = 0; slot < vertices.length; slot++) slots[vertices[slot] - lowest] = slot;
+  const slotAt = (at: number) => {
+    const vertex = index ? index.getX(at) : at;
+    return vertex < count ? slots[vertex - lowest] : -1;
+  };
+  const [corners, places]: number[][] = [[], []];
+  visitDrawn(geometry, ranges, (first, second, third) => {
+    const a = slotAt(first);
+    const b = slotAt(second);
+    const c = slotAt(third);
+    const any = Math.max(a, b, c);
+    if (any < 0) return;
+    corners.push(a < 0 ? any : a, b < 0 ? any : b, c < 0 ? any : c);
+    places.push(first);
+  });
+  const indices = new Uint32Array(corners);
+  return {
+    indices,
+    nameOf(triangle) {
+      if ('isPoints' in object) return { faceIndex: null, index: vertices[indices[3 * triangle]] };
+      if ('isLine' in object) return { faceIndex: null, index: places[triangle] };
+      return { faceIndex: Math.floor(places[triangle] / 3) };
+    },
+  };
+}
+
+/** Each of `count` vertices as a point. */
+export function drawnPoints(count: number): Drawn {
+  return {
+    indices: Uint32Array.from({ length: 3 * count }, (_, corner) => Math.floor(corner / 3)),
+    nameOf: (index) => ({ faceIndex: null, index }),
+  };
 }
 
 /** The index that ends one strip and starts another. WebGPURenderer widens bytes, so 255 is an ordinary index. */
@@ -83,12 +143,19 @@ function restartValueOf(array: { BYTES_PER_ELEMENT: number }): number {
   return array.BYTES_PER_ELEMENT === 4 ? 0xffffffff : 0xffff;
 }
 
-// The marks span only the vertices used, since a BatchedMesh asks about many small parts of one large geometry.
+// A table spans only the vertices used, since a BatchedMesh asks about many small parts of one large geometry.
+function extentOf(vertices: number[]): { lowest: number; length: number } {
+  let [lowest, highest] = [vertices[0] ?? 0, -1];
+  for (const vertex of vertices) {
+    if (vertex < lowest) lowest = vertex;
+    if (vertex > highest) highest = vertex;
+  }
+  return { lowest, length: highest - lowest + 1 };
+}
+
 function distinct(vertices: number[]): number[] {
-  if (vertices.length === 0) return vertices;
-  const lowest = vertices.reduce((a, b) => Math.min(a, b));
-  const highest = vertices.reduce((a, b) => Math.max(a, b));
-  const seen = new Uint8Array(highest - lowest + 1);
+  const { lowest, length } = extentOf(vertices);
+  const seen = new Uint8Array(length);
   return vertices.filter((vertex) => {
     const isNew = seen[vertex - lowest] === 0;
     seen[vertex - lowest] = 1;

@@ -12,5 +12,6 @@ export { indirectOf, nodeOf, spanOf } from './bridge.js';
 export { type TreeNodes, treeNodes } from './tree-nodes.js';
 
 // Overlaps.
-export { findOverlappingMeshes, type OverlapOptions, type Overlaps } from './overlapping.js';
+export { type ExactOverlaps, findOverlappingMeshes, type OverlapOptions, type Overlaps } from './overlapping.js';
 export { collectParts, type Part, type PartOptions, type Parts } from './parts.js';
+export type { ClashTriangle } from './triangles.js';

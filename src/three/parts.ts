@@ -1,6 +1,6 @@
 import { type LOD, Matrix4, type Mesh, type Object3D, Vector3 } from 'three/webgpu';
 import { createCaveats } from './caveats.js';
-import { type Piece, piecesOf } from './pieces.js';
+import { type Piece, piecesOf, type Shape } from './pieces.js';
 import { isSkinned } from './pose.js';
 
 /** One object, or one instance of an object. */
@@ -25,13 +25,23 @@ export interface Parts {
   matrices: Float32Array;
 }
 
+/** Is told what each distinct mesh and each part is made of, in their order. */
+export interface PartListener {
+  addMesh(positions: Float32Array, shapes: Shape[]): void;
+  addPart(pieces: Piece[]): void;
+}
+
 const DRAWABLE = ['isMesh', 'isLine', 'isPoints', 'isSprite'];
 
 /**
  * The meshes, lines and points under `root`, visible or not, in their current pose. Only drawn vertices count, and the
  * levels of an `LOD` are one part. A warning names each object whose positions only a shader knows.
  */
-export function collectParts(root: Object3D, { partOf = (mesh) => mesh }: PartOptions = {}): Parts {
+export function collectParts(root: Object3D, options: PartOptions = {}): Parts {
+  return collectPartsFor(null, root, options);
+}
+
+export function collectPartsFor(listener: PartListener | null, root: Object3D, { partOf = (mesh) => mesh }: PartOptions): Parts {
   if (!root?.isObject3D) throw new TypeError('object is not an Object3D; pass a scene, a group or a mesh.');
   const caveats = createCaveats();
   const parts: Part[] = [];
@@ -48,9 +58,13 @@ export function collectParts(root: Object3D, { partOf = (mesh) => mesh }: PartOp
       const together = joined.every(({ matrix }) => matrix.equals(joined[0].matrix));
       const key = together ? joined.map((piece) => piece.key).join(';') : `${parts.length}`;
       if (!meshIndices.has(key)) {
+        const shapes = joined.map((piece) => piece.shape());
+        const positions = positionsOf(joined, shapes, !together);
         meshIndices.set(key, meshes.length);
-        meshes.push(positionsOf(joined, !together));
+        meshes.push(positions);
+        listener?.addMesh(positions, shapes);
       }
+      listener?.addPart(joined);
       parts.push(isInstanced ? { object, instance } : { object });
       boundsIndex.push(meshIndices.get(key) as number);
       matrices.push(...(together ? joined[0].matrix : new Matrix4()).elements);
@@ -107,8 +121,8 @@ function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void 
   lists.set(key, list);
 }
 
-function positionsOf(pieces: Piece[], inWorld: boolean): Float32Array {
-  const lists = pieces.map((piece) => piece.positions());
+function positionsOf(pieces: Piece[], shapes: Shape[], inWorld: boolean): Float32Array {
+  const lists = shapes.map(({ positions }) => positions);
   const all = new Float32Array(lists.reduce((length, list) => length + list.length, 0));
   const point = new Vector3();
   let offset = 0;

@@ -1,20 +1,29 @@
-// Turns each kind of drawable object into vertices and matrices.
+// Turns each kind of drawable object into vertices, triangles and matrices.
 import { type BatchedMesh, type InstancedBufferGeometry, type InstancedMesh, Matrix4, type Mesh } from 'three/webgpu';
 import { materialCaveat, type Report } from './caveats.js';
-import { type Call, callsOf, drawnVertices, type Range } from './drawn-vertices.js';
+import { type Call, callsOf, type Drawn, drawnPoints, drawnTriangles, drawnVertices, type Range } from './drawn-vertices.js';
 import { isMorphed, isSkinned, morphsEachInstance, posedPositions } from './pose.js';
 import { isOnlyOnGpu } from './read-position.js';
-import { isWideLine, radiusOf, segmentBoxes, segmentEnds } from './wide-lines.js';
+import { drawnSegments, isWideLine, radiusOf, segmentBoxes, segmentCountOf, segmentEnds } from './wide-lines.js';
 
 /** An object, or one instance of it. */
 export interface Piece {
+  object: Mesh;
   instance?: number;
   /** From `positions` to the world. */
   matrix: Matrix4;
-  /** The same for pieces with the same positions. */
+  /** The same for pieces with the same shape. */
   key: string;
-  positions(): Float64Array;
+  shape(): Shape;
 }
+
+export interface Shape {
+  positions: Float64Array;
+  /** Only exact clashes need these. */
+  triangles(): Drawn;
+}
+
+const NO_SHAPE = (): Shape => ({ positions: new Float64Array(), triangles: () => drawnPoints(0) });
 
 /** What an object draws. Whatever cannot be known outside a shader goes to `report`. */
 export function piecesOf(object: Mesh, report: Report): Piece[] {
@@ -38,7 +47,7 @@ export function piecesOf(object: Mesh, report: Report): Piece[] {
     // A geometry that is still empty draws nothing, and needs no warning.
     if (attributes.position || index)
       report('left out, because its positions or index exist only on the GPU. Give the buffers to the passes.');
-    return attributes.position || index ? [] : [{ matrix: world, key: 'empty', positions: () => new Float64Array() }];
+    return attributes.position || index ? [] : [{ object, matrix: world, key: 'empty', shape: NO_SHAPE }];
   }
   if (isOnlyOnGpu(attributes.position))
     report(
@@ -65,25 +74,31 @@ function copiesOf(object: Mesh): number {
 function meshPieces(mesh: Mesh, calls: Call[], world: Matrix4, report: Report): Piece[] {
   const { geometry } = mesh;
   const { position } = geometry.attributes;
-  let ranges: Range[] = calls;
+  // The vertices come from `ranges`, and the triangles from `triangleRanges`.
+  let [ranges, triangleRanges]: Range[][] = [calls, calls];
   const stepsByInstance = ['isInstancedBufferAttribute', 'isInstancedInterleavedBuffer'].some(
     (flag) => flag in ('data' in position ? position.data : position),
   );
   if (geometry.indirect) {
     report('bounded whole, because its indirect arguments choose on the GPU what is drawn. Use setDrawRange instead.');
     ranges = [{ start: 0, end: Number.POSITIVE_INFINITY, topology: 'points' }];
+    triangleRanges = [...new Set(calls.map(({ topology }) => topology))].map((topology) => ({ ...ranges[0], topology }));
   }
   let vertices: number[] | undefined;
   // With one position for each instance, as for a cloud of points, neither the index nor the range picks them.
   if (stepsByInstance) vertices = Array.from({ length: Math.min(copiesOf(mesh), position.count) }, (_, k) => k);
-  const positions = (instance: number) => {
+  const shape = (instance: number): Shape => {
     vertices ??= verticesOf(mesh, ranges, report);
-    return posedPositions(mesh, instance, vertices);
+    const drawn = vertices;
+    return {
+      positions: posedPositions(mesh, instance, drawn),
+      triangles: () => (stepsByInstance ? drawnPoints(drawn.length) : drawnTriangles(mesh, triangleRanges, drawn)),
+    };
   };
 
   const isOwnShape = isSkinned(mesh) || isMorphed(mesh) || stepsByInstance;
   const key = `g${geometry.id} ${isOwnShape ? `m${mesh.id}` : calls.map((call) => call.key)}`;
-  if (!isInstanced(mesh)) return [{ matrix: world, key, positions: () => positions(0) }];
+  if (!isInstanced(mesh)) return [{ object: mesh, matrix: world, key, shape: () => shape(0) }];
 
   const { instanceMatrix, count } = mesh;
   if (isOnlyOnGpu(instanceMatrix))
@@ -93,10 +108,11 @@ function meshPieces(mesh: Mesh, calls: Call[], world: Matrix4, report: Report): 
   if (count > instanceMatrix.count)
     report('cut short, because count is more than instanceMatrix holds. Lower the count.');
   return Array.from({ length: Math.min(count, instanceMatrix.count) }, (_, instance) => ({
+    object: mesh,
     instance,
     matrix: placed(world, new Matrix4().fromArray(instanceMatrix.array, 16 * instance)),
     key: morphsEachInstance(mesh) ? `${key} i${instance}` : key,
-    positions: () => positions(instance),
+    shape: () => shape(instance),
   }));
 }
 
@@ -107,13 +123,18 @@ function batchedPieces(batch: BatchedMesh, world: Matrix4, report: Report): Piec
     const geometryId = geometryIdOf(batch, instance);
     if (geometryId === undefined) continue;
     pieces.push({
+      object: batch,
       instance,
       matrix: placed(world, batch.getMatrixAt(instance, new Matrix4())),
       key: `b${batch.id} ${geometryId}`,
-      positions() {
+      shape() {
         const { start, count } = batch.getGeometryRangeAt(geometryId) ?? { start: 0, count: 0 };
-        const vertices = verticesOf(batch, [{ start, end: start + count, topology: 'triangles' }], report);
-        return posedPositions(batch, instance, vertices);
+        const ranges: Range[] = [{ start, end: start + count, topology: 'triangles' }];
+        const vertices = verticesOf(batch, ranges, report);
+        return {
+          positions: posedPositions(batch, instance, vertices),
+          triangles: () => drawnTriangles(batch, ranges, vertices),
+        };
       },
     });
   }
@@ -132,12 +153,17 @@ function geometryIdOf(batch: BatchedMesh, instance: number): number | undefined 
 function wideLinePiece(line: Mesh, calls: Call[], world: Matrix4): Piece {
   const radius = calls.reduce((widest, { material }) => Math.max(widest, radiusOf(material)), 0);
   const isDrawn = calls.some(({ start, end }) => end > start);
-  const ends = () => (isDrawn ? segmentEnds(line) : new Float64Array());
-  if (radius === 0) return { matrix: world, key: `l${line.geometry.id} ${isDrawn}`, positions: ends };
+  const count = isDrawn ? segmentCountOf(line) : 0;
+  const triangles = () => drawnSegments(count, radius > 0);
+  if (radius === 0) {
+    const shape = () => ({ positions: segmentEnds(line, count), triangles });
+    return { object: line, matrix: world, key: `l${line.geometry.id} ${isDrawn}`, shape };
+  }
   // The width does not scale with the object, so all but its translation goes into the positions.
   const linear = world.clone().setPosition(0, 0, 0);
   const matrix = new Matrix4().copyPosition(world);
-  return { matrix, key: `m${line.id}`, positions: () => segmentBoxes(ends(), linear, radius) };
+  const shape = () => ({ positions: segmentBoxes(segmentEnds(line, count), linear, radius), triangles });
+  return { object: line, matrix, key: `m${line.id}`, shape };
 }
 
 function verticesOf(mesh: Mesh, ranges: Range[], report: Report): number[] {

@@ -1,5 +1,6 @@
 // Line2, LineSegments2 and Wireframe draw one quad for each segment. Their `position` is only that quad.
 import { type InstancedBufferGeometry, type Material, type Matrix4, type Mesh, Vector3 } from 'three/webgpu';
+import type { Drawn } from './drawn-vertices.js';
 import { readPosition } from './read-position.js';
 
 export function isWideLine({ geometry, material }: Mesh): boolean {
@@ -16,10 +17,13 @@ export function radiusOf(material: Material): number {
   return Reflect.get(material, 'worldUnits') ? Reflect.get(material, 'linewidth') / 2 : 0;
 }
 
-/** The two ends of each segment that is drawn, packed. */
-export function segmentEnds({ geometry }: Mesh): Float64Array {
+export function segmentCountOf({ geometry }: Mesh): number {
+  return Math.min((geometry as InstancedBufferGeometry).instanceCount ?? 1, geometry.attributes.instanceStart.count);
+}
+
+/** The two ends of each of the first `count` segments, packed. */
+export function segmentEnds({ geometry }: Mesh, count: number): Float64Array {
   const { instanceStart, instanceEnd } = geometry.attributes;
-  const count = Math.min((geometry as InstancedBufferGeometry).instanceCount ?? 1, instanceStart.count);
   const ends = new Float64Array(6 * count);
   const point = new Vector3();
   for (let segment = 0; segment < count; segment++) {
@@ -48,4 +52,20 @@ export function segmentBoxes(ends: Float64Array, matrix: Matrix4, radius: number
     }
   }
   return corners;
+}
+
+// biome-ignore format: a side to a group
+const BOX_SIDES = [0, 1, 2, 1, 3, 2,  4, 6, 5, 5, 6, 7,  0, 4, 1, 1, 4, 5,  2, 3, 6, 3, 7, 6,  0, 2, 4, 2, 6, 4,  1, 5, 3, 3, 5, 7];
+
+/** The triangles on the positions of `segmentBoxes`, or else of `segmentEnds`. */
+export function drawnSegments(count: number, asBoxes: boolean): Drawn {
+  const [corners, vertices] = asBoxes ? [BOX_SIDES, 8] : [[0, 1, 1], 2];
+  const segmentAt = (corner: number) => Math.floor(corner / corners.length);
+  return {
+    indices: Uint32Array.from(
+      { length: count * corners.length },
+      (_, corner) => vertices * segmentAt(corner) + corners[corner % corners.length],
+    ),
+    nameOf: (triangle) => ({ faceIndex: segmentAt(3 * triangle) }),
+  };
 }

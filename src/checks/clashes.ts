@@ -1,0 +1,98 @@
+// The arguments of findClashes and their checks, shared with the CPU reference.
+
+import { AFFINE_TOLERANCE, FREE_SLOT } from '../constants.js';
+import { checkPerItem, invalidTransform, invalidVertex } from './arguments.js';
+import { checkArray, checkDistance, checkList, describe } from './values.js';
+
+export interface TriangleMesh {
+  /** Packed xyz. */
+  positions: Float32Array;
+  /** Three for each triangle; by default the vertices in turn. Repeat one to make a segment or a point. */
+  indices?: Uint32Array;
+}
+
+export interface ClashOptions {
+  /** The mesh of each matrix; `FREE_SLOT` for none. By default matrix i takes mesh i. */
+  meshIndex?: Uint32Array;
+  /** The pairs of parts to test, as flat i0 j0 i1 j1 ... By default, all. */
+  pairs?: Uint32Array;
+  /** Parts that come within this true distance clash too. */
+  margin?: number;
+}
+
+export interface Clashes {
+  /** The parts that clash, as flat i0 j0 i1 j1 ...: in the order of `options.pairs`, or else ascending with i < j. */
+  pairs: Uint32Array;
+  /** For each entry of `pairs`, the triangle of that part's mesh that shows the clash. */
+  triangles: Uint32Array;
+}
+
+/** Up to here, a matrix can be scaled to suit a mesh without losing its own entries. */
+export const LARGEST_COORDINATE = 2 ** 100;
+
+export function triangleCountOf({ positions, indices }: TriangleMesh): number {
+  return indices ? indices.length / 3 : positions.length / 9;
+}
+
+/** Where in `positions` a corner starts. Triangle t has the corners 3t to 3t + 2. */
+export function placeOfCorner({ indices }: TriangleMesh, corner: number): number {
+  return 3 * (indices ? indices[corner] : corner);
+}
+
+/** Returns the margin, and the mesh of each part. */
+export function checkClashes(meshes: readonly TriangleMesh[], matrices: Float32Array, options: ClashOptions) {
+  const margin = checkDistance('margin', options.margin);
+  for (const [index, mesh] of checkList('meshes', meshes, '{ positions, indices? }').entries()) checkMesh(mesh, index);
+  const count = checkArray('matrices', matrices, 'Float32Array', 16);
+  checkPerItem('meshIndex', options.meshIndex, 1, count, 'matrices');
+  if (!options.meshIndex && meshes.length !== count) {
+    throw new RangeError(
+      `matrices has ${count} matrices, but there are ${meshes.length} meshes; pass one for each, or a meshIndex.`,
+    );
+  }
+  const meshIndex = options.meshIndex?.slice() ?? Uint32Array.from(meshes.keys());
+  meshIndex.forEach((mesh, part) => {
+    if (mesh === FREE_SLOT) return;
+    if (mesh >= meshes.length) {
+      throw new RangeError(
+        `meshIndex[${part}] is ${mesh}, but there are ${meshes.length} meshes; use a lower index, or 0xffffffff for none.`,
+      );
+    }
+    const m = matrices.subarray(16 * part, 16 * part + 16);
+    const isAffine = [m[3], m[7], m[11], m[15] - 1].every((value) => Math.abs(value) <= AFFINE_TOLERANCE);
+    if (!isAffine || !m.every(Number.isFinite)) throw invalidTransform(part);
+  });
+  if (options.pairs !== undefined) checkCandidates(options.pairs, count);
+  return { margin, meshIndex };
+}
+
+function checkMesh(mesh: TriangleMesh, index: number): void {
+  const name = `meshes[${index}]`;
+  if (!mesh?.positions) throw new TypeError(`${name} is ${describe(mesh)}; pass { positions, indices? }.`);
+  const { positions, indices } = mesh;
+  checkArray(`${name}.positions`, positions, 'Float32Array', indices === undefined ? 9 : 3);
+  if (indices !== undefined) checkArray(`${name}.indices`, indices, 'Uint32Array', 3);
+  for (let corner = 0, corners = 3 * triangleCountOf(mesh); corner < corners; corner++) {
+    const at = placeOfCorner(mesh, corner);
+    const largest = Math.max(Math.abs(positions[at]), Math.abs(positions[at + 1]), Math.abs(positions[at + 2]));
+    if (largest <= LARGEST_COORDINATE) continue;
+    if (at >= positions.length) {
+      throw new RangeError(
+        `${name}.indices[${corner}] is ${at / 3}, but the mesh has ${positions.length / 3} vertices; use a lower index.`,
+      );
+    }
+    if (!Number.isFinite(largest)) throw invalidVertex(index, at / 3);
+    throw new RangeError(
+      `${name}: the vertex at index ${at / 3} has a coordinate of ${largest}, but the most is ${LARGEST_COORDINATE}; scale the mesh down.`,
+    );
+  }
+}
+
+function checkCandidates(pairs: Uint32Array, count: number): void {
+  checkArray('pairs', pairs, 'Uint32Array', 2);
+  pairs.forEach((part, at) => {
+    if (part >= count) throw new RangeError(`pairs[${at}] is ${part}, but there are ${count} parts; use a lower index.`);
+    if (at % 2 === 1 && part === pairs[at - 1])
+      throw new RangeError(`pairs[${at - 1}] and pairs[${at}] are both ${part}; pair a part with another.`);
+  });
+}
