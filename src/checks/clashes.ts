@@ -42,7 +42,13 @@ export function placeOfCorner({ indices }: TriangleMesh, corner: number): number
 /** Returns the margin, and the mesh of each part. */
 export function checkClashes(meshes: readonly TriangleMesh[], matrices: Float32Array, options: ClashOptions) {
   const margin = checkDistance('margin', options.margin);
-  for (const [index, mesh] of checkList('meshes', meshes, '{ positions, indices? }').entries()) checkMesh(mesh, index);
+  // Many meshes may index one large array of positions.
+  const checked = new Set<Float32Array>();
+  for (const [index, mesh] of checkList('meshes', meshes, '{ positions, indices? }').entries()) {
+    checkLayout(`meshes[${index}]`, mesh);
+    if (!checked.has(mesh.positions)) checkCoordinates(index, mesh.positions);
+    checked.add(mesh.positions);
+  }
   const count = checkArray('matrices', matrices, 'Float32Array', 16);
   checkPerItem('meshIndex', options.meshIndex, 1, count, 'matrices');
   if (!options.meshIndex && meshes.length !== count) {
@@ -66,24 +72,26 @@ export function checkClashes(meshes: readonly TriangleMesh[], matrices: Float32A
   return { margin, meshIndex };
 }
 
-function checkMesh(mesh: TriangleMesh, index: number): void {
-  const name = `meshes[${index}]`;
+function checkLayout(name: string, mesh: TriangleMesh): void {
   if (!mesh?.positions) throw new TypeError(`${name} is ${describe(mesh)}; pass { positions, indices? }.`);
   const { positions, indices } = mesh;
   checkArray(`${name}.positions`, positions, 'Float32Array', indices === undefined ? 9 : 3);
-  if (indices !== undefined) checkArray(`${name}.indices`, indices, 'Uint32Array', 3);
-  for (let corner = 0, corners = 3 * triangleCountOf(mesh); corner < corners; corner++) {
-    const at = placeOfCorner(mesh, corner);
-    const largest = Math.max(Math.abs(positions[at]), Math.abs(positions[at + 1]), Math.abs(positions[at + 2]));
-    if (largest <= LARGEST_COORDINATE) continue;
-    if (at >= positions.length) {
-      throw new RangeError(
-        `${name}.indices[${corner}] is ${at / 3}, but the mesh has ${positions.length / 3} vertices; use a lower index.`,
-      );
-    }
-    if (!Number.isFinite(largest)) throw invalidVertex(index, at / 3);
+  if (indices === undefined) return;
+  checkArray(`${name}.indices`, indices, 'Uint32Array', 3);
+  const vertices = positions.length / 3;
+  for (let at = 0; at < indices.length; at++) {
+    if (indices[at] < vertices) continue;
+    throw new RangeError(`${name}.indices[${at}] is ${indices[at]}, but the mesh has ${vertices} vertices; use a lower index.`);
+  }
+}
+
+function checkCoordinates(mesh: number, positions: Float32Array): void {
+  for (let at = 0; at < positions.length; at++) {
+    if (Math.abs(positions[at]) <= LARGEST_COORDINATE) continue;
+    const vertex = Math.floor(at / 3);
+    if (!Number.isFinite(positions[at])) throw invalidVertex(mesh, vertex);
     throw new RangeError(
-      `${name}: the vertex at index ${at / 3} has a coordinate of ${largest}, but the most is ${LARGEST_COORDINATE}; scale the mesh down.`,
+      `meshes[${mesh}]: the vertex at index ${vertex} has a coordinate of ${positions[at]}, but the most is ${LARGEST_COORDINATE}; scale the mesh down.`,
     );
   }
 }

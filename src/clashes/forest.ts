@@ -44,7 +44,7 @@ export function createForests(pass: PassBuilder, plans: ForestPlan[]) {
     commands.run(pass.kernel(bucketsSource, {}), buckets, { sections, unsorted, entries, faces, nodes });
     const largest = forest.sections.reduce((most, section) => Math.max(most, section.buckets), 0);
     for (let span = FAN; span / FAN < largest; span *= FAN)
-      commands.run(pass.kernel(levelSource, {}), buckets, { span, sections, faces, nodes });
+      commands.run(pass.kernel(levelSource, {}), Math.ceil(buckets / (span / FAN)), { span, sections, faces, nodes });
   }, forests);
 
   /** Submit each forest's encoder before the next is encoded. */

@@ -47,18 +47,22 @@ export function planForests(meshes: readonly TriangleMesh[], used: Set<number>, 
 /** Around at least one triangle. No side is zero, so that every column of a matrix counts toward a part's size. */
 export function boxAround(mesh: TriangleMesh, start: number, end: number): Box {
   const { positions } = mesh;
-  const box: Box = { centre: [], half: [] };
-  for (let axis = 0; axis < 3; axis++) {
-    let lo = Infinity;
-    let hi = -Infinity;
-    for (let corner = 3 * start; corner < 3 * end; corner++) {
-      const value = positions[placeOfCorner(mesh, corner) + axis];
-      if (value < lo) lo = value;
-      if (value > hi) hi = value;
-    }
-    const centre = Math.fround((lo + hi) / 2);
-    box.centre.push(centre);
-    box.half.push(Math.fround(Math.max(hi - centre, centre - lo, 1 / LARGEST_COORDINATE) * (1 + 2 ** -22)));
+  let [left, bottom, back] = [Infinity, Infinity, Infinity];
+  let [right, top, front] = [-Infinity, -Infinity, -Infinity];
+  for (let corner = 3 * start; corner < 3 * end; corner++) {
+    const at = placeOfCorner(mesh, corner);
+    const x = positions[at];
+    const y = positions[at + 1];
+    const z = positions[at + 2];
+    if (x < left) left = x;
+    if (x > right) right = x;
+    if (y < bottom) bottom = y;
+    if (y > top) top = y;
+    if (z < back) back = z;
+    if (z > front) front = z;
   }
-  return box;
+  const [lo, hi] = [[left, bottom, back], [right, top, front]];
+  const centre = lo.map((low, k) => Math.fround((low + hi[k]) / 2));
+  const reach = centre.map((middle, k) => Math.max(hi[k] - middle, middle - lo[k], 1 / LARGEST_COORDINATE));
+  return { centre, half: reach.map((length) => Math.fround(length * (1 + 2 ** -22))) };
 }
