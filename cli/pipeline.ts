@@ -10,13 +10,14 @@ import { checkFit, checkTransform, volumeOf } from '../verify/contain.js';
 import { describeAdapter, requestDevice } from '../verify/device.js';
 import { generatedScene } from '../verify/generated-scene.js';
 import { FITTED_KINDS } from '../verify/scenes.js';
+import { summariseClashes } from './clashes.js';
 import { cameraFor, drawPicture } from './picture.js';
-import type { KindReport, Report } from './report.js';
+import { disagreementOf, type KindReport, type Report } from './report.js';
 
 /** The camera that culls is zoomed in on the middle of the picture, so that it has something to drop. */
 const ZOOM = 5;
 
-export async function run(file: { address: string; name: string } | null): Promise<{ report: Report; png: string }> {
+export async function run(file: { address: string; name: string } | null, { exact, margin }: { exact: boolean; margin: number }): Promise<{ report: Report; png: string }> {
   const model = file ? await fetchModel(file.address, file.name) : generatedScene();
   const device = await requestDevice();
   const camera = Object.assign(cameraFor(model), { zoom: ZOOM });
@@ -26,30 +27,46 @@ export async function run(file: { address: string; name: string } | null): Promi
   );
 
   // The first runs compile their kernels side by side, and the second ones are timed.
-  await Promise.all(FITTED_KINDS.map((kind) => runKind(device, model, kind, view)));
+  await Promise.all(FITTED_KINDS.map((kind) => runKind(device, model, kind, view, margin)));
   const runs = [];
-  for (const kind of FITTED_KINDS) runs.push(await runKind(device, model, kind, view));
+  for (const kind of FITTED_KINDS) runs.push(await runKind(device, model, kind, view, margin));
   const { found } = runs[FITTED_KINDS.indexOf('obb')];
   const names = found.parts.map(nameOf);
   const report: Report = {
     adapter: describeAdapter(device),
     objects: found.parts.length,
     vertices: found.boundsIndex.reduce((sum, mesh) => sum + found.meshes[mesh].length / 3, 0),
+    margin,
     kinds: Object.fromEntries(
-      runs.map((each) => [each.found.volumes.kind, summarise(each, names, view)]),
+      runs.map((each) => [each.found.volumes.kind, summarise(each, names, view, margin)]),
     ) as Report['kinds'],
   };
-  return { report, png: await drawPicture(model, found) };
+  if (!exact) return { report, png: await drawPicture(model, found) };
+
+  await runExact(device, model, margin);
+  const clashing = await runExact(device, model, margin);
+  report.exact = summariseClashes(clashing.found, names, margin, clashing.times.clashes);
+  return { report, png: await drawPicture(model, clashing.found) };
 }
 
-async function runKind(device: GPUDevice, { root, partOf }: Model, kind: Kind, view: Frustum) {
+function startClock() {
   const times: Record<string, number> = {};
   let stepStart = performance.now();
   const onStep = (step: string) => {
     times[step] = performance.now() - stepStart;
     stepStart = performance.now();
   };
-  const found = await findOverlappingMeshes(device, root, { kind, partOf, onStep });
+  return { times, onStep };
+}
+
+async function runExact(device: GPUDevice, { root, partOf }: Model, margin: number) {
+  const { times, onStep } = startClock();
+  return { found: await findOverlappingMeshes(device, root, { exact: true, margin, partOf, onStep }), times };
+}
+
+async function runKind(device: GPUDevice, { root, partOf }: Model, kind: Kind, view: Frustum, margin: number) {
+  const { times, onStep } = startClock();
+  const found = await findOverlappingMeshes(device, root, { kind, margin, partOf, onStep });
   const visible = await cull(device, found.volumes, view);
   onStep('cull');
   return { found, visible, times };
@@ -59,13 +76,14 @@ function summarise(
   { found, visible, times }: Awaited<ReturnType<typeof runKind>>,
   names: string[],
   view: Frustum,
+  margin: number,
 ): KindReport {
   const { volumes, pairs } = found;
   const each = names.map((name, id) => ({ name, data: [...volumeAt(volumes, id)] }));
   return {
     totalVolume: each.reduce((sum, { data }) => sum + volumeOf(volumes.kind, data), 0),
     milliseconds: { fit: times.fit, transform: times.transform, pairs: times.pairs, cull: times.cull },
-    disagreement: disagreementIn(found, visible, view),
+    disagreement: disagreementOf(() => checkAnswers(found, visible, view, margin)),
     volumes: each,
     overlapping: found.overlapping.map((_, k) => [names[pairs[2 * k]], names[pairs[2 * k + 1]]]),
     pairs: found.overlapping.map((_, k) => [pairs[2 * k], pairs[2 * k + 1]]),
@@ -73,20 +91,16 @@ function summarise(
   };
 }
 
-function disagreementIn(
+function checkAnswers(
   { meshes, localVolumes, volumes, matrices, boundsIndex, pairs }: Overlaps,
   visible: Uint32Array,
   view: Frustum,
-) {
-  try {
-    checkFit(localVolumes, meshes, { kind: volumes.kind });
-    checkTransform(volumes, localVolumes, matrices, boundsIndex);
-    checkPairs(pairs, volumes);
-    checkVisible(visible, volumes, view);
-    return null;
-  } catch (error) {
-    return (error as Error).message;
-  }
+  margin: number,
+): void {
+  checkFit(localVolumes, meshes, { kind: volumes.kind });
+  checkTransform(volumes, localVolumes, matrices, boundsIndex);
+  checkPairs(pairs, volumes, { margin });
+  checkVisible(visible, volumes, view);
 }
 
 function nameOf({ object, instance }: Part, id: number): string {

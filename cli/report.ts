@@ -14,19 +14,65 @@ export interface KindReport {
   visible: number[];
 }
 
+export interface ClashReport {
+  /** How many pairs of OBBs overlap. */
+  candidates: number;
+  milliseconds: number;
+  disagreement: string | null;
+  /** How many of the candidates that do not clash were tried by brute force. Every clash is checked. */
+  confirmedApart: number;
+  clashes: {
+    names: string[];
+    parts: number[];
+    triangles: { mesh: string; faceIndex: number | null; index?: number; corners: number[][] }[];
+  }[];
+}
+
 export interface Report {
   adapter: { name: string; software: boolean };
   objects: number;
   vertices: number;
+  margin: number;
   kinds: Record<Kind, KindReport>;
+  exact?: ClashReport;
 }
 
-export function disagreements({ kinds }: Report): string[] {
-  return Object.entries(kinds).flatMap(([kind, { disagreement }]) => (disagreement ? `${kind}: ${disagreement}` : []));
+/** What a check finds wrong, or null. */
+export function disagreementOf(check: () => void): string | null {
+  try {
+    check();
+    return null;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+export function disagreements({ kinds, exact }: Report): string[] {
+  return Object.entries({ ...kinds, exact }).flatMap(([name, part]) => part?.disagreement ? `${name}: ${part.disagreement}` : []);
+}
+
+/** A file's own text must not be able to steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, ' ');
+}
+
+function formatClashes({ candidates, milliseconds, confirmedApart, clashes }: ClashReport, margin: number): string[] {
+  const verb = margin > 0 ? `come within ${margin}` : 'meet';
+  return [
+    `Of the ${candidates} pairs whose OBBs overlap, ${clashes.length} ${verb} (${milliseconds.toFixed(1)} ms).`,
+    ...clashes.map(({ names, triangles }) => {
+      const sides = triangles.map(({ faceIndex, index }, k) => {
+        return `${printable(names[k])} (${faceIndex === null ? `index ${index}` : `face ${faceIndex}`})`;
+      });
+      return `  ${sides.join(' and ')}`;
+    }),
+    '',
+    `The reference checked the triangles of each clash, and ${confirmedApart} of the ${candidates - clashes.length} other pairs.`,
+  ];
 }
 
 export function formatReport(report: Report, scene: string, picture: string): string {
-  const { adapter, objects, vertices, kinds } = report;
+  const { adapter, objects, vertices, margin, kinds, exact } = report;
   const rows = Object.entries(kinds).map(([kind, { totalVolume, pairs, visible, milliseconds }]) => [
     kind,
     Number(totalVolume.toPrecision(4)),
@@ -37,10 +83,11 @@ export function formatReport(report: Report, scene: string, picture: string): st
   const faults = disagreements(report);
   return [
     `Adapter: ${adapter.name} (${adapter.software ? "software, so these times are not a GPU's" : 'hardware'})`,
-    `Scene: ${scene}, ${objects} objects, ${vertices} vertices`,
+    `Scene: ${scene}, ${objects} objects, ${vertices} vertices${margin > 0 ? `, margin ${margin}` : ''}`,
     '',
     formatTable(['kind', 'total volume', 'pairs', 'visible', 'fit ms', 'transform ms', 'pairs ms', 'cull ms'], rows),
     '',
+    ...(exact ? formatClashes(exact, margin) : []),
     'Times include upload and readback. Visible is for the middle fifth of the picture.',
     ...(faults.length > 0 ? faults : ['All answers agree with the CPU reference.']),
     `Picture: ${picture}`,

@@ -13,7 +13,7 @@ export function awkwardParts(random: Random, count: number, mostTriangles: numbe
   const matrices = new Float32Array(16 * count);
   for (let part = 0; part < count; part++) {
     const [x, y, z] = halfAxesOf([0, 0, 0, ...combine(awkwardAxes(random, world), world.unit)]);
-    const place = random.vector(0, world.side / 2).map((value, axis) => {
+    const place = random.vector(0, world.side / 6).map((value, axis) => {
       if (world.flat && axis === 2) return 0;
       return world.onGrid ? Math.round(value) : value;
     });

@@ -10,16 +10,13 @@ struct Params { bucketBits: u32 }
 @bind var<storage> unsorted: array<Face>;
 @bind var<storage, read_write> entries: array<vec2u>;
 
-// A face that is longer than this share of its section goes with the other long ones, and spares the rest its bounds.
-const LONG = 0.125;
-
 fn main(index: u32) {
   let face = unsorted[index];
   let section = sections[face.section];
   let lo = min(face.a, min(face.b, face.c)) / section.reach;
   let hi = max(face.a, max(face.b, face.c)) / section.reach;
   let cell = vec3u(clamp(256 * (lo + hi) + 512, vec3f(0), vec3f(1023)));
-  let place = (u32(largestOf(hi - lo) > 2 * LONG) << 31u) | (hilbertIndex(cell) << 1u);
+  let place = hilbertIndex(cell) << 2u;
   let bits = params.bucketBits + firstLeadingBit(section.buckets);
   entries[index] = vec2u((section.firstBucket << params.bucketBits) + (place >> (32u - bits)), index);
 }

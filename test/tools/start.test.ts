@@ -41,6 +41,30 @@ test('a file gives its volumes and overlapping parts by name, and a picture', as
   expect(formatReport(report, name, 'boxes.png')).not.toMatch(/All answers agree/);
 });
 
+test('--exact lists the parts that meet or come within --margin, by name', async () => {
+  // A triangle in the box of `apart` that misses its faces, and one that is 0.2 off a corner of `left` on each axis.
+  const more = ['o inside', 'v 3.4 .4 .4', 'v 3.6 .4 .4', 'v 3.4 .6 .6', 'f 25 26 27', 'o off', 'v -.2 -.2 -.2', 'p 28'];
+  writeFileSync(join(folder, 'five.obj'), [TWO_CUBES_AND_ONE_APART, ...more].join('\n'));
+  const { code, stdout, stderr } = await start('five.obj', '--exact', '--margin', '0.35', '--json', '--picture', 'x.png');
+  expect([code, stderr]).toEqual([0, '']);
+  const report = JSON.parse(stdout);
+  expect(report).toMatchObject({ agrees: true, margin: 0.35, exact: { candidates: 3, confirmedApart: 1 } });
+  expect(report.exact.clashes.map(({ names }) => names.join())).toEqual(['left,right', 'left,off']);
+  expect(report.exact.clashes[1].triangles[0].corners).toContainEqual([0, 0, 0]);
+
+  report.exact.clashes[1].names[1] = 'of\u001bf';
+  expect(formatReport(report, 'five.obj', 'x.png')).toMatch(
+    /3 pairs .* 2 come within 0.35 .*left \(face \d+\) and of f \(index 0\).* 1 of the 1 other pairs/s,
+  );
+  report.exact.disagreement = 'a clash is missing';
+  expect(disagreements(report)).toEqual(['exact: a clash is missing']);
+});
+
+test('a margin that is no number gets one line', async () => {
+  const stderr = "--margin is '1mm'; it must be a finite number, 0 or more, such as 0.5\n";
+  expect(await start('--margin', '1mm')).toEqual({ code: 1, stdout: '', stderr });
+});
+
 test('instances of a morphed mesh are bounded and drawn', async () => {
   const file = join(process.cwd(), 'test/fixtures/models/instancing-morph.gltf');
   const { stdout, stderr } = await start(file, '--json', '--picture', 'morphed.png');
