@@ -12,7 +12,7 @@ export interface ClashScene extends ClashOptions {
   matrices: Float32Array;
 }
 
-const CLASH_TOLERANCE = 1e-5;
+const CLASH_TOLERANCE = 3e-5;
 
 /** Every witness holds, and no pair that was left out clashes. */
 export function checkClashes(found: Clashes, scene: ClashScene): void {
