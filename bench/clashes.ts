@@ -1,13 +1,12 @@
 // Exact clashes, from arrays to the answer. Both sides are given the candidate pairs, and build their trees each time.
+// three-mesh-bvh gets the time of the quicker of its two tests.
 import { findClashes, findPairs, fitBounds, type TriangleMesh, transformBounds } from 'webgpu-broadphase';
-import { findOverlappingMeshes } from 'webgpu-broadphase/three';
 import { mat4 } from 'wgpu-matrix';
-import type { Model } from '../examples/models/model.js';
 import { fail, pairKeys } from '../verify/agree.js';
 import { checkWitnesses } from '../verify/agree-clashes.js';
 import { hillsMesh, ringMesh, strewnMatrices } from '../verify/clash-scenes.js';
 import { type Benchmark, inTurns } from './measure.js';
-import { meshBvhClashes } from './peers/clashes.js';
+import { BVH_TESTS, meshBvhClashes } from './peers/clashes.js';
 
 interface Assembly {
   meshes: TriangleMesh[];
@@ -15,7 +14,7 @@ interface Assembly {
   meshIndex: Uint32Array;
 }
 
-function clashes(name: string, load: (device: GPUDevice) => Promise<Assembly>): Benchmark {
+export function clashBenchmark(name: string, load: (device: GPUDevice) => Promise<Assembly>): Benchmark {
   return {
     name: `clashes ${name}`,
     async run({ device }) {
@@ -28,13 +27,19 @@ function clashes(name: string, load: (device: GPUDevice) => Promise<Assembly>): 
       await ours();
       const { ms, answers } = await inTurns({
         ours,
-        'three-mesh-bvh': () => meshBvhClashes(meshes, matrices, { meshIndex, pairs }),
+        bvhcast: () => meshBvhClashes(meshes, matrices, { meshIndex, pairs }, BVH_TESTS.bvhcast),
+        intersectsGeometry: () => meshBvhClashes(meshes, matrices, { meshIndex, pairs }, BVH_TESTS.intersectsGeometry),
       });
       checkWitnesses(answers.ours, { meshes, matrices, meshIndex });
       const found = new Set(pairKeys(answers.ours.pairs));
-      const lost = pairKeys(answers['three-mesh-bvh']).filter((key) => !found.has(key));
-      if (lost.length > 0) fail(`${lost.length} of three-mesh-bvh's intersections are missing`);
-      return { ms, facts: { candidates: pairs.length / 2, clashes: found.size } };
+      for (const test of ['bvhcast', 'intersectsGeometry'] as const) {
+        const lost = pairKeys(answers[test]).filter((key) => !found.has(key));
+        if (lost.length > 0) fail(`${lost.length} of the intersections that ${test} finds are missing`);
+      }
+      return {
+        ms: { ours: ms.ours, 'three-mesh-bvh': Math.min(ms.bvhcast, ms.intersectsGeometry) },
+        facts: { candidates: pairs.length / 2, clashes: found.size },
+      };
     },
   };
 }
@@ -53,14 +58,6 @@ function ringsOnHills(count: number, triangles: number): Assembly {
 }
 
 export const CLASH_BENCHMARKS = [
-  clashes('10,000 rings of 10,000 triangles', async () => rings(1e4, 1e4)),
-  clashes('1,000 rings on 3 million triangles', async () => ringsOnHills(1e3, 3e6)),
+  clashBenchmark('10,000 rings of 10,000 triangles', async () => rings(1e4, 1e4)),
+  clashBenchmark('1,000 rings on 3 million triangles', async () => ringsOnHills(1e3, 3e6)),
 ];
-
-export function modelClashBenchmark(name: string, load: () => Promise<Model>): Benchmark {
-  return clashes(name, async (device) => {
-    const { root, partOf } = await load();
-    const { triangleMeshes, matrices, boundsIndex } = await findOverlappingMeshes(device, root, { partOf, exact: true });
-    return { meshes: triangleMeshes, matrices, meshIndex: boundsIndex };
-  });
-}

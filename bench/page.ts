@@ -3,6 +3,7 @@
 import { fetchModel } from '../examples/models/read.js';
 import { requestDevice } from '../verify/device.js';
 import { ENGINE_BENCHMARKS } from './engine-frames.js';
+import { modelClashBenchmark } from './model-clashes.js';
 import { sceneBenchmarks } from './scene.js';
 import { clothBenchmark } from './simulation.js';
 import { BENCHMARKS, runSuite } from './suite.js';
@@ -12,7 +13,7 @@ export async function run(
   model: { address: string; name: string } | null,
   clothAddress: string | null,
 ) {
-  const scenes = model ? sceneBenchmarks(model.name, () => fetchModel(model.address, model.name)) : [];
+  const scenes = model ? benchmarksOn(model) : [];
   const cloth = clothAddress ? [clothBenchmark(clothAddress)] : [];
   return runSuite(
     await requestDevice(),
@@ -20,4 +21,9 @@ export async function run(
     words,
     console.info,
   );
+}
+
+function benchmarksOn({ address, name }: { address: string; name: string }) {
+  const load = () => fetchModel(address, name);
+  return [...sceneBenchmarks(name, load), modelClashBenchmark(name, load)];
 }

@@ -1,5 +1,6 @@
 import { describeAdapter } from '../verify/device.js';
 import { CITY_BENCHMARK } from './city.js';
+import { CLASH_BENCHMARKS } from './clashes.js';
 import { CULL_BENCHMARKS } from './cull.js';
 import { FIT_BENCHMARKS } from './fit.js';
 import { HARD_SCENE_BENCHMARKS } from './hard-scenes.js';
@@ -23,6 +24,7 @@ export const BENCHMARKS = [
   MOVING_BENCHMARK,
   ...QUERY_BENCHMARKS,
   ...SIMULATION_BENCHMARKS,
+  ...CLASH_BENCHMARKS,
   ...CULL_BENCHMARKS,
   CITY_BENCHMARK,
   ...TRANSFORM_BENCHMARKS,

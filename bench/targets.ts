@@ -93,6 +93,9 @@ export const TARGETS: Target[] = [
   withinTimes('simulation 4,096 worlds of 30', 'spread apart', 2),
   withinTimes('simulation events 100k', 'search alone', 1.5),
   ...['box-intersect', 'JS grid'].map((peer) => faster('simulation cloth-ball', peer, 3)),
+  ...['RadialEngine.glb', '10,000 rings of 10,000 triangles', '1,000 rings on 3 million triangles'].map((scene) =>
+    faster(`clashes ${scene}`, 'three-mesh-bvh', 1),
+  ),
   faster('cull sphere 1M', 'three.js', 3),
   faster('cull aabb 1M', 'three.js', 2.5),
   faster('frame city 100k', 'frustum alone', 3),

@@ -8,14 +8,20 @@ const BUDGET = { milliseconds: 10_000, trianglePairs: 1e9 };
 /** The pairs of triangles between two looks at the clock. */
 const STEP = 1e7;
 
-export function summariseClashes(found: ExactOverlaps, names: string[], margin: number, milliseconds: number): ClashReport {
+export function summariseClashes(
+  found: ExactOverlaps,
+  names: string[],
+  margin: number,
+  milliseconds: number,
+): ClashReport {
   const { triangleMeshes: meshes, matrices, boundsIndex: meshIndex, candidates } = found;
   const scene = { meshes, matrices, meshIndex, margin, pairs: candidates };
   const clashes = found.clashes.map((triangles, k) => {
     const parts = [found.pairs[2 * k], found.pairs[2 * k + 1]];
     return { names: parts.map((part) => names[part]), parts, triangles: triangles.map(plain) };
   });
-  const costOf = (pair: number[]) => pair.reduce((cost, part) => cost * (meshes[meshIndex[part]].indices.length / 3), 1);
+  const costOf = (pair: number[]) =>
+    pair.reduce((cost, part) => cost * (meshes[meshIndex[part]].indices.length / 3), 1);
   let confirmedApart = 0;
   const disagreement = disagreementOf(() => {
     for (const { parts, triangles } of clashes)

@@ -27,7 +27,13 @@ function parseMargin(text: string): number {
 async function main(): Promise<number> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { exact: { type: 'boolean' }, margin: { type: 'string' }, json: { type: 'boolean' }, picture: { type: 'string' }, help: { type: 'boolean', short: 'h' } },
+    options: {
+      exact: { type: 'boolean' },
+      margin: { type: 'string' },
+      json: { type: 'boolean' },
+      picture: { type: 'string' },
+      help: { type: 'boolean', short: 'h' },
+    },
   });
   if (values.help || positionals.length > 1) {
     console.log(USAGE);

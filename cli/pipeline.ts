@@ -17,7 +17,10 @@ import { disagreementOf, type KindReport, type Report } from './report.js';
 /** The camera that culls is zoomed in on the middle of the picture, so that it has something to drop. */
 const ZOOM = 5;
 
-export async function run(file: { address: string; name: string } | null, { exact, margin }: { exact: boolean; margin: number }): Promise<{ report: Report; png: string }> {
+export async function run(
+  file: { address: string; name: string } | null,
+  { exact, margin }: { exact: boolean; margin: number },
+): Promise<{ report: Report; png: string }> {
   const model = file ? await fetchModel(file.address, file.name) : generatedScene();
   const device = await requestDevice();
   const camera = Object.assign(cameraFor(model), { zoom: ZOOM });

@@ -48,7 +48,9 @@ export function disagreementOf(check: () => void): string | null {
 }
 
 export function disagreements({ kinds, exact }: Report): string[] {
-  return Object.entries({ ...kinds, exact }).flatMap(([name, part]) => part?.disagreement ? `${name}: ${part.disagreement}` : []);
+  return Object.entries({ ...kinds, exact }).flatMap(([name, part]) =>
+    part?.disagreement ? `${name}: ${part.disagreement}` : [],
+  );
 }
 
 /** A file's own text must not be able to steer the terminal. */

@@ -4,6 +4,7 @@ import type { Kind, PairOptions, Volumes } from 'webgpu-broadphase';
 import * as gpu from 'webgpu-broadphase';
 import { isDop } from '../src/kinds/kinds.js';
 import { checkClasses, checkPairs, checkVisible, countOf } from './agree.js';
+import { checkClashes } from './agree-clashes.js';
 import { checkHits, checkNearest, checkNeighbors } from './agree-queries.js';
 import {
   awkwardMatrices,
@@ -15,6 +16,7 @@ import {
   randomWorld,
   turnAsAWhole,
 } from './awkward.js';
+import { awkwardParts } from './awkward-clashes.js';
 import { awkwardPoints, awkwardRays } from './awkward-queries.js';
 import { checkFit, checkTransform } from './contain.js';
 import { submit } from './device.js';
@@ -36,6 +38,7 @@ const TRIALS: ((trial: Trial) => Promise<number>)[] = [
   events,
   swept,
   elements,
+  clashes,
 ];
 
 /** Throws, naming the seed, if the GPU and the reference disagree. Returns how many pairs of objects were decided. */
@@ -198,6 +201,13 @@ async function nearest(trial: Trial): Promise<number> {
   submit(device, (encoder) => finder.encode(encoder, { ...inputs, points: scatter(points, 3), maxDistance }));
   checkNearest(await finder.read(), volumes, points, { ...options, k, maxDistance });
   return decided;
+}
+
+async function clashes({ device, random, tuning, size }: Trial): Promise<number> {
+  const count = 2 + random.below(20);
+  const scene = awkwardParts(random, count, Math.min(size / 16, 400));
+  checkClashes(await gpu.findClashes(device, scene.meshes, scene.matrices, { ...scene, tuning }), scene);
+  return (count * (count - 1)) / 2;
 }
 
 async function cull({ device, random, kind, tuning, size, scatter }: Trial): Promise<number> {

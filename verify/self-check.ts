@@ -3,8 +3,10 @@
 import type { Kind, Tuning } from 'webgpu-broadphase';
 import * as gpu from 'webgpu-broadphase';
 import { checkClasses, checkMoments, checkPairs, checkVisible, fail, pairKeys } from './agree.js';
+import { checkClashes } from './agree-clashes.js';
 import { checkHits, checkNearest, checkNeighbors } from './agree-queries.js';
 import { awkwardPoints, awkwardRays } from './awkward-queries.js';
+import { ringMesh, strewnMatrices } from './clash-scenes.js';
 import { checkFit, checkTransform } from './contain.js';
 import { submit, upload } from './device.js';
 import { runOcclusionTrial } from './occlusion-trial.js';
@@ -95,6 +97,13 @@ async function simulation(device: GPUDevice, kind: Kind, tuning: Tuning): Promis
     await runWith(device, run, { random: createRandom(4), kind, tuning, size: 3000 });
 }
 
+async function clashes(device: GPUDevice, _: Kind, tuning: Tuning): Promise<void> {
+  for (const margin of [0, 0.1]) {
+    const scene = { meshes: [ringMesh(600)], matrices: strewnMatrices(20, 5), meshIndex: new Uint32Array(20), margin };
+    checkClashes(await gpu.findClashes(device, scene.meshes, scene.matrices, { ...scene, tuning }), scene);
+  }
+}
+
 async function cull(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
   const volumes = sceneVolumes(kind, 'mixed', 1000);
   const view = gpu.frustumFromMatrix(sceneCamera(worldSide(1000)));
@@ -154,6 +163,7 @@ const CHECKS: [Check, Kind[]][] = [
   [staticPairs, ['aabb']],
   [queries, [...MIXING_KINDS, 'dop26']],
   [simulation, ['aabb', 'obb']],
+  [clashes, ['triangle']],
   [cull, ALL_KINDS],
   [draws, ['sphere']],
   [occlusion, ['obb']],

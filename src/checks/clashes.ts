@@ -81,7 +81,9 @@ function checkLayout(name: string, mesh: TriangleMesh): void {
   const vertices = positions.length / 3;
   for (let at = 0; at < indices.length; at++) {
     if (indices[at] < vertices) continue;
-    throw new RangeError(`${name}.indices[${at}] is ${indices[at]}, but the mesh has ${vertices} vertices; use a lower index.`);
+    throw new RangeError(
+      `${name}.indices[${at}] is ${indices[at]}, but the mesh has ${vertices} vertices; use a lower index.`,
+    );
   }
 }
 
@@ -99,7 +101,8 @@ function checkCoordinates(mesh: number, positions: Float32Array): void {
 function checkCandidates(pairs: Uint32Array, count: number): void {
   checkArray('pairs', pairs, 'Uint32Array', 2);
   pairs.forEach((part, at) => {
-    if (part >= count) throw new RangeError(`pairs[${at}] is ${part}, but there are ${count} parts; use a lower index.`);
+    if (part >= count)
+      throw new RangeError(`pairs[${at}] is ${part}, but there are ${count} parts; use a lower index.`);
     if (at % 2 === 1 && part === pairs[at - 1])
       throw new RangeError(`pairs[${at - 1}] and pairs[${at}] are both ${part}; pair a part with another.`);
   });

@@ -33,10 +33,12 @@ export async function findWitnesses(
   for (const part of pairs) used.add(meshIndex[part]);
   const { forests: plans, sectionsOf } = planForests(meshes, used, limits.faces);
   const placed: PlacedSection[][] = [];
-  const sectionsAt = (part: number) =>
-    (placed[part] ??= (sectionsOf[meshIndex[part]] ?? []).map((section) =>
+  function sectionsAt(part: number): PlacedSection[] {
+    placed[part] ??= (sectionsOf[meshIndex[part]] ?? []).map((section) =>
       place(section, matrices.subarray(16 * part, 16 * part + 16)),
-    ));
+    );
+    return placed[part];
+  }
   function* everyJob(): Generator<Job> {
     for (let pair = 0; pair < pairs.length / 2; pair++)
       for (const first of sectionsAt(pairs[2 * pair]))

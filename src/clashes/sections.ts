@@ -61,7 +61,10 @@ export function boxAround(mesh: TriangleMesh, start: number, end: number): Box {
     if (z < back) back = z;
     if (z > front) front = z;
   }
-  const [lo, hi] = [[left, bottom, back], [right, top, front]];
+  const [lo, hi] = [
+    [left, bottom, back],
+    [right, top, front],
+  ];
   const centre = lo.map((low, k) => Math.fround((low + hi[k]) / 2));
   const reach = centre.map((middle, k) => Math.max(hi[k] - middle, middle - lo[k], 1 / LARGEST_COORDINATE));
   return { centre, half: reach.map((length) => Math.fround(length * (1 + 2 ** -22))) };

@@ -21,8 +21,10 @@ export function findClashes(
 ): Clashes {
   const { margin, meshIndex } = checkClashes(meshes, matrices, options);
   const placed: PlacedPart[] = [];
-  const partAt = (part: number) =>
-    (placed[part] ??= place(meshes[meshIndex[part]], matrices.subarray(16 * part, 16 * part + 16), margin));
+  function partAt(part: number): PlacedPart {
+    placed[part] ??= place(meshes[meshIndex[part]], matrices.subarray(16 * part, 16 * part + 16), margin);
+    return placed[part];
+  }
   const [pairs, triangles]: number[][] = [[], []];
   for (const [i, j] of pairsToTry(meshIndex.length, options.pairs)) {
     if (meshIndex[i] === FREE_SLOT || meshIndex[j] === FREE_SLOT) continue;

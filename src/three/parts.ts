@@ -41,7 +41,11 @@ export function collectParts(root: Object3D, options: PartOptions = {}): Parts {
   return collectPartsFor(null, root, options);
 }
 
-export function collectPartsFor(listener: PartListener | null, root: Object3D, { partOf = (mesh) => mesh }: PartOptions): Parts {
+export function collectPartsFor(
+  listener: PartListener | null,
+  root: Object3D,
+  { partOf = (mesh) => mesh }: PartOptions,
+): Parts {
   if (!root?.isObject3D) throw new TypeError('object is not an Object3D; pass a scene, a group or a mesh.');
   const caveats = createCaveats();
   const parts: Part[] = [];

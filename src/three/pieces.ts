@@ -1,7 +1,15 @@
 // Turns each kind of drawable object into vertices, triangles and matrices.
 import { type BatchedMesh, type InstancedBufferGeometry, type InstancedMesh, Matrix4, type Mesh } from 'three/webgpu';
 import { materialCaveat, type Report } from './caveats.js';
-import { type Call, callsOf, type Drawn, drawnPoints, drawnTriangles, drawnVertices, type Range } from './drawn-vertices.js';
+import {
+  type Call,
+  callsOf,
+  type Drawn,
+  drawnPoints,
+  drawnTriangles,
+  drawnVertices,
+  type Range,
+} from './drawn-vertices.js';
 import { isMorphed, isSkinned, morphsEachInstance, posedPositions } from './pose.js';
 import { isOnlyOnGpu } from './read-position.js';
 import { drawnSegments, isWideLine, radiusOf, segmentBoxes, segmentCountOf, segmentEnds } from './wide-lines.js';
@@ -82,7 +90,10 @@ function meshPieces(mesh: Mesh, calls: Call[], world: Matrix4, report: Report): 
   if (geometry.indirect) {
     report('bounded whole, because its indirect arguments choose on the GPU what is drawn. Use setDrawRange instead.');
     ranges = [{ start: 0, end: Number.POSITIVE_INFINITY, topology: 'points' }];
-    triangleRanges = [...new Set(calls.map(({ topology }) => topology))].map((topology) => ({ ...ranges[0], topology }));
+    triangleRanges = [...new Set(calls.map(({ topology }) => topology))].map((topology) => ({
+      ...ranges[0],
+      topology,
+    }));
   }
   let vertices: number[] | undefined;
   // With one position for each instance, as for a cloud of points, neither the index nor the range picks them.

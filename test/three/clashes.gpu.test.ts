@@ -82,7 +82,9 @@ test.each(Object.keys(MESHES))('with %s, a needle finds the face that the raycas
   const [[face, segment]] = clashes;
   expect(face.object).toBe(hit.object);
   expect([face.instance, face.faceIndex]).toEqual([hit.instanceId ?? hit.batchId, hit.faceIndex]);
-  expect(new THREE.Triangle(...face.corners).closestPointToPoint(hit.point, vector()).distanceTo(hit.point)).toBeCloseTo(0, 5);
+  expect(
+    new THREE.Triangle(...face.corners).closestPointToPoint(hit.point, vector()).distanceTo(hit.point),
+  ).toBeCloseTo(0, 5);
   expect(segment).toMatchObject({ faceIndex: null, index: 0 });
   expect(segment.corners[2].distanceTo(to)).toBeCloseTo(0, 5);
 });
@@ -119,20 +121,20 @@ test.each([
   expect(clashes.map(([, { faceIndex, index }]) => ({ faceIndex, index }))).toEqual(expected ? [expected] : []);
 });
 
-test.for([
-  ['RadialEngine.glb', 61],
-  ['OldComputers.glb'],
-])('%s loses no intersection of three-mesh-bvh, and every witness holds', async ([name, count], context) => {
-  needsData(context);
-  const { root, partOf } = await fetchModel(`/@fs${dataFolder}/gltf/${name}`, name);
-  const found = await exactly([root], { partOf });
-  const { triangleMeshes: meshes, matrices, boundsIndex: meshIndex, pairs } = found;
-  const theirs = new Set(pairKeys(meshBvhClashes(meshes, matrices, { meshIndex, pairs: found.candidates })));
-  expect(theirs.size).toBeGreaterThan(0);
-  expect(theirs.difference(new Set(pairKeys(pairs)))).toEqual(new Set());
-  if (count) expect(found.overlapping).toHaveLength(count);
-  for (const [k, clash] of found.clashes.entries()) {
-    const [a, b] = clash.map(({ corners }) => corners.flatMap((corner) => corner.toArray()));
-    checkWitness({ meshes, matrices, meshIndex }, [pairs[2 * k], pairs[2 * k + 1]], a, b);
-  }
-});
+test.for([['RadialEngine.glb', 61], ['OldComputers.glb']])(
+  '%s loses no intersection of three-mesh-bvh, and every witness holds',
+  async ([name, count], context) => {
+    needsData(context);
+    const { root, partOf } = await fetchModel(`/@fs${dataFolder}/gltf/${name}`, name);
+    const found = await exactly([root], { partOf });
+    const { triangleMeshes: meshes, matrices, boundsIndex: meshIndex, pairs } = found;
+    const theirs = new Set(pairKeys(meshBvhClashes(meshes, matrices, { meshIndex, pairs: found.candidates })));
+    expect(theirs.size).toBeGreaterThan(0);
+    expect(theirs.difference(new Set(pairKeys(pairs)))).toEqual(new Set());
+    if (count) expect(found.overlapping).toHaveLength(count);
+    for (const [k, clash] of found.clashes.entries()) {
+      const [a, b] = clash.map(({ corners }) => corners.flatMap((corner) => corner.toArray()));
+      checkWitness({ meshes, matrices, meshIndex }, [pairs[2 * k], pairs[2 * k + 1]], a, b);
+    }
+  },
+);

@@ -43,9 +43,26 @@ test('a file gives its volumes and overlapping parts by name, and a picture', as
 
 test('--exact lists the parts that meet or come within --margin, by name', async () => {
   // A triangle in the box of `apart` that misses its faces, and one that is 0.2 off a corner of `left` on each axis.
-  const more = ['o inside', 'v 3.4 .4 .4', 'v 3.6 .4 .4', 'v 3.4 .6 .6', 'f 25 26 27', 'o off', 'v -.2 -.2 -.2', 'p 28'];
+  const more = [
+    'o inside',
+    'v 3.4 .4 .4',
+    'v 3.6 .4 .4',
+    'v 3.4 .6 .6',
+    'f 25 26 27',
+    'o off',
+    'v -.2 -.2 -.2',
+    'p 28',
+  ];
   writeFileSync(join(folder, 'five.obj'), [TWO_CUBES_AND_ONE_APART, ...more].join('\n'));
-  const { code, stdout, stderr } = await start('five.obj', '--exact', '--margin', '0.35', '--json', '--picture', 'x.png');
+  const { code, stdout, stderr } = await start(
+    'five.obj',
+    '--exact',
+    '--margin',
+    '0.35',
+    '--json',
+    '--picture',
+    'x.png',
+  );
   expect([code, stderr]).toEqual([0, '']);
   const report = JSON.parse(stdout);
   expect(report).toMatchObject({ agrees: true, margin: 0.35, exact: { candidates: 3, confirmedApart: 1 } });
