@@ -5,20 +5,22 @@ import { mat4 } from 'wgpu-matrix';
 import { fail, pairKeys } from '../verify/agree.js';
 import { checkWitnesses } from '../verify/agree-clashes.js';
 import { hillsMesh, ringMesh, strewnMatrices } from '../verify/clash-scenes.js';
-import { type Benchmark, inTurns } from './measure.js';
+import { type Benchmark, expectSame, inTurns } from './measure.js';
 import { BVH_TESTS, meshBvhClashes } from './peers/clashes.js';
 
 interface Assembly {
   meshes: TriangleMesh[];
   matrices: Float32Array;
   meshIndex: Uint32Array;
+  /** Finds the clashing pairs from a scene, with nothing given. */
+  wholeCall?: () => Promise<Uint32Array>;
 }
 
 export function clashBenchmark(name: string, load: (device: GPUDevice) => Promise<Assembly>): Benchmark {
   return {
     name: `clashes ${name}`,
     async run({ device }) {
-      const { meshes, matrices, meshIndex } = await load(device);
+      const { meshes, matrices, meshIndex, wholeCall } = await load(device);
       const positions = meshes.map((mesh) => mesh.positions);
       const local = await fitBounds(device, positions, { kind: 'obb' });
       const pairs = await findPairs(device, await transformBounds(device, local, matrices, { boundsIndex: meshIndex }));
@@ -27,17 +29,23 @@ export function clashBenchmark(name: string, load: (device: GPUDevice) => Promis
       await ours();
       const { ms, answers } = await inTurns({
         ours,
+        whole: () => wholeCall?.(),
         bvhcast: () => meshBvhClashes(meshes, matrices, { meshIndex, pairs }, BVH_TESTS.bvhcast),
         intersectsGeometry: () => meshBvhClashes(meshes, matrices, { meshIndex, pairs }, BVH_TESTS.intersectsGeometry),
       });
       checkWitnesses(answers.ours, { meshes, matrices, meshIndex });
+      if (answers.whole) expectSame('findOverlappingMeshes', answers.whole, answers.ours.pairs);
       const found = new Set(pairKeys(answers.ours.pairs));
       for (const test of ['bvhcast', 'intersectsGeometry'] as const) {
         const lost = pairKeys(answers[test]).filter((key) => !found.has(key));
         if (lost.length > 0) fail(`${lost.length} of the intersections that ${test} finds are missing`);
       }
       return {
-        ms: { ours: ms.ours, 'three-mesh-bvh': Math.min(ms.bvhcast, ms.intersectsGeometry) },
+        ms: {
+          ours: ms.ours,
+          'three-mesh-bvh': Math.min(ms.bvhcast, ms.intersectsGeometry),
+          ...(wholeCall && { findOverlappingMeshes: ms.whole }),
+        },
         facts: { candidates: pairs.length / 2, clashes: found.size },
       };
     },

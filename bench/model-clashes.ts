@@ -7,10 +7,8 @@ import type { Benchmark } from './measure.js';
 export function modelClashBenchmark(name: string, load: () => Promise<Model>): Benchmark {
   return clashBenchmark(name, async (device) => {
     const { root, partOf } = await load();
-    const { triangleMeshes, matrices, boundsIndex } = await findOverlappingMeshes(device, root, {
-      partOf,
-      exact: true,
-    });
-    return { meshes: triangleMeshes, matrices, meshIndex: boundsIndex };
+    const find = () => findOverlappingMeshes(device, root, { partOf, exact: true });
+    const { triangleMeshes, matrices, boundsIndex } = await find();
+    return { meshes: triangleMeshes, matrices, meshIndex: boundsIndex, wholeCall: async () => (await find()).pairs };
   });
 }

@@ -14,9 +14,9 @@ export interface Target {
 
 const time = (row: Lookup, name: string, who = 'ours') => row(name)?.ms[who] ?? Number.NaN;
 
-const faster = (name: string, peer: string, atLeast: number): Target => ({
-  what: `${name}: times faster than ${peer}`,
-  value: (row) => time(row, name, peer) / time(row, name),
+const faster = (name: string, peer: string, atLeast: number, who?: string): Target => ({
+  what: `${name}${who ? `, by ${who}` : ''}: times faster than ${peer}`,
+  value: (row) => time(row, name, peer) / time(row, name, who),
   atLeast,
   only: 'software',
 });
@@ -96,6 +96,7 @@ export const TARGETS: Target[] = [
   ...['RadialEngine.glb', '10,000 rings of 10,000 triangles', '1,000 rings on 3 million triangles'].map((scene) =>
     faster(`clashes ${scene}`, 'three-mesh-bvh', 1),
   ),
+  faster('clashes RadialEngine.glb', 'three-mesh-bvh', 1, 'findOverlappingMeshes'),
   faster('cull sphere 1M', 'three.js', 3),
   faster('cull aabb 1M', 'three.js', 2.5),
   faster('frame city 100k', 'frustum alone', 3),

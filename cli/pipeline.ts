@@ -64,7 +64,9 @@ function startClock() {
 
 async function runExact(device: GPUDevice, { root, partOf }: Model, margin: number) {
   const { times, onStep } = startClock();
-  return { found: await findOverlappingMeshes(device, root, { exact: true, margin, partOf, onStep }), times };
+  // Tight boxes, so that the candidates are the pairs in the table.
+  const found = await findOverlappingMeshes(device, root, { exact: true, method: 'tight', margin, partOf, onStep });
+  return { found, times };
 }
 
 async function runKind(device: GPUDevice, { root, partOf }: Model, kind: Kind, view: Frustum, margin: number) {

@@ -78,15 +78,22 @@ function visitDrawn({ index, attributes }: BufferGeometry, ranges: Range[], visi
   }
 }
 
+function countDrawn(geometry: BufferGeometry, ranges: Range[]): number {
+  let count = 0;
+  visitDrawn(geometry, ranges, () => count++);
+  return count;
+}
+
 /** Each drawn vertex once, in the order of first use, and whether the index names any that do not exist. */
 export function drawnVertices(geometry: BufferGeometry, ranges: Range[]) {
   const { index, attributes } = geometry;
   const { count } = attributes.position;
-  const used: number[] = [];
+  const used = new Uint32Array(3 * countDrawn(geometry, ranges));
+  let uses = 0;
   let hasStrays = false;
   const use = (at: number) => {
     const vertex = index ? index.getX(at) : at;
-    if (vertex < count) used.push(vertex);
+    if (vertex < count) used[uses++] = vertex;
     else hasStrays = true;
   };
   visitDrawn(geometry, ranges, (a, b, c) => {
@@ -94,11 +101,11 @@ export function drawnVertices(geometry: BufferGeometry, ranges: Range[]) {
     if (b !== a) use(b);
     if (c !== b) use(c);
   });
-  return { vertices: distinct(used), hasStrays };
+  return { vertices: distinct(used.subarray(0, uses)), hasStrays };
 }
 
 /** `vertices` must hold all that the ranges draw. A corner that does not exist collapses onto one that does. */
-export function drawnTriangles(object: Mesh, ranges: Range[], vertices: number[]): Drawn {
+export function drawnTriangles(object: Mesh, ranges: Range[], vertices: Uint32Array): Drawn {
   const { geometry } = object;
   const { index, attributes } = geometry;
   const { count } = attributes.position;
@@ -109,17 +116,21 @@ export function drawnTriangles(object: Mesh, ranges: Range[], vertices: number[]
     const vertex = index ? index.getX(at) : at;
     return vertex < count ? slots[vertex - lowest] : -1;
   };
-  const [corners, places]: number[][] = [[], []];
+  const places = new Uint32Array(countDrawn(geometry, ranges));
+  const corners = new Uint32Array(3 * places.length);
+  let kept = 0;
   visitDrawn(geometry, ranges, (first, second, third) => {
     const a = slotAt(first);
     const b = slotAt(second);
     const c = slotAt(third);
     const any = Math.max(a, b, c);
     if (any < 0) return;
-    corners.push(a < 0 ? any : a, b < 0 ? any : b, c < 0 ? any : c);
-    places.push(first);
+    corners[3 * kept] = a < 0 ? any : a;
+    corners[3 * kept + 1] = b < 0 ? any : b;
+    corners[3 * kept + 2] = c < 0 ? any : c;
+    places[kept++] = first;
   });
-  const indices = new Uint32Array(corners);
+  const indices = corners.subarray(0, 3 * kept);
   return {
     indices,
     nameOf(triangle) {
@@ -144,21 +155,24 @@ function restartValueOf(array: { BYTES_PER_ELEMENT: number }): number {
 }
 
 // A table spans only the vertices used, since a BatchedMesh asks about many small parts of one large geometry.
-function extentOf(vertices: number[]): { lowest: number; length: number } {
+function extentOf(vertices: Uint32Array): { lowest: number; length: number } {
   let [lowest, highest] = [vertices[0] ?? 0, -1];
-  for (const vertex of vertices) {
-    if (vertex < lowest) lowest = vertex;
-    if (vertex > highest) highest = vertex;
+  for (let k = 0; k < vertices.length; k++) {
+    if (vertices[k] < lowest) lowest = vertices[k];
+    if (vertices[k] > highest) highest = vertices[k];
   }
   return { lowest, length: highest - lowest + 1 };
 }
 
-function distinct(vertices: number[]): number[] {
+/** Works in place. */
+function distinct(vertices: Uint32Array): Uint32Array {
   const { lowest, length } = extentOf(vertices);
   const seen = new Uint8Array(length);
-  return vertices.filter((vertex) => {
-    const isNew = seen[vertex - lowest] === 0;
-    seen[vertex - lowest] = 1;
-    return isNew;
-  });
+  let kept = 0;
+  for (let k = 0; k < vertices.length; k++) {
+    if (seen[vertices[k] - lowest]) continue;
+    seen[vertices[k] - lowest] = 1;
+    vertices[kept++] = vertices[k];
+  }
+  return vertices.subarray(0, kept);
 }

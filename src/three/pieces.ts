@@ -95,9 +95,9 @@ function meshPieces(mesh: Mesh, calls: Call[], world: Matrix4, report: Report): 
       topology,
     }));
   }
-  let vertices: number[] | undefined;
+  let vertices: Uint32Array | undefined;
   // With one position for each instance, as for a cloud of points, neither the index nor the range picks them.
-  if (stepsByInstance) vertices = Array.from({ length: Math.min(copiesOf(mesh), position.count) }, (_, k) => k);
+  if (stepsByInstance) vertices = Uint32Array.from({ length: Math.min(copiesOf(mesh), position.count) }, (_, k) => k);
   const shape = (instance: number): Shape => {
     vertices ??= verticesOf(mesh, ranges, report);
     const drawn = vertices;
@@ -177,7 +177,7 @@ function wideLinePiece(line: Mesh, calls: Call[], world: Matrix4): Piece {
   return { object: line, matrix, key: `m${line.id}`, shape };
 }
 
-function verticesOf(mesh: Mesh, ranges: Range[], report: Report): number[] {
+function verticesOf(mesh: Mesh, ranges: Range[], report: Report): Uint32Array {
   const { vertices, hasStrays } = drawnVertices(mesh.geometry, ranges);
   if (hasStrays) report('bounded without some vertices that its index names, which do not exist. Mend the index.');
   return vertices;

@@ -20,7 +20,7 @@ export function morphsEachInstance(mesh: Mesh): mesh is InstancedMesh {
 }
 
 /** The packed positions of some vertices in their current pose, before the instance's and the object's matrices. */
-export function posedPositions(mesh: Mesh, instance: number, vertices: number[]): Float64Array {
+export function posedPositions(mesh: Mesh, instance: number, vertices: Uint32Array): Float64Array {
   const deforms: Deform[] = [];
   if (isMorphed(mesh)) deforms.push(morphing(mesh, instance));
   if (isSkinned(mesh)) deforms.push(skinning(mesh));
