@@ -133,6 +133,28 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     expect(clashes).toBeGreaterThan(60);
   });
 
+  test('random triangles clash just inside the margin, and not just outside it', async () => {
+    const random = createRandom(7);
+    const [meshes, matrices, expected] = [[], [], []];
+    while (meshes.length < 800) {
+      const [a, b] = [0, 1].map((shift) => loose(...[0, 1, 2].map(() => random.vector(shift - 1, shift + 1))));
+      let [apart, within] = [0.3, 6];
+      if (cpu.overlapTriangleTriangle(a.positions, b.positions, apart)) continue;
+      while (within - apart > 1e-4) {
+        const middle = (apart + within) / 2;
+        if (cpu.overlapTriangleTriangle(a.positions, b.positions, middle)) within = middle;
+        else apart = middle;
+      }
+      const isInside = random.chance(0.5);
+      if (isInside) expected.push(meshes.length, meshes.length + 1);
+      const scaled = mat4.uniformScaling((isInside ? 0.998 : 1.002) / within);
+      meshes.push(a, b);
+      matrices.push(scaled, scaled);
+    }
+    const pairs = Uint32Array.from(meshes.keys());
+    expect([...(await find({ meshes, matrices: join(...matrices), pairs, margin: 1 })).pairs]).toEqual(expected);
+  });
+
   test('each triangle of a mesh can be the only witness, whatever the shape of its tree', async () => {
     const counts = [1, 4, 5, 16, 17, 21, 64, 65, 69, 257, 277];
     const dot = loose([0, 0, 0], [0, 0, 0], [0, 0, 0]);
