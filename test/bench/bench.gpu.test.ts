@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { drawChart } from '../../bench/chart.js';
 import { ENGINE_BENCHMARKS } from '../../bench/engine-frames.js';
 import { expectSame } from '../../bench/measure.js';
+import { modelClashBenchmark } from '../../bench/model-clashes.js';
 import { formatResults } from '../../bench/report.js';
 import { clothBenchmark } from '../../bench/simulation.js';
 import { BENCHMARKS, runSuite } from '../../bench/suite.js';
@@ -21,7 +22,7 @@ test('the smallest benchmarks verify their answers and fill the report', async (
 test('every target names benchmarks that exist', () => {
   const asked = new Set();
   for (const { value } of TARGETS) value((name) => void asked.add(name));
-  const all = [...BENCHMARKS, ...ENGINE_BENCHMARKS, clothBenchmark('')];
+  const all = [...BENCHMARKS, ...ENGINE_BENCHMARKS, clothBenchmark(''), modelClashBenchmark('RadialEngine.glb')];
   expect(asked.difference(new Set(all.map(({ name }) => name)))).toEqual(new Set());
 });
 
