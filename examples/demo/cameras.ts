@@ -1,27 +1,61 @@
 import { mat4, vec3 } from 'wgpu-matrix';
-import type { Content } from './content.js';
 
 const UP = [0, 1, 0];
+const STEEPEST = 1.5;
+/** The tangent of half the field of view, across a view's shorter side. */
+const HALF_VIEW = 0.42;
 
-/** The projection × view matrices of the camera that culls, and of the one that watches it from outside. */
-export function camerasFor(
-  { centre, radius, matrices }: Content,
-  time: number,
-  aspect: number,
-  drag: { yaw: number; pitch: number },
-) {
-  const orbit = (yaw: number, pitch: number, distance: number) => {
-    const direction = [Math.sin(yaw) * Math.cos(pitch), Math.sin(pitch), Math.cos(yaw) * Math.cos(pitch)];
-    return mat4.lookAt(vec3.addScaled(centre, direction, distance * radius), centre, UP);
-  };
-  // The camera circles a model from a distance, and a swarm from within.
-  const [distance, far] = matrices ? [2.2, 3.3] : [0.9, 1.5];
-  const turn = 0.08 * time;
-  return [
-    mat4.multiply(mat4.perspective(0.85, aspect, 0.12 * radius, far * radius), orbit(turn + 0.5, 0.2, distance)),
-    mat4.multiply(
-      mat4.perspective(0.8, aspect, 0.1 * radius, 30 * radius),
-      orbit(turn + 1.5 + drag.yaw, 0.55 + drag.pitch, 2.1 * far),
-    ),
-  ];
+/** A view's shape, and how far the visitor has turned and zoomed it. */
+export interface Viewing {
+  aspect: number;
+  yaw: number;
+  pitch: number;
+  zoom: number;
+}
+
+export interface Camera {
+  /** Projection × view, with reversed depth. */
+  matrix: Float32Array;
+  far: number;
+}
+
+interface Pose {
+  /** Where the camera's back points, before the visitor turns it. */
+  yaw: number;
+  pitch: number;
+  near: number;
+  far: number;
+  /** The camera stands this far back from `centre`, and turns about it. */
+  centre: ArrayLike<number>;
+  distance: number;
+}
+
+export function cameraAt({ centre, distance, near, far, ...pose }: Pose, viewing: Viewing): Camera {
+  const yaw = pose.yaw + viewing.yaw;
+  const pitch = Math.max(-STEEPEST, Math.min(pose.pitch + viewing.pitch, STEEPEST));
+  const back = [Math.sin(yaw) * Math.cos(pitch), Math.sin(pitch), Math.cos(yaw) * Math.cos(pitch)];
+  const eye = vec3.addScaled(Array.from(centre), back, distance);
+  const fieldOfView = 2 * Math.atan(HALF_VIEW / viewing.zoom / Math.min(viewing.aspect, 1));
+  const projection = mat4.perspectiveReverseZ(fieldOfView, viewing.aspect, near, far);
+  const view = mat4.translate(mat4.lookAt(back, [0, 0, 0], UP), vec3.negate(eye));
+  return { matrix: mat4.multiply(projection, view), far };
+}
+
+/** A camera that has a whole sphere in view, until the visitor zooms. */
+export function cameraAround(
+  { radius, ...pose }: Pick<Pose, 'centre' | 'yaw' | 'pitch'> & { radius: number },
+  viewing: Viewing,
+): Camera {
+  return cameraAt({ ...pose, distance: radius / HALF_VIEW, near: radius / 10, far: Infinity }, viewing);
+}
+
+/** Both ends of each of a frustum's twelve edges. */
+export function frustumEdges({ matrix }: Camera): Float32Array {
+  const toWorld = mat4.inverse(matrix);
+  const corner = (bits: number) => vec3.transformMat4([bits & 1 ? 1 : -1, bits & 2 ? 1 : -1, bits >> 2], toWorld);
+  const ends: number[] = [];
+  for (let from = 0; from < 8; from++) {
+    for (const axis of [1, 2, 4]) if (!(from & axis)) ends.push(...corner(from), ...corner(from | axis));
+  }
+  return Float32Array.from(ends);
 }

@@ -1,100 +1,104 @@
-import GUI from 'lil-gui';
-import { frustumFromMatrix } from 'webgpu-broadphase';
-import { camerasFor } from './cameras.js';
-import { type Content, generatedContent, modelContent } from './content.js';
-import { describeAdapter, requestDevice } from './device.js';
-import { OUTLINES } from './outlines.js';
-import { canvas, onFiles, say, showAdapter, showFigures, trackDragging, trackPointer } from './page.js';
-import { rayThrough } from './picker.js';
-import { createRenderer, type Renderer } from './renderer.js';
-import { createScreen } from './screen.js';
-import { createSimulation, type Fitting, type Simulation } from './simulation.js';
+// Connects the controls to the scenes.
+import { isSoftwareAdapter } from 'webgpu-broadphase';
+import { requestDevice } from './gpu/device.js';
+import { createResources, type ReportProgress, type Resources } from './gpu/resources.js';
+import { readModel } from './model.js';
+import { listenToControls, setPaused, showControls } from './page/controls.js';
+import {
+  dismissError,
+  listenForDismissal,
+  showError,
+  showProgress,
+  showState,
+  showWithoutWebGpu,
+} from './page/messages.js';
+import { describeScene, hideFigures, showAdapter } from './page/text.js';
+import { createPlayer } from './player.js';
+import { SCENES, type SceneName } from './scenes/index.js';
+import type { RunningScene, Settings } from './scenes/scene.js';
 
-const COUNTS = [1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
+type Choice = Settings & { scene: SceneName };
 
-async function start(): Promise<void> {
-  say('Asking for a GPU…');
-  const device = await requestDevice().catch(() => {
-    throw new Error(
-      'This browser has no WebGPU, or it is switched off. Try a current Chrome, Edge, Firefox or Safari, over HTTPS.',
-    );
-  });
-  device.lost.then(({ message }) => say(`The GPU device was lost; reload the page. ${message}`, true));
-  device.onuncapturederror = ({ error }) => say(error.message, true);
-  const adapter = describeAdapter(device);
-  showAdapter(adapter);
-  const format = navigator.gpu.getPreferredCanvasFormat();
-  const nextScreen = createScreen(device, canvas, format);
-  const drag = trackDragging();
-  const pointer = trackPointer();
-
-  const count = adapter.software ? 1000 : matchMedia('(pointer: coarse)').matches ? 10_000 : 100_000;
-  const settings = { kind: 'obb', method: 'tight', count, wireframes: true, paused: false };
-  let shown: { simulation: Simulation; renderer: Renderer } | undefined;
-  let requests = 0;
-
-  /** The last scene keeps running until the new one is ready, and stays if that fails. */
-  async function show(progress: string, load: () => Content | Promise<Content>): Promise<void> {
-    const request = ++requests;
-    const report = (text: string, isError = false) => request === requests && say(text, isError);
-    try {
-      report(progress);
-      const content = await load();
-      report('Compiling shaders…');
-      const simulation = await createSimulation(device, content, settings as Fitting);
-      const made = { simulation, renderer: await createRenderer(device, format, simulation) };
-      const unwanted = request === requests ? shown : made;
-      if (request === requests) shown = made;
-      for (const part of Object.values(unwanted ?? {})) part.destroy();
-      report('');
-    } catch (error) {
-      report((error as Error).message, true);
-    }
-  }
-
-  const generate = () => show('Placing objects…', () => generatedContent(settings.count));
-  const refit = () =>
-    show('Fitting…', () =>
-      shown?.simulation.content.matrices ? shown.simulation.content : generatedContent(settings.count),
-    );
-  const open = onFiles((files) => show(`Reading ${files[0].name}…`, () => modelContent(files)));
-  const gui = new GUI({ title: 'Scene' });
-  gui.add(settings, 'kind', Object.keys(OUTLINES)).onChange(refit);
-  gui.add(settings, 'method', { tight: 'tight', covariance: 'pca' }).name('OBB fit').onChange(refit);
-  gui
-    .add(settings, 'count', Object.fromEntries(COUNTS.map((each) => [each.toLocaleString('en'), each])))
-    .onChange(generate);
-  gui.add(settings, 'wireframes');
-  gui.add(settings, 'paused');
-  gui.add({ open }, 'open').name('Open a model…');
-  gui.add({ generate }, 'generate').name('Show moving objects');
-  await generate();
-
-  let [time, lastFrame, lastFigures] = [0, performance.now(), -Infinity];
-  for (;;) {
-    const now = await new Promise<number>(requestAnimationFrame);
-    if (!settings.paused) time += Math.max(0, Math.min(now - lastFrame, 100)) / 1000;
-    lastFrame = now;
-    if (!shown) continue;
-    const { simulation, renderer } = shown;
-    const { size, target } = nextScreen();
-    const cameras = camerasFor(simulation.content, time, size[0] / 2 / size[1], drag);
-    const encoder = device.createCommandEncoder();
-    simulation.encode(
-      encoder,
-      time,
-      frustumFromMatrix(cameras[0]),
-      pointer.place && rayThrough(cameras[0], pointer.place),
-    );
-    renderer.encode(encoder, target, size, cameras, settings.wireframes);
-    device.queue.submit([encoder.finish()]);
-    if (now - lastFigures > 250) {
-      lastFigures = now;
-      simulation.readFigures().then(showFigures, (error: Error) => say(error.message, true));
-    }
-    // On a slow adapter, frames would otherwise pile up behind the controls.
-    if (adapter.software) await device.queue.onSubmittedWorkDone();
-  }
+function sceneInAddress(): SceneName {
+  const name = location.hash.slice(1);
+  return Object.hasOwn(SCENES, name) ? (name as SceneName) : 'moving';
 }
 
-start().catch((error: Error) => say(error.message, true));
+/** Lets the progress show before work that keeps the page busy. */
+const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
+function firstChoice({ adapterInfo }: GPUDevice): Choice {
+  const isPhone = matchMedia('(pointer: coarse)').matches;
+  const [count, rays] = isSoftwareAdapter(adapterInfo) ? [1000, 100] : [isPhone ? 10_000 : 100_000, 10_000];
+  return { scene: sceneInAddress(), count, rays, kind: 'obb', method: 'tight', occlusion: true };
+}
+
+function start(device: GPUDevice): void {
+  const player = createPlayer(device);
+  let wanted = firstChoice(device);
+  let shown: { choice: Choice; running: RunningScene; resources: Resources } | undefined;
+  let requests = 0;
+
+  function want(choice: Choice): void {
+    wanted = choice;
+    showControls(choice.scene, choice);
+    describeScene(SCENES[choice.scene]);
+    history.replaceState(null, '', `#${choice.scene}`);
+  }
+
+  /** Makes a scene anew. If that fails, the last one goes on, and if a later request overtakes it, it is dropped. */
+  async function show(change: Partial<Choice>, files?: File[]): Promise<void> {
+    const request = ++requests;
+    const isLatest = () => request === requests;
+    const report: ReportProgress = (text, share) => isLatest() && showProgress(text, share);
+    const resources = createResources(device, report);
+    let unused: Resources | undefined = resources;
+    player.stop();
+    dismissError();
+    showState('loading');
+    hideFigures();
+    want({ ...wanted, ...change });
+    try {
+      report(files ? 'Reading the file…' : 'Placing objects…', 0);
+      await painted();
+      const choice = { ...wanted, ...(files && { model: await readModel(files) }) };
+      if (!isLatest()) return;
+      wanted = choice;
+      const running = await SCENES[choice.scene].create(resources, choice);
+      if (!isLatest()) return;
+      if (files || choice.scene !== shown?.choice.scene) player.rewind();
+      [unused, shown] = [shown?.resources, { choice, running, resources }];
+    } catch (error) {
+      if (!isLatest()) return;
+      // A bad file that overtook the very first scene would leave nothing to go back to.
+      if (files && !shown) show({});
+      showError((error as Error).message);
+    } finally {
+      unused?.destroy();
+    }
+    if (!isLatest()) return;
+    if (!shown) return showState('still');
+    want(shown.choice);
+    player.play(SCENES[shown.choice.scene], shown.running);
+  }
+
+  function showScene(scene: SceneName): void {
+    setPaused(matchMedia('(prefers-reduced-motion: reduce)').matches);
+    show({ scene });
+  }
+
+  device.lost.then(({ message }) => player.fail({ message: `The GPU device was lost; reload the page. ${message}` }));
+  device.onuncapturederror = ({ error }) => player.fail(error);
+  showAdapter(device.adapterInfo);
+  listenForDismissal();
+  listenToControls({
+    onScene: showScene,
+    onSettings: show,
+    onSwitch: player.redraw,
+    onFiles: (files) => show({ scene: 'clashes' }, files),
+  });
+  addEventListener('hashchange', () => showScene(sceneInAddress()));
+  showScene(wanted.scene);
+}
+
+requestDevice().then(start, showWithoutWebGpu);

@@ -1,24 +1,35 @@
 // Builds the demo as a static site, and uses it in headless Chrome. Screenshots go to out/screenshots.
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { build, preview } from 'vite';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { launchChrome } from '../../tools/browser.js';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { launchChromeForTests } from '../../tools/browser.js';
 import { dataFolder, needsData } from '../helpers/data.js';
 import { TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
+import { drive, SCREENSHOTS } from './demo-page.js';
+
+const [INSIDE, OUTSIDE] = ['#inside canvas', '#outside canvas'];
+const PHONE = { width: 375, height: 667, hasTouch: true };
+const LOW_WINDOW = { width: 900, height: 480, hasTouch: true };
+const DESKTOP = { width: 1280, height: 720 };
+const CONTROLS = {
+  moving: ['count', 'kind', 'method', 'outlines', 'paused'],
+  city: ['count', 'occlusion', 'paused'],
+  picking: ['count', 'rays'],
+  clashes: ['kind', 'method', 'outlines', 'open'],
+};
 
 let browser;
 let server;
 let page;
-const PATIENCE = { timeout: 60_000, interval: 200 };
+let demo;
+let pageErrors = [];
 
 beforeAll(async () => {
-  mkdirSync('out/screenshots', { recursive: true });
+  mkdirSync(SCREENSHOTS, { recursive: true });
   await build({ logLevel: 'error' });
   server = await preview({ logLevel: 'error', preview: { host: '127.0.0.1', port: 0 } });
-  browser = await launchChrome();
-  page = await browser.newPage();
-  await page.setViewport({ width: 1200, height: 640 });
+  browser = await launchChromeForTests();
 });
 
 afterAll(async () => {
@@ -26,119 +37,345 @@ afterAll(async () => {
   await server?.close();
 });
 
-const message = () => page.$eval('#message', (element) => element.textContent);
-const figures = () =>
-  page.$eval('dl', (list) =>
-    Object.fromEntries(
-      [...list.querySelectorAll('dt')].map((term) => [term.textContent, term.nextSibling.textContent]),
-    ),
-  );
-const figure = async (name) => Number((await figures())[name]?.replaceAll(',', ''));
-const control = async (name) => (await page.$(`::-p-xpath(//*[text()="${name}"]/..)`)).$('select, input');
+afterEach(() => {
+  const errors = pageErrors;
+  pageErrors = [];
+  expect(errors).toEqual([]);
+});
 
-async function drop(name, bytes) {
-  await page.evaluate(
-    (name, base64) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))], name));
-      dispatchEvent(new DragEvent('drop', { dataTransfer }));
-    },
-    name,
-    Buffer.from(bytes).toString('base64'),
-  );
+// With reduced motion each scene starts paused, so its figures repeat and the page is idle between steps.
+const preferMotion = (value) => page.emulateMediaFeatures([{ name: 'prefers-reduced-motion', value }]);
+
+async function visit(viewport, { scene = '', prepare = () => {} } = {}) {
+  await page?.close();
+  page = await browser.newPage();
+  page.on('pageerror', (error) => pageErrors.push(error.message));
+  demo = drive(page);
+  await page.setViewport(viewport);
+  await preferMotion('reduce');
+  await page.evaluateOnNewDocument(prepare);
+  await page.goto(`${server.resolvedUrls.local[0]}#${scene}`);
 }
 
-/** Saves a screenshot, and counts its pixels that are clearly orange, blue or green, in each half. */
-async function screenshot(name) {
-  const png = await page.screenshot({ path: `out/screenshots/${name}.png` });
-  return page.evaluate(async (base64) => {
-    const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${base64}`)).blob());
-    const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
-    context.drawImage(image, 0, 0);
-    return [0, 600].map((left) => {
-      const { data } = context.getImageData(left, 240, 600, 360);
-      const leading = (channel) =>
-        data.filter(
-          (_, at) => at % 4 === 0 && [0, 1, 2].every((k) => k === channel || data[at + channel] > data[at + k] + 15),
-        ).length;
-      return { orange: leading(0), green: leading(1), blue: leading(2) };
+/** Nothing covers anything else, the views are no slivers, and only small print may need scrolling to. */
+async function expectTidyLayout({ mayScroll = false } = {}) {
+  const { width, height } = page.viewport();
+  const parts = await demo.layout();
+  const overlap = (a, b) =>
+    Math.min(a.right, b.right) - Math.max(a.left, b.left) > 0.5 &&
+    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.5;
+  const faults = parts.flatMap((part, k) => [
+    ...parts.slice(k + 1).flatMap((other) => (overlap(part, other) ? [`${part.name} overlaps ${other.name}`] : [])),
+    ...(part.spills || part.left < 0 || part.right > width ? [`${part.name} is too wide`] : []),
+    ...(part.bottom > height && !part.isSmallPrint && !mayScroll ? [`${part.name} is below the window`] : []),
+    ...(part.isCanvas && (part.width < 300 || part.height < 165) ? [`${part.name} is a sliver`] : []),
+  ]);
+  expect(parts.length).toBeGreaterThan(1);
+  expect(faults).toEqual([]);
+}
+
+async function expectScene(name) {
+  await demo.showScene(name);
+  await demo.save(name);
+  await expectTidyLayout();
+  expect(await demo.controls()).toEqual(CONTROLS[name]);
+  expect(await demo.texts('#error, #progress')).toEqual([]);
+}
+
+/** Runs in the page: no kernel compiles until `finishCompiling()`. */
+function holdBackCompiling() {
+  const held = new Promise((resolve) => {
+    globalThis.finishCompiling = resolve;
+  });
+  const create = GPUDevice.prototype.createComputePipelineAsync;
+  GPUDevice.prototype.createComputePipelineAsync = function (descriptor) {
+    return held.then(() => create.call(this, descriptor));
+  };
+}
+
+/** Runs in the page. By its clock the frames come too quickly for figures after each, however slow the adapter is. */
+function playFourFrames() {
+  const [request, pause] = [requestAnimationFrame, document.querySelector('[name=paused]')];
+  const start = performance.now();
+  let frame = 0;
+  return new Promise((resolve) => {
+    globalThis.requestAnimationFrame = (draw) =>
+      request(() => {
+        if (frame === 0 || frame === 4) pause.click();
+        if (frame === 4) {
+          globalThis.requestAnimationFrame = request;
+          resolve();
+        }
+        draw(start + 80 * frame++);
+      });
+  });
+}
+
+describe.each([PHONE, LOW_WINDOW])('at $width × $height', (viewport) => {
+  test('without WebGPU there is a message and a picture, and nothing to operate', async () => {
+    await visit(viewport, { prepare: () => delete Navigator.prototype.gpu });
+    await page.waitForFunction(() => document.querySelector('img').naturalWidth > 0);
+    await demo.save('no-webgpu');
+    const text = (await demo.texts('p, h2, li, label')).join('\n');
+    expect(text).toMatch(/needs WebGPU/);
+    expect(text).not.toMatch(/drag|drop|zoom|loading/i);
+    expect(await demo.texts('button, select, input, canvas')).toEqual([]);
+    expect((await demo.colours('img')).blue).toBeGreaterThan(2000);
+    await expectTidyLayout();
+  });
+
+  test('progress shows while shaders compile', async () => {
+    await visit(viewport, { prepare: holdBackCompiling });
+    // Only the render pipelines can finish.
+    await expect.poll(() => demo.texts('#progress'), { timeout: 60_000 }).toEqual(['Compiling shaders, 3 of 9…']);
+    expect(await page.$eval('progress', ({ value }) => value)).toBeCloseTo(3 / 9);
+    await demo.save('compiling');
+    await expectTidyLayout();
+  });
+
+  describe('with WebGPU', () => {
+    beforeAll(async () => {
+      await visit(viewport);
+      await demo.settled();
+      // A GPU starts with more.
+      await demo.choose('count', '1000');
+      await demo.choose('rays', '100');
     });
-  }, Buffer.from(png).toString('base64'));
-}
 
-test('says plainly when WebGPU is missing', async () => {
-  const { identifier } = await page.evaluateOnNewDocument(() => delete Navigator.prototype.gpu);
-  await page.goto(server.resolvedUrls.local[0]);
-  await page.removeScriptToEvaluateOnNewDocument(identifier);
-  await expect.poll(message, PATIENCE).toMatch(/no WebGPU/);
+    test('moving objects: overlaps are orange, and the outside view dims what is culled', async () => {
+      await expectScene('moving');
+      const figures = await demo.figures();
+      expect(figures['overlapping pairs']).toBeGreaterThan(20);
+      expect(Math.min(figures.drawn, figures['outside frustum'])).toBeGreaterThan(100);
+      expect(figures.drawn + figures['outside frustum']).toBe(1000);
+      expect(await demo.texts('#outside li')).toEqual(['drawn', 'outside the frustum']);
+      const [inside, outside] = [await demo.colours(INSIDE), await demo.colours(OUTSIDE)];
+      expect(Math.min(inside.orange, inside.blue, inside.green)).toBeGreaterThan(200);
+      expect(Math.min(outside.blue, outside.grey, outside.yellow)).toBeGreaterThan(100);
+      expect(outside.purple).toBeLessThan(20);
+      await demo.tap('[name=outlines]');
+      expect((await demo.colours(INSIDE)).green).toBe(0);
+      await demo.tap('[name=outlines]');
+    });
+
+    test('"OBB fit" is only for OBBs, and both choices change the pairs', async () => {
+      const pairs = async () => (await demo.figures())['overlapping pairs'];
+      const fitIsDisabled = () => page.$eval('[name=method]', ({ disabled }) => disabled);
+      const tight = await pairs();
+      await demo.choose('method', 'pca');
+      expect(await pairs()).not.toBe(tight);
+      await demo.choose('method', 'tight');
+      await demo.choose('kind', 'sphere');
+      expect(await pairs()).toBeGreaterThan(tight);
+      expect(await fitIsDisabled()).toBe(true);
+      expect((await demo.colours(INSIDE)).green).toBeGreaterThan(200);
+      await demo.choose('kind', 'obb');
+      expect([await pairs(), await fitIsDisabled()]).toEqual([tight, false]);
+    });
+
+    test("after a change of kind the figures are the last frame's, and no peak", async () => {
+      await demo.choose('kind', 'sphere');
+      const names = Object.keys(await demo.figures());
+      const seen = new Set();
+      for (let round = 0; round < 8; round++) {
+        await page.evaluate(playFourFrames);
+        await demo.settled();
+        const onPausing = await demo.figures();
+        await demo.wheel(OUTSIDE, 1);
+        expect(await demo.figures()).toEqual(onPausing);
+        expect(Object.keys(onPausing)).toEqual(names);
+        seen.add(onPausing['overlapping pairs']);
+      }
+      expect(seen.size).toBeGreaterThan(1);
+      await demo.choose('kind', 'obb');
+    });
+
+    test('choosing the moving objects ends a pause', async () => {
+      const paused = await demo.figures();
+      await preferMotion('no-preference');
+      onTestFinished(() => preferMotion('reduce'));
+      await page.tap('nav [value=moving]');
+      await expect.poll(demo.figures, { timeout: 30_000 }).not.toEqual(paused);
+      await demo.tap('[name=paused]');
+    });
+
+    test('city: what is hidden is not drawn, shows as such from outside, and changes no pixel', async () => {
+      await expectScene('city');
+      const { drawn, hidden, 'outside frustum': outsideFrustum } = await demo.figures();
+      expect(drawn).toBeGreaterThan(10);
+      expect(hidden).toBeGreaterThan(2 * drawn);
+      expect(drawn + hidden + outsideFrustum).toBe(1000);
+      expect(await demo.texts('#outside li')).toEqual(['drawn', 'outside the frustum', 'hidden']);
+      const [inside, outside] = [await demo.colours(INSIDE), await demo.colours(OUTSIDE)];
+      expect(Math.min(outside.blue, outside.grey, outside.purple)).toBeGreaterThan(500);
+      expect(inside.blue).toBeGreaterThan(10_000);
+
+      const picture = await demo.picture(INSIDE);
+      await demo.tap('[name=occlusion]');
+      expect(await demo.figures()).toEqual({ objects: 1000, drawn: drawn + hidden, 'outside frustum': outsideFrustum });
+      expect((await demo.colours(OUTSIDE)).purple).toBeLessThan(20);
+      expect((await demo.picture(INSIDE)) === picture).toBe(true);
+      await demo.tap('[name=occlusion]');
+    });
+
+    test('the wheel and a pinch zoom, and a drag turns', async () => {
+      await demo.showScene('city');
+      const culled = async () => (await demo.figures())['outside frustum'];
+      const atFirst = await culled();
+      await demo.wheel(INSIDE, -300);
+      expect(await culled()).toBeGreaterThan(atFirst);
+      await demo.wheel(INSIDE, 300);
+      expect(await culled()).toBe(atFirst);
+
+      const { blue } = await demo.colours(OUTSIDE);
+      await demo.swipe(
+        OUTSIDE,
+        [
+          [0.4, 0.5],
+          [0.3, 0.5],
+        ],
+        [
+          [0.6, 0.5],
+          [0.7, 0.5],
+        ],
+      );
+      expect((await demo.colours(OUTSIDE)).blue).toBeGreaterThan(2 * blue);
+      expect(await culled()).toBe(atFirst);
+
+      await demo.swipe(INSIDE, [
+        [0.2, 0.5],
+        [0.8, 0.5],
+      ]);
+      expect(await culled()).not.toBe(atFirst);
+    });
+
+    test('picking: the beam follows a finger or the mouse', async () => {
+      await expectScene('picking');
+      const middle = await demo.figures();
+      expect(middle.picked).toMatch(/^no\. \d+$/);
+      expect(middle['objects hit']).toBeGreaterThan(10);
+      const beam = await demo.colours(INSIDE);
+      expect(Math.min(beam.white, beam.orange)).toBeGreaterThan(30);
+
+      const [x, y] = await demo.placeIn(INSIDE, 0.25, 0.75);
+      await page.touchscreen.tap(x, y);
+      await demo.settled();
+      expect((await demo.figures()).picked).not.toBe(middle.picked);
+      expect((await demo.coloursAround(x, y)).white).toBeGreaterThan(0);
+      await page.mouse.move(...(await demo.placeIn(INSIDE)));
+      await demo.settled();
+      expect((await demo.figures()).picked).toBe(middle.picked);
+
+      await demo.choose('rays', '1');
+      expect(await demo.figures()).toMatchObject({ 'objects hit': 1, picked: middle.picked });
+      await demo.wheel(INSIDE, 1000);
+      await page.touchscreen.tap(...(await demo.placeIn(INSIDE, 0.5, 0.05)));
+      await demo.settled();
+      expect(await demo.figures()).toMatchObject({ 'objects hit': 0, picked: 'nothing' });
+    });
+
+    test("clashes: the sample's are listed by name, and choosing one shows it", async () => {
+      await expectScene('clashes');
+      expect(await demo.texts('#clashes li')).toEqual([
+        'motor × coolant pipe',
+        'front guard post × junction box',
+        'outer pedestal × bolt 5',
+      ]);
+      const figures = await demo.figures();
+      expect(figures).toMatchObject({ parts: 19, clashes: 3 });
+      expect(figures['overlapping pairs']).toBeGreaterThan(6);
+      const all = await demo.colours(INSIDE);
+      expect(Math.min(all.orange, all.blue)).toBeGreaterThan(1000);
+
+      await demo.tap('#clashes li button');
+      await demo.save('chosen-clash');
+      const chosen = await demo.colours(INSIDE);
+      expect(chosen.blue).toBe(0);
+      expect(Math.min(chosen.orange, chosen.grey)).toBeGreaterThan(500);
+      expect(chosen.yellow).toBeGreaterThan(all.yellow + 20);
+      await demo.tap('#clashes li button');
+      expect(await demo.colours(INSIDE)).toEqual(all);
+    });
+
+    test("a bad file's error covers nothing, has the name as text, and can be dismissed", async () => {
+      const before = await demo.figures();
+      await demo.drop('<img src=x>.glb', 'glTF');
+      await demo.save('error');
+      expect((await demo.texts('#error p'))[0]).toMatch(/^<img src=x>.glb: the file is cut off/);
+      expect(await demo.figures()).toEqual(before);
+      await expectTidyLayout({ mayScroll: true });
+      await demo.tap('#error button');
+      expect(await demo.texts('#error')).toEqual([]);
+    });
+
+    test('a dropped model has its names as text, and outlasts a change of count', async () => {
+      const name = `<i>${'long'.repeat(30)}.OBJ`;
+      await demo.drop(name, TWO_CUBES_AND_ONE_APART.replace('o left', 'o <b>left</b>'));
+      await demo.showScene('moving');
+      await demo.choose('count', '3000');
+      expect((await demo.figures()).objects).toBe(3000);
+      await demo.showScene('clashes');
+      await expectTidyLayout();
+      expect(await demo.figures()).toEqual({ model: name, parts: 3, 'overlapping pairs': 1, clashes: 1 });
+      expect(await demo.texts('#clashes li')).toEqual(['<b>left</b> × right']);
+    });
+  });
 });
 
-test('shows progress, then both views with their figures', async () => {
-  await page.goto(server.resolvedUrls.local[0]);
-  expect(await message()).toMatch(/…$/);
-  await expect.poll(() => figure('pairs'), PATIENCE).toBeGreaterThan(0);
-  await (await control('paused')).click();
-  expect(await message()).toBe('');
-  expect(await figure('visible')).toBeLessThan(await figure('objects'));
-  expect((await figures())['transform time']).toMatch(/\d ms|no timestamps/);
-  const [camera, outside] = await screenshot('demo');
-  expect(Math.min(camera.orange, camera.blue, camera.green, outside.orange, outside.blue)).toBeGreaterThan(200);
-  await (await control('wireframes')).click();
-  await expect.poll(async () => (await screenshot('no-wireframes'))[0].green, PATIENCE).toBeLessThan(camera.green / 10);
-  await (await control('wireframes')).click();
-});
+describe('on a desktop', () => {
+  beforeAll(() => visit(DESKTOP, { scene: 'clashes', prepare: holdBackCompiling }));
+  const finishCompiling = () => page.evaluate(() => globalThis.finishCompiling());
 
-test('its controls choose the fit, the kind and the count', async () => {
-  for (const [name, choice] of [
-    ['OBB fit', 'covariance'],
-    ['kind', 'sphere'],
-    ['kind', 'aabb'],
-    ['kind', 'dop18'],
-    ['count', '3,000'],
-  ]) {
-    const before = await figure('pairs');
-    await (await control(name)).select(choice);
-    await expect.poll(message, PATIENCE).toBe('');
-    await expect.poll(() => figure('pairs'), PATIENCE).not.toBe(before);
-    expect((await screenshot(choice))[0].green).toBeGreaterThan(200);
-  }
-  expect(await figure('objects')).toBe(3000);
-});
+  test('a bad file that is dropped during the first load leaves a scene', async () => {
+    await page.waitForSelector('[data-state=loading]');
+    const dropped = demo.drop('empty.stl', '');
+    await page.waitForSelector('#error', { visible: true });
+    await finishCompiling();
+    await dropped;
+    expect(await demo.texts('#error p')).toEqual(['empty.stl: the file is empty.']);
+    expect(await demo.figures()).toMatchObject({ clashes: 3 });
+    await page.keyboard.press('Escape');
+    expect(await demo.texts('#error')).toEqual([]);
+  });
 
-test('a bad file gets a message, with its name as text, and a good one its boxes', async () => {
-  await drop('<img src=x>.glb', 'glTF');
-  await expect.poll(message, PATIENCE).toMatch(/^<img src=x>.glb: the file is cut off/);
-  await drop('cubes.OBJ', TWO_CUBES_AND_ONE_APART);
-  await expect.poll(figures, PATIENCE).toMatchObject({ objects: '3', pairs: '1' });
-  expect(await message()).toBe('');
-});
+  describe('once it has loaded', () => {
+    beforeAll(() => finishCompiling().then(demo.settled));
 
-test('picks the object under the pointer', async () => {
-  const picked = async () => (await figures())['under the pointer'];
-  await drop(
-    'wall.obj',
-    'v 9 9 9\nv 9 9 9.1\nv 9.1 9 9\no speck\nf 1 2 3\nv 0 0 0\nv 8 8 0\nv 8 0 8\nv 0 8 8\no block\nf 4 5 6\nf 5 6 7\n',
-  );
-  await expect.poll(figures, PATIENCE).toMatchObject({ objects: '2', 'under the pointer': 'nothing' });
-  await page.mouse.move(300, 320);
-  await expect.poll(picked, PATIENCE).toBe('1');
-  await screenshot('picked');
-  await page.mouse.move(900, 320);
-  await expect.poll(picked, PATIENCE).toBe('nothing');
-});
+    test.each(Object.keys(CONTROLS))('the %s scene is tidy', (name) => expectScene(name));
 
-test('a model of lines alone shows its boxes', async () => {
-  await drop('lines.obj', 'v 0 0 0\nv 2 3 4\nv 2 0 0\nv 0 3 4\no a\nl 1 2 3\no b\nl 3 4 1\n');
-  await expect.poll(figures, PATIENCE).toMatchObject({ objects: '2', pairs: '1', visible: '2' });
-  expect(await message()).toBe('');
-  expect((await screenshot('lines'))[0].orange).toBeGreaterThan(200);
-});
+    test('a model of lines alone, opened with the button, shows its k-DOPs', async () => {
+      const path = 'out/lines.obj';
+      writeFileSync(path, 'v 0 0 0\nv 2 3 4\nv 2 0 1\nv 0 3 4\no a\nl 1 2\no b\nl 3 4\n');
+      await demo.choose('kind', 'dop14');
+      const [chooser] = await Promise.all([page.waitForFileChooser(), page.click('[name=open]')]);
+      await chooser.accept([path]);
+      await expect
+        .poll(demo.figures, { timeout: 60_000 })
+        .toMatchObject({ parts: 2, 'overlapping pairs': 1, clashes: 0 });
+      await demo.settled();
+      expect(await demo.texts('#clashes h2')).toEqual(['No parts clash']);
+      expect((await demo.colours(INSIDE)).green).toBeGreaterThan(200);
+      await demo.choose('kind', 'obb');
+    });
 
-test('a dropped Draco model shows its boxes', async (context) => {
-  needsData(context);
-  await (await control('kind')).select('obb');
-  await (await control('OBB fit')).select('tight');
-  await drop('engine.glb', await readFile(`${dataFolder}/gltf/RadialEngine-draco.glb`));
-  await expect.poll(() => figure('objects'), PATIENCE).toBe(60);
-  expect((await screenshot('model'))[0].orange).toBeGreaterThan(2000);
+    test('a long list of clashes comes in portions', async () => {
+      const corners = 'v 0 0 0\nv 1 0 0\nv 0 1 0\n';
+      await demo.drop('pile.obj', corners + Array.from({ length: 25 }, (_, k) => `o part${k}\nf 1 2 3\n`).join(''));
+      expect((await demo.figures()).clashes).toBe(300);
+      expect(await demo.texts('#clashes li')).toHaveLength(200);
+      await demo.tap('#more');
+      expect(new Set(await demo.texts('#clashes li')).size).toBe(300);
+      expect(await demo.texts('#more')).toEqual([]);
+    });
+
+    test('a dropped Draco model shows its clashes', async (context) => {
+      needsData(context);
+      await demo.drop('engine.glb', await readFile(`${dataFolder}/gltf/RadialEngine-draco.glb`));
+      await demo.save('engine');
+      const { parts, clashes, 'overlapping pairs': candidates } = await demo.figures();
+      expect(parts).toBe(60);
+      expect(clashes).toBeLessThan(candidates);
+      expect((await demo.colours(INSIDE)).orange).toBeGreaterThan(2000);
+    });
+  });
 });

@@ -15,7 +15,7 @@ fn turn(v: vec3f, axis: vec3f, angle: f32) -> vec3f {
   return mix(axis * dot(axis, v), v, cos(angle)) + cross(axis, v) * sin(angle);
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn moveObjects(@builtin(global_invocation_id) id: vec3u) {
   if id.x >= arrayLength(&matrices) { return; }
   let phase = random(3u * id.x + 1u);

@@ -1,27 +1,52 @@
-// Draws the visible objects, the edges of their volumes, and the camera's frustum.
-// outlines.ts declares DrawnVolume, DRAWN_WORDS and outlinePoint for the chosen kind.
-struct View { viewProjection: mat4x4f, frustumToWorld: mat4x4f }
+// Draws objects in the colours of their marks, the edges of their volumes, and plain lines.
+// renderer.ts declares the marks, the colours and HAS_WINDOWS, and outlines.ts DrawnVolume, DRAWN_WORDS and outlinePoint.
+struct Camera { viewProjection: mat4x4f, fogDistance: f32 }
 
-@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(0) var<uniform> camera: Camera;
 @group(0) @binding(1) var<storage> matrices: array<mat4x4f>;
-// 1 for an object that overlaps another, and 2 for the one under the pointer.
-@group(0) @binding(2) var<storage> overlapping: array<u32>;
+@group(0) @binding(2) var<storage> marks: array<u32>;
 @group(0) @binding(3) var<storage> volumes: array<DrawnVolume>;
 // The normals of a volume's slabs, and then the same reversed.
 @group(0) @binding(4) var<storage> normals: array<vec4f>;
 
 struct Point { @builtin(position) clip: vec4f, @location(0) world: vec3f, @location(1) colour: vec3f }
 
-fn pointAt(world: vec3f, colour: vec3f) -> Point { return Point(view.viewProjection * vec4f(world, 1), world, colour); }
+fn has(id: u32, mark: u32) -> bool { return (marks[id] & mark) != 0u; }
+
+fn pointOf(id: u32, world: vec3f, colour: vec3f) -> Point {
+  var clip = camera.viewProjection * vec4f(world, 1);
+  // Depth is reversed, so this puts dimmed objects behind all others, and keeps their own order.
+  if !has(id, MARK_DRAWN) { clip.z *= 0x1p-16f; }
+  let fog = smoothstep(0.0, 1.0, clip.w / camera.fogDistance);
+  return Point(clip, world, mix(colour, BACKGROUND, 0.55 * fog));
+}
+
+fn colourOf(id: u32) -> vec3f {
+  if !has(id, MARK_DRAWN) { return select(DIMMED, HIDDEN, has(id, MARK_IN_FRUSTUM)); }
+  // Brighter than white, to stay white in shade and fog.
+  if has(id, MARK_PICKED) { return 1.5 * PICKED; }
+  // Neighbours differ a little in shade, or their parallel faces would merge.
+  let shade = 1 - 0.25 * fract(0.618034 * f32(id % 1024u));
+  return shade * select(PLAIN, FOUND, has(id, MARK_FOUND));
+}
 
 @vertex fn solid(@location(0) position: vec3f, @location(1) id: u32) -> Point {
-  let colour = select(vec3f(0.42, 0.58, 0.86), vec3f(1, 0.48, 0.27), overlapping[id] != 0u);
-  return pointAt((matrices[id] * vec4f(position, 1)).xyz, select(colour, vec3f(1.2), overlapping[id] == 2u));
+  return pointOf(id, (matrices[id] * vec4f(position, 1)).xyz, colourOf(id));
+}
+
+// 1 in a window, and 0 on the wall between. Windows fade out before they get small enough to flicker.
+fn windowAt(world: vec3f, normal: vec3f) -> f32 {
+  let cell = vec2f(world.x + world.z, world.y) / 3;
+  let pixel = fwidth(cell) + 1e-6;
+  let inside = saturate((0.27 - abs(fract(cell) - 0.5)) / pixel + 0.5);
+  return inside.x * inside.y * saturate(1 - 3 * length(pixel)) * f32(cell.y > 1 && abs(normal.y) < 0.5);
 }
 
 @fragment fn lit(point: Point) -> @location(0) vec4f {
   let normal = normalize(cross(normalize(dpdy(point.world)), normalize(dpdx(point.world))));
-  return vec4f(point.colour * (0.62 + 0.38 * dot(normal, normalize(vec3f(0.4, 1, 0.5)))), 1);
+  var light = 0.66 + 0.34 * dot(normal, normalize(vec3f(0.35, 1, 0.7)));
+  if HAS_WINDOWS { light *= 1 - 0.4 * windowAt(point.world, normal); }
+  return vec4f(point.colour * light, 1);
 }
 
 // One end of one of a box's twelve edges.
@@ -65,13 +90,9 @@ fn outlineSlabs(id: u32, vertex: u32) -> vec3f {
 fn face(id: u32, k: u32) -> vec4f { return vec4f(normals[k].xyz, normals[k].w * bitcast<f32>(volumes[id][k])); }
 
 @vertex fn outline(@builtin(vertex_index) vertex: u32, @location(1) id: u32) -> Point {
-  let colour = select(vec3f(0.3, 0.75, 0.6), vec3f(1, 0.75, 0.45), overlapping[id] != 0u);
-  return pointAt(outlinePoint(id, vertex), colour);
+  return pointOf(id, outlinePoint(id, vertex), select(DIMMED, VOLUME, has(id, MARK_DRAWN)));
 }
 
-@vertex fn frustum(@builtin(vertex_index) vertex: u32) -> Point {
-  let clip = view.frustumToWorld * vec4f(outlineAabb(Aabb(vec3f(-1, -1, 0), vec3f(1)), vertex), 1);
-  return pointAt(clip.xyz / clip.w, vec3f(1, 0.95, 0.7));
-}
+@vertex fn line(@location(0) world: vec3f) -> Point { return Point(camera.viewProjection * vec4f(world, 1), world, LINE); }
 
 @fragment fn unlit(point: Point) -> @location(0) vec4f { return vec4f(point.colour, 1); }

@@ -1,0 +1,77 @@
+// The scene chooser, the form, and files that are opened or dropped.
+import { type DrawnKind, OUTLINES } from '../gpu/outlines.js';
+import { SCENES, type SceneName } from '../scenes/index.js';
+import type { Control, Settings } from '../scenes/scene.js';
+import { element, find } from './elements.js';
+
+const COUNTS = [1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
+const RAYS = [1, 100, 10_000, 1_000_000];
+
+interface Listeners {
+  onScene(name: SceneName): void;
+  onSettings(settings: Settings): void;
+  /** For controls that need only a new frame. */
+  onSwitch(): void;
+  onFiles(files: File[]): void;
+}
+
+const field = (name: Control) => find<HTMLInputElement>(`[name=${name}]`);
+
+export function listenToControls({ onScene, onSettings, onSwitch, onFiles }: Listeners): void {
+  for (const [name, { title }] of Object.entries(SCENES)) {
+    const button = Object.assign(element('button', title), { value: name });
+    button.addEventListener('click', () => onScene(name as SceneName));
+    find('nav').append(button);
+  }
+  const numbers = (values: number[]) => values.map((value) => new Option(value.toLocaleString('en'), `${value}`));
+  field('count').append(...numbers(COUNTS));
+  field('rays').append(...numbers(RAYS));
+  field('kind').append(...Object.keys(OUTLINES).map((kind) => new Option(kind)));
+
+  find('form').addEventListener('change', ({ target }) =>
+    target === field('outlines') || target === field('paused') ? onSwitch() : onSettings(readSettings()),
+  );
+
+  const chooser = find<HTMLInputElement>('[type=file]');
+  const useFiles = (files?: FileList | null) => files?.length && onFiles([...files]);
+  field('open').addEventListener('click', () => chooser.click());
+  chooser.addEventListener('change', () => {
+    useFiles(chooser.files);
+    // Otherwise the same file could not be opened twice.
+    chooser.value = '';
+  });
+  addEventListener('dragover', (event) => event.preventDefault());
+  addEventListener('drop', (event) => {
+    event.preventDefault();
+    useFiles(event.dataTransfer?.files);
+  });
+}
+
+function readSettings(): Settings {
+  return {
+    kind: field('kind').value as DrawnKind,
+    method: field('method').value as Settings['method'],
+    count: Number(field('count').value),
+    rays: Number(field('rays').value),
+    occlusion: field('occlusion').checked,
+  };
+}
+
+/** Shows only the controls that a scene has, with these values. */
+export function showControls(scene: SceneName, settings: Settings): void {
+  for (const button of find('nav').querySelectorAll('button')) button.ariaPressed = `${button.value === scene}`;
+  for (const control of find('form').querySelectorAll<HTMLInputElement>('[name]')) {
+    (control.closest('label') ?? control).hidden = !SCENES[scene].controls.includes(control.name as Control);
+  }
+  for (const name of ['kind', 'method', 'count', 'rays'] as const) field(name).value = `${settings[name]}`;
+  field('occlusion').checked = settings.occlusion;
+  field('method').disabled = settings.kind !== 'obb';
+}
+
+export function isOn(name: 'outlines' | 'paused'): boolean {
+  return field(name).checked;
+}
+
+export function setPaused(paused: boolean): void {
+  field('paused').checked = paused;
+}

@@ -1,0 +1,44 @@
+// What the page says of a scene: its sentence, legends and figures.
+import { isSoftwareAdapter } from 'webgpu-broadphase';
+import { COLOURS, type Colour } from '../colours.js';
+import type { Figures, Legend, Scene } from '../scenes/scene.js';
+import { element, find } from './elements.js';
+
+export function showAdapter(info: GPUAdapterInfo): void {
+  const name = info.description || `${info.vendor} ${info.architecture}`.trim() || 'an unnamed adapter';
+  find('#adapter').textContent = isSoftwareAdapter(info)
+    ? `Software, far slower than a GPU: ${name}`
+    : `Running on ${name}`;
+}
+
+export function describeScene({ sentence, hint, legends }: Scene): void {
+  find('#sentence').textContent = sentence;
+  find('#hint').textContent = hint;
+  find('#outside').hidden = !legends.outside;
+  find('#clashes').hidden = Boolean(legends.outside);
+  showLegend('#inside ul', legends.inside);
+  showLegend('#outside ul', legends.outside ?? {});
+}
+
+function showLegend(selector: string, legend: Legend): void {
+  const entries = Object.entries(legend).map(([colour, meaning]) => {
+    const entry = element('li', meaning);
+    entry.style.setProperty('--swatch', `color(srgb ${COLOURS[colour as Colour].join(' ')})`);
+    return entry;
+  });
+  find(selector).replaceChildren(...entries);
+}
+
+/** They keep their room until the next are shown, so that the views do not jump. */
+export function hideFigures(): void {
+  find('aside').classList.add('stale');
+}
+
+export function showFigures({ counts, times }: Figures): void {
+  find('aside').classList.remove('stale');
+  const row = (name: string, value: string) => element('div', element('dt', name), element('dd', value));
+  find('#counts').replaceChildren(
+    ...Object.entries(counts).map(([name, value]) => row(name, value.toLocaleString('en'))),
+  );
+  find('#times').replaceChildren(...Object.entries(times).map(([name, time]) => row(name, `${time.toFixed(2)} ms`)));
+}

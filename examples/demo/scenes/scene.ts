@@ -1,0 +1,69 @@
+// What the page knows of a scene.
+
+import type { Viewing } from '../cameras.js';
+import type { Colour } from '../colours.js';
+import type { Fitting } from '../gpu/objects.js';
+import type { Resources } from '../gpu/resources.js';
+import type { Screen } from '../gpu/screen.js';
+import type { NamedModel } from '../model.js';
+
+/** A change to any of these makes the scene anew. */
+export interface Settings extends Fitting {
+  count: number;
+  rays: number;
+  occlusion: boolean;
+  /** The file that the visitor opened last. */
+  model?: NamedModel;
+}
+
+export type Control = Exclude<keyof Settings, 'model'> | 'outlines' | 'paused' | 'open';
+
+export interface View extends Viewing {
+  screen: Screen;
+  /** Where the pointer was last, in clip space. */
+  pointer: number[];
+}
+
+export interface Frame {
+  encoder: GPUCommandEncoder;
+  /** In seconds. */
+  time: number;
+  inside: View;
+  outside: View;
+  outlines: boolean;
+  /** The index of the clash that is chosen in the list. */
+  clash?: number;
+}
+
+export interface Figures {
+  counts: Record<string, number | string>;
+  /** In milliseconds. */
+  times: Record<string, number>;
+}
+
+export interface RunningScene {
+  encode(frame: Frame): void;
+  /** Of the last frame submitted. */
+  readFigures(): Promise<Figures>;
+  /** How many frames after a change may still draw more than they must. */
+  framesToSettle?: number;
+  /** The names of each two parts that clash. Their list takes the place of the outside view. */
+  clashes?: string[][];
+}
+
+export type Legend = Partial<Record<Colour, string>>;
+
+export interface Scene {
+  title: string;
+  sentence: string;
+  /** What the visitor can do in the views. */
+  hint: string;
+  controls: Control[];
+  /** Whether the picture changes as the pointer moves over it. */
+  followsPointer?: boolean;
+  legends: { inside: Legend; outside?: Legend };
+  create(resources: Resources, settings: Settings): Promise<RunningScene>;
+}
+
+export const TURN_AND_ZOOM = 'Drag to turn; scroll or pinch to zoom.';
+export const CULLED: Legend = { PLAIN: 'drawn', DIMMED: 'outside the frustum' };
