@@ -6,7 +6,7 @@ const triangleAt = (x: number) => new Float32Array([x, 0, 0, x + 2, 0, 0, x, 2, 
 const options = { kind: 'aabb', maxObjects: 1e5 } as const;
 
 const JOBS: Record<string, (device: GPUDevice) => Promise<unknown>> = {
-  async "the README's example"(device) {
+  async 'fitting and pairing three OBBs, in one call each'(device) {
     const boxes = await gpu.fitBounds(device, [0, 1, 9].map(triangleAt), { kind: 'obb' });
     expectSame('findPairs', await gpu.findPairs(device, boxes), [0, 1]);
   },

@@ -2,8 +2,8 @@
 import { Matrix4 } from 'three/webgpu';
 import { cull, type Frustum, frustumFromMatrix, type Kind } from 'webgpu-broadphase';
 import { volumeAt } from 'webgpu-broadphase/cpu';
-import { findOverlappingMeshes, type Overlaps, type Part } from 'webgpu-broadphase/three';
-import type { Model } from '../examples/models/model.js';
+import { findOverlappingMeshes, type Overlaps } from 'webgpu-broadphase/three';
+import { type Model, nameOf } from '../examples/models/model.js';
 import { fetchModel } from '../examples/models/read.js';
 import { checkPairs, checkVisible } from '../verify/agree.js';
 import { checkFit, checkTransform, volumeOf } from '../verify/contain.js';
@@ -106,10 +106,4 @@ function checkAnswers(
   checkTransform(volumes, localVolumes, matrices, boundsIndex);
   checkPairs(pairs, volumes, { margin });
   checkVisible(visible, volumes, view);
-}
-
-function nameOf({ object, instance }: Part, id: number): string {
-  // The glTF loader tidies names, and keeps the file's own in userData.
-  const name: string = object.userData.name || object.name || `object ${id}`;
-  return instance === undefined ? name : `${name}[${instance}]`;
 }

@@ -41,6 +41,9 @@ const TRIALS: ((trial: Trial) => Promise<number>)[] = [
   clashes,
 ];
 
+/** Only the reference for pairs is quick enough for larger sets. */
+const MOST_FOR_SLOW_REFERENCES = 5000;
+
 /** Throws, naming the seed, if the GPU and the reference disagree. Returns how many pairs of objects were decided. */
 export async function runTrial(device: GPUDevice, seed: number, size: number): Promise<number> {
   const random = createRandom(seed);
@@ -53,8 +56,9 @@ export async function runTrial(device: GPUDevice, seed: number, size: number): P
     'sphere',
   ];
   const [kind, tuning] = [random.pick(kinds), random.pick(TUNINGS)];
+  const most = run === pairs || run === neighbors ? size : Math.min(size, MOST_FOR_SLOW_REFERENCES);
   try {
-    return await runWith(device, run, { random, kind, tuning, size });
+    return await runWith(device, run, { random, kind, tuning, size: most });
   } catch (error) {
     throw new Error(`Seed ${seed} at size ${size} (${run.name} ${kind}, ${tuning}): ${(error as Error).message}`, {
       cause: error,

@@ -1,5 +1,5 @@
 import { Box3, Matrix4, type Object3D, Sphere, Vector3 } from 'three/webgpu';
-import { collectParts } from 'webgpu-broadphase/three';
+import { collectParts, type Part } from 'webgpu-broadphase/three';
 
 export interface Model {
   root: Object3D;
@@ -24,4 +24,10 @@ export function sphereAround({ root, partOf }: Model): Sphere {
     }
   }
   return box.getBoundingSphere(new Sphere());
+}
+
+export function nameOf({ object, instance }: Part, id: number): string {
+  // The glTF loader tidies names, and keeps the file's own in userData.
+  const name: string = object.userData.name || object.name || `object ${id}`;
+  return instance === undefined ? name : `${name}[${instance}]`;
 }

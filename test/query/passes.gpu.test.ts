@@ -32,7 +32,8 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
     const input = upload(volumes.data);
     const tree = await treeOver(volumes, { volumes: input });
     submit((encoder) => encoder.clearBuffer(input.buffer));
-    const [count, side] = [2100, worldSide(5000)];
+    // Enough queries to be sorted, but for the kinds whose reference is slow.
+    const [count, side] = [kind === 'aabb' ? 2100 : 500, worldSide(5000)];
     const [rays, points, balls] = [
       sceneRays(count, side),
       scenePoints(count, side),
@@ -42,7 +43,7 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
 
     const caster = await make(gpu.createRayCaster, { kind, maxRays: count, tuning });
     const expected = cpu.castRays(volumes, rays);
-    expect(expected.distances.filter(Number.isFinite).length).toBeGreaterThan(100);
+    expect(expected.distances.filter(Number.isFinite).length).toBeGreaterThan(count / 25);
     for (const any of [false, true])
       checkHits(await frame(caster, { tree, rays: upload(rays), count, any }), volumes, rays, { any }, expected);
     const nearest = await make(gpu.createNearestFinder, { kind, maxPoints: count, k: 5, tuning });
@@ -55,7 +56,7 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
     );
     const options = { against: volumes, margin: Math.fround(0.1) };
     const pairs = cpu.findPairs(balls, options);
-    expect(pairs.length).toBeGreaterThan(100);
+    expect(pairs.length).toBeGreaterThan(count / 25);
     const lists = await make(gpu.createNeighborFinder, {
       kind,
       queryKind: 'sphere',

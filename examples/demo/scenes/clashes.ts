@@ -1,9 +1,10 @@
 // A model, and those of its parts whose triangles meet.
-import { type ExactOverlaps, findOverlappingMeshes, type Part } from 'webgpu-broadphase/three';
+import { type ExactOverlaps, findOverlappingMeshes } from 'webgpu-broadphase/three';
 import { cameraAround } from '../cameras.js';
 import { Mark } from '../gpu/marker.js';
 import { uploadObjects } from '../gpu/objects.js';
 import { createRenderer, LINE_BYTES } from '../gpu/renderer.js';
+import { nameOf } from '../../models/model.js';
 import { sampleModel } from '../model.js';
 import { type Scene, TURN_AND_ZOOM } from './scene.js';
 
@@ -82,10 +83,4 @@ function withoutIndices({ positions, indices }: ExactOverlaps['triangleMeshes'][
   const corners = new Float32Array(3 * indices.length);
   for (let at = 0; at < corners.length; at++) corners[at] = positions[3 * indices[Math.floor(at / 3)] + (at % 3)];
   return corners;
-}
-
-function nameOf({ object, instance }: Part, id: number): string {
-  // The glTF loader tidies names, and keeps the file's own in userData.
-  const name: string = object.userData.name || object.name || `object ${id}`;
-  return instance === undefined ? name : `${name}[${instance}]`;
 }
