@@ -65,7 +65,7 @@ function startClock() {
 async function runExact(device: GPUDevice, { root, partOf }: Model, margin: number) {
   const { times, onStep } = startClock();
   // Tight boxes, so that the candidates are the pairs in the table.
-  const found = await findOverlappingMeshes(device, root, { exact: true, method: 'tight', margin, partOf, onStep });
+  const found = await findOverlappingMeshes(device, root, { exact: true, margin, partOf, onStep });
   return { found, times };
 }
 

@@ -13,7 +13,7 @@ import { type ClashTriangle, createTriangleCollector } from './triangles.js';
 
 export interface OverlapOptions extends Partial<FitOptions>, PartOptions {
   margin?: number;
-  /** Keeps only the parts whose triangles meet, or come within `margin` as a true distance. `method` is then `'pca'` by default. */
+  /** Keeps only the parts whose triangles meet, or come within `margin` as a true distance. */
   exact?: boolean;
   /** Called as each step ends, to show progress. */
   onStep?: (step: 'collect' | 'fit' | 'transform' | 'pairs' | 'clashes') => void;
@@ -54,8 +54,7 @@ export async function findOverlappingMeshes(
   object: Object3D,
   options: OverlapOptions = {},
 ): Promise<Overlaps & Partial<ExactOverlaps>> {
-  // Triangles settle the close calls in less time than the search for a tight box takes.
-  const { exact = false, kind = 'obb', method = exact ? 'pca' : 'tight', margin, onStep } = options;
+  const { exact = false, kind = 'obb', method, margin, onStep } = options;
   const collector = checkChoice('exact', exact, [true, false]) ? createTriangleCollector() : null;
   const device = renderer && 'queue' in renderer ? renderer : await deviceOf(renderer);
   const collected = collectPartsFor(collector?.listener ?? null, object, options);

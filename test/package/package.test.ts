@@ -77,7 +77,13 @@ test("the manual's examples print what they say, built with no plugin", async ()
   );
   // Under the test runner's NODE_ENV, Vite would take PlayCanvas's debug build, which prints a banner.
   const conditions = ['module', 'browser', 'production'];
-  const config = { root: app, configFile: false, logLevel: 'error', resolve: { conditions }, build: { chunkSizeWarningLimit: 2000 } };
+  const config = {
+    root: app,
+    configFile: false,
+    logLevel: 'error',
+    resolve: { conditions },
+    build: { chunkSizeWarningLimit: 2000 },
+  };
   await build(config);
   const server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0 } });
   const browser = await launchChrome();

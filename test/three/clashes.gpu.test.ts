@@ -126,7 +126,7 @@ test.for([['RadialEngine.glb', 61], ['OldComputers.glb']])(
   async ([name, count], context) => {
     needsData(context);
     const { root, partOf } = await fetchModel(`/@fs${dataFolder}/gltf/${name}`, name);
-    const found = await exactly([root], { partOf });
+    const found = await findOverlappingMeshes(device, root, { partOf, exact: true });
     const { triangleMeshes: meshes, matrices, boundsIndex: meshIndex, pairs } = found;
     const theirs = new Set(pairKeys(meshBvhClashes(meshes, matrices, { meshIndex, pairs: found.candidates })));
     expect(theirs.size).toBeGreaterThan(0);

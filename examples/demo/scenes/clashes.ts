@@ -1,10 +1,10 @@
 // A model, and those of its parts whose triangles meet.
 import { type ExactOverlaps, findOverlappingMeshes } from 'webgpu-broadphase/three';
+import { nameOf } from '../../models/model.js';
 import { cameraAround } from '../cameras.js';
 import { Mark } from '../gpu/marker.js';
 import { uploadObjects } from '../gpu/objects.js';
 import { createRenderer, LINE_BYTES } from '../gpu/renderer.js';
-import { nameOf } from '../../models/model.js';
 import { sampleModel } from '../model.js';
 import { type Scene, TURN_AND_ZOOM } from './scene.js';
 
