@@ -80,7 +80,10 @@ export function checkHits(
         wrong(`has the weights ${u} and ${v}`);
     }
     if (options.any || wanted === FREE_SLOT) continue;
-    const isLate = (t - wantedT) * speed > LATE * scaleOf(volumes, wanted, speed * wantedT);
+    // A ray that starts behind its origin is rounded on the way there, which the volume's size must cover.
+    const approach = Math.min(speed * Math.abs(ray[3]), sizeOf(volumes.kind, cpu.volumeAt(volumes, wanted)));
+    const scale = Math.max(scaleOf(volumes, wanted, speed * wantedT), approach);
+    const isLate = (t - wantedT) * speed > LATE * scale;
     if (isLate || (wantedT === ray[3] && (t > wantedT || id > wanted)))
       wrong(`passes over ${cpu.volumeAt(volumes, wanted)}`);
   }

@@ -66,7 +66,7 @@ if (
 await build({ root: ROOT, mode: 'benchmark', logLevel: 'error', build: { outDir: join(FOLDER, 'out') } });
 
 let failed = 0;
-for (const name of names) {
+async function check(name) {
   const output = await RUNTIMES[name]().catch((error) => error.message);
   const [adapter, summary] = [/^Adapter: (.*)/m, /^Self-check: ([1-9]\d* passed, 0 failed)$/m].map(
     (pattern) => pattern.exec(output)?.[1],
@@ -74,5 +74,12 @@ for (const name of names) {
   console.log(summary ? `ok      ${name}, on ${adapter}: ${summary}` : `FAILED  ${name}\n${output}`);
   if (!summary) failed++;
 }
+// Two at a time, since most of a check is compiling on one core.
+const waiting = [...names];
+await Promise.all(
+  [0, 1].map(async () => {
+    while (waiting.length > 0) await check(waiting.shift());
+  }),
+);
 console.log(`runtimes: ${names.length - failed} passed, ${failed} failed`);
 process.exitCode = failed > 0 ? 1 : 0;
