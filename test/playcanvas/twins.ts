@@ -122,6 +122,9 @@ async function frameOf(world) {
 
 /** `customise` runs before culling starts. */
 export async function twins(customise, options = undefined, pair = apps) {
+  // Jitter follows a device's count of frames, and an earlier test may have drawn with only one of the two.
+  const renderVersion = Math.max(...pair.map((app) => app.graphicsDevice.renderVersion));
+  for (const app of pair) app.graphicsDevice.renderVersion = renderVersion;
   const worlds = pair.map(createWorld);
   for (const world of worlds) customise?.(world);
   const culling = await cullScene(pair[1], options);

@@ -60,7 +60,7 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
     const lists = await make(gpu.createNeighborFinder, {
       kind,
       queryKind: 'sphere',
-      maxObjects: count,
+      maxObjects: 2100,
       maxNeighbors: 1e5,
       tuning,
     });
