@@ -37,7 +37,7 @@ function withChromesDriver() {
 }
 
 function inNode(args, env = {}) {
-  const options = { cwd: FOLDER, timeout: 900_000, env: { ...process.env, ...env } };
+  const options = { cwd: FOLDER, timeout: 1_800_000, env: { ...process.env, ...env } };
   return new Promise((resolve) => {
     execFile(process.execPath, [...args, BUNDLE, 'check'], options, (error, stdout, stderr) =>
       resolve(error ? stdout + stderr.slice(-2000) : stdout),
