@@ -1,5 +1,6 @@
 // Two JS searches for a mesh's elements whose boxes overlap and that share no vertex.
 import type { Elements } from 'webgpu-broadphase/cpu';
+import { nestedBoxes } from './box-intersect.js';
 import './node-globals.js';
 
 const { default: boxIntersect } = await import('box-intersect');
@@ -34,9 +35,7 @@ function meet(a?: number[], b?: number[]): boolean {
 
 /** Converts the boxes first, so that only the search is timed. */
 export function boxIntersectElements(a: Boxed, b: Boxed): () => Uint32Array {
-  const [red, blue] = [a, b].map(({ boxes }) =>
-    Array.from({ length: boxes.length / 6 }, (_, id) => Array.from(boxes.subarray(6 * id, 6 * id + 6))),
-  );
+  const [red, blue] = [a, b].map(({ boxes }) => nestedBoxes(boxes));
   return () => {
     const { add, pairs } = collector(a, b);
     if (a === b) boxIntersect(red, add);

@@ -12,6 +12,7 @@ import { ALL_KINDS, MIXING_KINDS, sceneCamera, sceneVolumes, worldSide } from '.
 import { CLOSEST, CUBICS, eigenError, MEETINGS, SYMMETRIC, THREE_PLANES, UNITS } from '../helpers/geometry-cases.js';
 import { device, ownKernel, submit, upload } from '../helpers/gpu.js';
 import { expectClose } from '../helpers/shapes.js';
+import { KIND_PAIRS } from './kind-pairs.js';
 
 /**
  * Runs `body` once for each row of numbers, which it reads with f(k), v2(k), v3(k) and v4(k), and returns
@@ -71,17 +72,7 @@ test.each(ALL_KINDS)('load, store, state and empty of %s', async (kind) => {
   expect(await evaluate(body, rows, 3 + floats)).toEqual(expected);
 });
 
-test.each([
-  ['sphere', 'sphere'],
-  ['sphere', 'aabb'],
-  ['sphere', 'obb'],
-  ['aabb', 'aabb'],
-  ['aabb', 'obb'],
-  ['obb', 'obb'],
-  ...MIXING_KINDS.map((kind) => ['point', kind]),
-  ...MIXING_KINDS.slice(1).map((kind) => [kind, 'triangle']),
-  ['dop26', 'dop26'],
-])('the overlap of %s and %s, on shapes that barely touch', async (kindA, kindB) => {
+test.each(KIND_PAIRS)('the overlap of %s and %s, on shapes that barely touch', async (kindA, kindB) => {
   const [first, second] = awkwardNeighbours(random, [kindA, kindB], 3000, WORLD).map(rowsOf);
   const pairs = first
     .map((a, k) => [a, second[k]])

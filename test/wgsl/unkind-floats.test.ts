@@ -9,6 +9,7 @@ import { awkwardPoints, awkwardRays } from '../../verify/awkward-queries.js';
 import { checkTransform, holder, holdsImage } from '../../verify/contain.js';
 import { createRandom } from '../../verify/random.js';
 import { ALL_KINDS, MIXING_KINDS, obbAs } from '../../verify/scenes.js';
+import { KIND_PAIRS } from './kind-pairs.js';
 import { awkwardVolume, EXTREMES, extremeMatrix, extremeVolume, isSolid, lastToPass } from './unkind-floats/inputs.js';
 import { DEVICES, kitOn } from './unkind-floats/kit.js';
 
@@ -92,17 +93,7 @@ describe('transforms', () => {
   });
 });
 
-describe.each([
-  ['sphere', 'sphere'],
-  ['sphere', 'aabb'],
-  ['sphere', 'obb'],
-  ['aabb', 'aabb'],
-  ['aabb', 'obb'],
-  ['obb', 'obb'],
-  ...MIXING_KINDS.map((kind) => ['point', kind]),
-  ...MIXING_KINDS.slice(1).map((kind) => [kind, 'triangle']),
-  ['dop26', 'dop26'],
-])('the overlap of %s and %s', (kindA, kindB) => {
+describe.each(KIND_PAIRS)('the overlap of %s and %s', (kindA, kindB) => {
   function checkOverlap(kit, a, b, margin) {
     const found = kit.overlaps(kindA, a, kindB, b, margin);
     checkPairs(new Uint32Array(found ? 2 : 0), one(kindA, a), { against: one(kindB, b), margin });
