@@ -5,10 +5,11 @@ import { DeviceLostError } from '../checks/errors.js';
 import { createInstanceCuller } from '../engines/instance-culler.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { createDrawCuller } from './draw-culler.js';
-import { deviceOf, hookInto } from './internals.js';
+import { deviceOf } from './internals/engine.js';
+import { hookInto } from './internals/hooks.js';
 import { createMirrors } from './mirrors.js';
 
-export interface Settings extends TuningOptions {
+interface Settings extends TuningOptions {
   maxDisplacement: number | undefined;
   /** Takes each draw's outcome: why it is whole, or null. */
   note(mesh: Mesh, reason: string | null): void;
@@ -54,7 +55,7 @@ export async function attach(scene: Scene, { tuning, maxDisplacement, note }: Se
   }
 
   for (const buffer of hooks.buffersInUse()) mirrors.claim(buffer);
-  // The engine may hold commands that write those buffers.
+  // The read-back follows this submit, since the engine may hold commands that write those buffers.
   hooks.submit();
   await reading;
 

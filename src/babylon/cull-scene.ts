@@ -5,9 +5,10 @@ import { type Bypass, createBypasses } from '../engines/bypasses.js';
 import { cullNothing, startHandle } from '../engines/handle.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { attach } from './attachment.js';
-import { misfitOf } from './internals.js';
+import { deviceOf } from './internals/engine.js';
+import { misfitOf } from './internals/release.js';
 
-export interface CullSceneOptions extends TuningOptions {
+export interface SceneCullingOptions extends TuningOptions {
   /**
    * The farthest that any material plugin moves a vertex, in the units of the space where it does so. Without it, a mesh
    * whose plugin moves vertices is drawn whole.
@@ -26,17 +27,15 @@ export interface SceneCulling {
  * From now on each camera, shadow map and render target of the scene draws only the thin instances that it can see. The
  * picture stays the same, and changes to the scene need no further call. The engine must be a `WebGPUEngine`.
  */
-export async function cullScene(scene: Scene, options: CullSceneOptions = {}): Promise<SceneCulling> {
+export async function cullScene(scene: Scene, options: SceneCullingOptions = {}): Promise<SceneCulling> {
   checkScene(scene);
   const { tuning, maxDisplacement } = options;
   checkDistance('maxDisplacement', maxDisplacement);
   const misfit = misfitOf(scene);
-  if (misfit)
-    return startHandle(
-      scene,
-      'scene',
-      cullNothing(misfit, () => instancedMeshesOf(scene)),
-    );
+  if (misfit) {
+    const adapter = cullNothing(misfit, () => instancedMeshesOf(scene));
+    return startHandle(scene, 'scene', adapter);
+  }
 
   const engine = scene.getEngine();
   const bypasses = createBypasses<Mesh>('cullScene', ({ name }) => name);
@@ -68,6 +67,7 @@ function checkScene(scene: Scene): void {
     throw new Error(
       'cullScene needs compute shaders, which WebGL lacks. Create the scene on a WebGPUEngine, or call cullScene only if engine.isWebGPU.',
     );
+  if (!deviceOf(scene)) throw new Error('The engine has no device yet; await engine.initAsync() first.');
 }
 
 function instancedMeshesOf(scene: Scene): Mesh[] {

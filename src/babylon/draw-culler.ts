@@ -3,12 +3,13 @@ import { createExtent } from '../engines/extent.js';
 import type { Batch, InstanceCuller } from '../engines/instance-culler.js';
 import type { ByMatrices, Call, Column, CulledCall, Items, Job } from '../engines/job.js';
 import { isSameView, viewOf } from '../engines/view.js';
-import { areAffine, boxAround } from './contents.js';
-import type { Draw, Inputs, Outcome, Positions, Stream } from './internals.js';
+import type { Draw } from './internals/describe-draw.js';
+import type { Outcome } from './internals/hooks.js';
+import type { Inputs, Positions, Stream } from './internals/inputs.js';
+import { areAffine } from './matrices.js';
 import type { Mirror, Mirrors } from './mirrors.js';
-
-const NOT_AFFINE =
-  'one of its instance matrices is a projection. Give each a last row of 0 0 0 1, and keep other data in an instanced attribute.';
+import { boxAround } from './position-box.js';
+import { REASONS } from './reasons.js';
 
 /** A draw's inputs, as they are copied on the CPU. */
 interface Sources {
@@ -58,7 +59,7 @@ export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors) {
     const sources = known.get(draw.inputs) ?? findSources(draw);
     if (!sources) return null;
     const { count, padding, vertexCount, firstVertex } = draw;
-    if (!areAffine(sources.matrices, count)) return NOT_AFFINE;
+    if (!areAffine(sources.matrices, count)) return REASONS.notAffine;
     const { floats: matrices, version } = sources.matrices;
     const box = boxAround(sources.positions, sources.vertices);
     const view = viewOf(draw.placement);

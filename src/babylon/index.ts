@@ -1,2 +1,3 @@
-export { cullScene, type CullSceneOptions, type SceneCulling } from './cull-scene.js';
+// For Babylon.js on WebGPU.
+export { cullScene, type SceneCulling, type SceneCullingOptions } from './cull-scene.js';
 export type { Bypass } from '../engines/bypasses.js';

@@ -1,18 +1,19 @@
 // Reads buffers that can be bound as storage but not copied, as the engine's vertex buffers are.
+import { COPY_DST, COPY_SRC, MAP_READ, STORAGE } from '../gpu/device.js';
 
-const GROUP = 64;
-const MOST_GROUPS = 1024;
+const GROUP_SIZE = 64;
+const MAX_GROUPS = 1024;
 const COPY = `
 @group(0) @binding(0) var<storage> source: array<u32>;
 @group(0) @binding(1) var<storage, read_write> copy: array<u32>;
 
-@compute @workgroup_size(${GROUP})
+@compute @workgroup_size(${GROUP_SIZE})
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  for (var k = thread.x; k < arrayLength(&source); k += ${GROUP} * groups.x) { copy[k] = source[k]; }
+  for (var k = thread.x; k < arrayLength(&source); k += ${GROUP_SIZE} * groups.x) { copy[k] = source[k]; }
 }`;
 
 export function canReadBack(device: GPUDevice, { size, usage }: GPUBuffer): boolean {
-  return (usage & GPUBufferUsage.STORAGE) !== 0 && size > 0 && size <= device.limits.maxStorageBufferBindingSize;
+  return (usage & STORAGE) !== 0 && size > 0 && size <= device.limits.maxStorageBufferBindingSize;
 }
 
 /** The function gives what each buffer holds when it is called, in one submit. It rejects if the device is lost. */
@@ -23,7 +24,6 @@ export async function createReadBack(device: GPUDevice) {
   const layout = pipeline.getBindGroupLayout(0);
 
   return async function readBack(buffers: GPUBuffer[]): Promise<ArrayBuffer[]> {
-    const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
     const largest = buffers.reduce((most, { size }) => Math.max(most, size), 0);
     const copy = device.createBuffer({ label, size: largest, usage: STORAGE | COPY_SRC });
     const encoder = device.createCommandEncoder({ label });
@@ -32,7 +32,7 @@ export async function createReadBack(device: GPUDevice) {
       const pass = encoder.beginComputePass({ label });
       pass.setPipeline(pipeline);
       pass.setBindGroup(0, device.createBindGroup({ layout, entries }));
-      pass.dispatchWorkgroups(Math.min(Math.ceil(source.size / 4 / GROUP), MOST_GROUPS));
+      pass.dispatchWorkgroups(Math.min(Math.ceil(source.size / 4 / GROUP_SIZE), MAX_GROUPS));
       pass.end();
       const result = device.createBuffer({ label, size: source.size, usage: MAP_READ | COPY_DST });
       encoder.copyBufferToBuffer(copy, 0, result, 0, source.size);

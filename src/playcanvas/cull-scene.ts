@@ -3,7 +3,9 @@ import { checkDistance, describe } from '../checks/values.js';
 import { type Bypass, createBypasses } from '../engines/bypasses.js';
 import { cullNothing, startHandle } from '../engines/handle.js';
 import { cullDraws } from './draw-culler.js';
-import { instancedMeshesOf, misfitOf } from './insides.js';
+import { instancedMeshesOf } from './internals/engine.js';
+import { frameOf } from './internals/hooks.js';
+import { misfitOf } from './internals/release.js';
 
 export interface SceneCullingOptions {
   /** The farthest that any material's chunks move a vertex: in the mesh's units, the entity's or the world's. */
@@ -25,16 +27,15 @@ export async function cullScene(app: AppBase, { maxDisplacement }: SceneCullingO
   checkApp(app);
   checkDistance('maxDisplacement', maxDisplacement);
   const misfit = misfitOf(app);
-  if (misfit)
-    return startHandle(
-      app,
-      'app',
-      cullNothing(misfit, () => instancedMeshesOf(app)),
-    );
+  if (misfit) {
+    const adapter = cullNothing(misfit, () => instancedMeshesOf(app));
+    return startHandle(app, 'app', adapter);
+  }
 
   const bypasses = createBypasses<MeshInstance>('cullScene', ({ node }) => node?.name ?? '');
+  const note = (object: MeshInstance, reason: string | null) => bypasses.note(object, frameOf(app), reason);
   return startHandle(app, 'app', {
-    attach: () => cullDraws(app, maxDisplacement, bypasses.note),
+    attach: () => cullDraws(app, maxDisplacement, note),
     listen({ onLost, onRestored, dispose }) {
       const listeners = [
         app.on('destroy', dispose),

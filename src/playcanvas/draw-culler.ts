@@ -3,19 +3,14 @@ import type { AppBase, MeshInstance, VertexBuffer } from 'playcanvas';
 import type { Box } from '../engines/box.js';
 import { createExtent } from '../engines/extent.js';
 import { type Batch, createInstanceCuller } from '../engines/instance-culler.js';
-import type { ByMatrices, CulledCall, Job } from '../engines/job.js';
+import type { ByMatrices, Job } from '../engines/job.js';
 import { isSameView, type View, viewOf } from '../engines/view.js';
-import { type DrawWatcher, destroyAfterSubmit, gpuDeviceOf, type InstancedDraw, watchDraws } from './insides.js';
+import type { Draw } from './internals/describe-draw.js';
+import { destroyAfterSubmit, gpuDeviceOf } from './internals/engine.js';
+import { hookInto, type Outcome } from './internals/hooks.js';
 import { type Matrices, matricesIn } from './matrices.js';
+import { REASONS } from './reasons.js';
 import { type Mirror, trackUploads } from './uploads.js';
-
-const MOVES = 'a chunk of its material moves vertices. Pass maxDisplacement, the farthest that any vertex moves.';
-const UNKNOWN_MATRICES =
-  'its instance buffer is a storage buffer, which the GPU may write, or was never uploaded. Fill a plain VertexBuffer, or cull it with the passes.';
-const UNKNOWN_POSITIONS =
-  'its positions are in a storage buffer, which the GPU may write, or were never uploaded. Use a Mesh without storageVertex, or cull it with the passes.';
-const TOO_MANY = 'its instancingCount is more than its instance buffer holds. Lower the count.';
-const PROJECTIVE = 'the last row of one of its instance matrices is not 0, 0, 0, 1. Use affine matrices.';
 
 type MatrixJob = Job & { places: ByMatrices };
 
@@ -30,7 +25,7 @@ interface Tracked {
 export async function cullDraws(
   app: AppBase,
   maxDisplacement: number | undefined,
-  note: DrawWatcher['note'],
+  note: (object: MeshInstance, reason: string | null) => void,
 ): Promise<() => void> {
   const tracked = new WeakMap<MeshInstance, Tracked>();
   let batch: Batch | undefined;
@@ -51,7 +46,7 @@ export async function cullDraws(
     throw error;
   });
 
-  function track({ object, matrixOffset, stride }: InstancedDraw, mirror: Mirror): Tracked {
+  function track({ object, matrixOffset, stride }: Draw, mirror: Mirror): Tracked {
     const known = tracked.get(object);
     if (known?.matrices.mirror === mirror && known.matrices.offset === matrixOffset) return known;
     const fresh = { matrices: matricesIn(mirror, matrixOffset, stride), isOutOfView: createExtent() };
@@ -60,7 +55,7 @@ export async function cullDraws(
   }
 
   /** A prepass and the pass that follows it share one job. */
-  function jobFor(draw: InstancedDraw, mesh: Tracked, open: Batch, box: Box, view: View | null, padding: number): Job {
+  function jobFor(draw: Draw, mesh: Tracked, open: Batch, box: Box, view: View | null, padding: number): Job {
     const { count, vertices } = draw;
     const last = mesh.last?.batch === open ? mesh.last.job : undefined;
     if (last?.count === count && last.places.box === box && last.padding === padding && isSameView(last.view, view))
@@ -71,26 +66,27 @@ export async function cullDraws(
     return job;
   }
 
-  function cull(draw: InstancedDraw): CulledCall | null | string {
+  function cull(draw: Draw): Outcome | string {
     const { instances, vertices, count, stride, model } = draw;
-    if (!(count > 0)) return null;
+    if (!(count > 0)) return { skip: true };
     const padding = draw.movesVertices ? maxDisplacement : 0;
-    if (padding === undefined) return MOVES;
+    if (padding === undefined) return REASONS.displaced;
     const mirror = uploads.mirrorOf(instances);
-    if (!mirror) return UNKNOWN_MATRICES;
+    if (!mirror) return REASONS.unknownMatrices;
     const box = uploads.boxOf(vertices);
-    if (!box) return UNKNOWN_POSITIONS;
-    if ((count - 1) * stride + draw.matrixOffset + 64 > mirror.floats.byteLength) return TOO_MANY;
+    if (!box) return REASONS.unknownPositions;
+    if ((count - 1) * stride + draw.matrixOffset + 64 > mirror.floats.byteLength) return REASONS.tooMany;
     const mesh = track(draw, mirror);
     const { floats, columns, areAffine } = mesh.matrices;
-    if (!areAffine(count)) return PROJECTIVE;
+    if (!areAffine(count)) return REASONS.notAffine;
 
     drawnBuffers.add(instances).add(vertices);
     const reach = Math.abs(model[12]) + Math.abs(model[13]) + Math.abs(model[14]);
     // The world stands in for view space, so a chunk may also move vertices there.
     const view = viewOf({ projection: draw.viewProjection, toView: model, reach, viewPadding: padding });
     const known = { matrices: floats, stride: stride / 4, version: mirror.version, count, box, padding };
-    if (view && !changesLate.has(instances) && !changesLate.has(vertices) && mesh.isOutOfView(known, view)) return null;
+    if (view && !changesLate.has(instances) && !changesLate.has(vertices) && mesh.isOutOfView(known, view))
+      return { skip: true };
 
     batch ??= culler.open();
     const { vertexCount, firstVertex, baseVertex } = draw;
@@ -112,7 +108,14 @@ export async function cullDraws(
     full?.submit();
   }
 
-  const stopWatching = watchDraws(app, { cull, note, beforeSubmit });
+  const stopWatching = hookInto(app, {
+    draw(object, draw) {
+      const outcome = typeof draw === 'string' ? draw : cull(draw);
+      note(object, typeof outcome === 'string' ? outcome : null);
+      return typeof outcome === 'string' ? null : outcome;
+    },
+    beforeSubmit,
+  });
   return () => {
     stopWatching();
     uploads.stop();

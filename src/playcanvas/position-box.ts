@@ -1,6 +1,6 @@
 // Bounds a mesh by its vertices. Its own `aabb` may be out of date, or set by hand to hold all of its instances.
 import { type Box, boxOf, emptyRange } from '../engines/box.js';
-import type { PositionLayout } from './insides.js';
+import type { PositionLayout } from './internals/vertex-formats.js';
 
 interface NumberType {
   bytes: number;

@@ -3,16 +3,11 @@
 import type { AppBase, VertexBuffer } from 'playcanvas';
 import type { Box } from '../engines/box.js';
 import { STORAGE, watchingErrors } from '../gpu/device.js';
-import {
-  gpuBufferOf,
-  gpuDeviceOf,
-  mayHoldMatrices,
-  positionLayoutOf,
-  vertexBuffersOf,
-  watchUploads,
-} from './insides.js';
+import { gpuDeviceOf } from './internals/engine.js';
+import { gpuBufferOf, vertexBuffersOf, watchUploads } from './internals/uploads.js';
+import { mayHoldMatrices, positionLayoutOf } from './internals/vertex-formats.js';
 import { positionBox } from './position-box.js';
-import { readVertexBuffers } from './read-vertex-buffers.js';
+import { readVertexBuffers } from './read-back.js';
 
 export interface Mirror {
   floats: Float32Array;

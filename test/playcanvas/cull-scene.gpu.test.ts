@@ -1,7 +1,7 @@
 // Starting, stopping and refusing.
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/playcanvas';
-import { misfitOf } from '../../src/playcanvas/insides.js';
+import { misfitOf } from '../../src/playcanvas/internals/release.js';
 import { apps, COUNT, createApp, twins, wall, watchWarnings } from './twins.js';
 
 const move = ({ camera }) => camera.translate(1, 0, 0);

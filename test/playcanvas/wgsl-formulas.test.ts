@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createFormulas } from '../../src/playcanvas/formulas.js';
+import { createFormulas } from '../../src/playcanvas/wgsl-formulas.js';
 
 const positionOf = (statements, others = '') =>
   createFormulas(`${others}
