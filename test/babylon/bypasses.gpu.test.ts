@@ -42,6 +42,17 @@ const shaderMaterial = (statements) => (mesh, scene) => {
   mesh.material = new ShaderMaterial('own', scene, { vertexSource, fragmentSource }, options);
 };
 
+function useGlsl(mesh, scene) {
+  const vertexSource = `
+    attribute vec3 position;
+    ${[0, 1, 2, 3].map((k) => `attribute vec4 world${k};`).join('\n')}
+    uniform mat4 viewProjection;
+    void main() { gl_Position = viewProjection * mat4(world0, world1, world2, world3) * vec4(position, 1.0); }`;
+  const fragmentSource = 'void main() { gl_FragColor = vec4(1.0); }';
+  const options = { attributes: ['position'], uniforms: ['viewProjection'] };
+  mesh.material = new ShaderMaterial('glsl', scene, { vertexSource, fragmentSource }, options);
+}
+
 /** Moves every instance in each frame, among the engine's own commands. */
 function moveOnGpu(scene, bind) {
   const computeSource = `
@@ -82,6 +93,7 @@ const CASES = {
     /^its shader does not place/,
     shaderMaterial('vertexOutputs.position = scene.viewProjection * finalWorld * vec4f(1.5 * input.position, 1);'),
   ],
+  'a material in GLSL': [/^its shader is written in GLSL/, useGlsl],
   skinning: [/^a skeleton/, skin],
   'baked animation': [
     /^a baked animation/,

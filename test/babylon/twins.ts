@@ -1,7 +1,12 @@
 // Two equal scenes on one real engine, one of them culled, and what their frames draw.
+import glslangScript from '@babylonjs/core/assets/glslang/glslang.js?url';
+import glslangWasm from '@babylonjs/core/assets/glslang/glslang.wasm?url';
+import twgslScript from '@babylonjs/core/assets/twgsl/twgsl.js?url';
+import twgslWasm from '@babylonjs/core/assets/twgsl/twgsl.wasm?url';
 import { FreeCamera } from '@babylonjs/core/Cameras/freeCamera.js';
 import { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import { HemisphericLight } from '@babylonjs/core/Lights/hemisphericLight.js';
+import { Effect } from '@babylonjs/core/Materials/effect.js';
 import { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
 import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
 import { Matrix, Quaternion, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
@@ -20,11 +25,17 @@ export const COUNT = 300;
 export const BOX = 36;
 
 Logger.LogLevels = Logger.ErrorLogLevel;
+// Otherwise a scene takes its shaders with it, and the next test compiles them again.
+Effect.PersistentMode = true;
 
 export async function createEngine(options = {}) {
   const canvas = Object.assign(document.createElement('canvas'), { width: SIZE, height: SIZE });
   const engine = new WebGPUEngine(canvas, { antialias: false, ...options });
-  await engine.initAsync();
+  // By default the compilers for GLSL would come from a CDN.
+  await engine.initAsync(
+    { jsPath: glslangScript, wasmPath: glslangWasm },
+    { jsPath: twgslScript, wasmPath: twgslWasm },
+  );
   engine.setSize(SIZE, SIZE);
   return engine;
 }
