@@ -2,7 +2,7 @@ import type { AppBase, MeshInstance } from 'playcanvas';
 import { checkDistance, describe } from '../checks/values.js';
 import { type Bypass, createBypasses } from '../engines/bypasses.js';
 import { cullNothing, startHandle } from '../engines/handle.js';
-import { cullDraws } from './draw-culler.js';
+import { attach } from './attachment.js';
 import { instancedMeshesOf } from './internals/engine.js';
 import { frameOf } from './internals/hooks.js';
 import { misfitOf } from './internals/release.js';
@@ -28,14 +28,14 @@ export async function cullScene(app: AppBase, { maxDisplacement }: SceneCullingO
   checkDistance('maxDisplacement', maxDisplacement);
   const misfit = misfitOf(app);
   if (misfit) {
-    const adapter = cullNothing(misfit, () => instancedMeshesOf(app));
+    const adapter = cullNothing(misfit, () => shownMeshesOf(app));
     return startHandle(app, 'app', adapter);
   }
 
   const bypasses = createBypasses<MeshInstance>('cullScene', ({ node }) => node?.name ?? '');
   const note = (object: MeshInstance, reason: string | null) => bypasses.note(object, frameOf(app), reason);
   return startHandle(app, 'app', {
-    attach: () => cullDraws(app, maxDisplacement, note),
+    attach: () => attach(app, { maxDisplacement, note }),
     listen({ onLost, onRestored, dispose }) {
       const listeners = [
         app.on('destroy', dispose),
@@ -47,7 +47,7 @@ export async function cullScene(app: AppBase, { maxDisplacement }: SceneCullingO
       };
     },
     bypassed() {
-      const inScene = instancedMeshesOf(app);
+      const inScene = shownMeshesOf(app);
       return bypasses.list((object) => inScene.has(object));
     },
   });
@@ -61,4 +61,10 @@ function checkApp(app: AppBase): void {
       "This app does not run on WebGPU, and WebGL has no compute shaders. Give it a device from createGraphicsDevice(canvas, { deviceTypes: ['webgpu'] }), in a browser with WebGPU.",
     );
   }
+}
+
+/** The instanced meshes that are neither hidden nor empty. */
+function shownMeshesOf(app: AppBase): Set<MeshInstance> {
+  const hasDraws = (object: MeshInstance) => object.instancingCount > 0 || Boolean(object.drawCommands);
+  return new Set(instancedMeshesOf(app).filter((object) => object.visible && hasDraws(object)));
 }

@@ -1,6 +1,6 @@
 // The matrices in a mirror of an instance buffer, as the shared culling takes them.
 import type { Items } from '../engines/job.js';
-import type { Mirror } from './uploads.js';
+import type { Mirror } from './mirrors.js';
 
 export type Matrices = ReturnType<typeof matricesIn>;
 
@@ -29,7 +29,8 @@ export function matricesIn(mirror: Mirror, offset: number, stride: number) {
     columns: [{ items: { contents: mirror.floats, offset: 0, stride, version }, withId: false }],
 
     areAffine(count: number): boolean {
-      if (checkedVersion !== mirror.version) [checkedVersion, affineCount] = [mirror.version, 0];
+      if (checkedVersion !== mirror.version) affineCount = 0;
+      checkedVersion = mirror.version;
       while (affineCount < count && isAffine((affineCount * stride) / 4)) affineCount++;
       return affineCount >= count;
     },

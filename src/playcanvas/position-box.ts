@@ -1,6 +1,8 @@
 // Bounds a mesh by its vertices. Its own `aabb` may be out of date, or set by hand to hold all of its instances.
+import type { VertexBuffer } from 'playcanvas';
 import { type Box, boxOf, emptyRange } from '../engines/box.js';
-import type { PositionLayout } from './internals/vertex-formats.js';
+import { type PositionLayout, positionLayoutOf } from './internals/vertex-formats.js';
+import type { Mirror } from './mirrors.js';
 
 interface NumberType {
   bytes: number;
@@ -26,11 +28,23 @@ function fromHalf(bits: number): number {
   return sign * (exponent === 0 ? fraction * 2 ** -24 : (1024 + fraction) * 2 ** (exponent - 25));
 }
 
-export function positionBox(contents: Uint8Array, layout: PositionLayout): Box {
+const boxes = /* @__PURE__ */ new WeakMap<Mirror, { version: number; box: Box }>();
+
+/** The same array while the buffer is unchanged. Null if it has no positions. */
+export function boxAround(buffer: VertexBuffer, mirror: Mirror): Box | null {
+  const known = boxes.get(mirror);
+  if (known?.version === mirror.version) return known.box;
+  const layout = positionLayoutOf(buffer);
+  if (!layout) return null;
+  const box = measure(new DataView(mirror.floats.buffer), layout);
+  boxes.set(mirror, { version: mirror.version, box });
+  return box;
+}
+
+function measure(data: DataView, layout: PositionLayout): Box {
   const { type, isNormalized, components, offset, stride, count } = layout;
   const { bytes, read, one } = TYPES[type];
-  const data = new DataView(contents.buffer, contents.byteOffset, contents.byteLength);
-  const end = Math.min(offset + count * stride, contents.length - components * bytes + 1);
+  const end = Math.min(offset + count * stride, data.byteLength - components * bytes + 1);
   const range = emptyRange();
   for (let at = offset; at < end; at += stride) {
     for (let k = 0; k < 3; k++) {

@@ -12,6 +12,8 @@ export const REASONS = {
   noBuffer: 'it has no instance buffer or no vertex buffer. Pass setInstancing() a buffer of matrices.',
   noMatrix:
     'its instances are not placed by a matrix in their buffer. Interleave four float32 vec4 columns in a row, and multiply matrix_model by them in getModelMatrix().',
+  noPositions: 'its mesh has no positions. Give it some with setPositions().',
+  tooLarge: "one of its buffers is empty or larger than the device's maxStorageBufferBindingSize. Split the mesh.",
   notAffine: 'the last row of one of its instance matrices is not 0, 0, 0, 1. Use affine matrices.',
   tooMany: 'its instancingCount is more than its instance buffer holds. Lower the count.',
   unknownMatrices:

@@ -13,13 +13,6 @@ const projecting = (statements) => ({
     }`,
 });
 
-/** Nearly every case has a shader of its own, and unlit ones compile sooner. */
-const unlitTwins = (customise, options) =>
-  twins((world) => {
-    Object.assign(world.object.material, { useLighting: false, emissive: pc.Color.RED }).update();
-    customise?.(world);
-  }, options);
-
 function useShaderMaterial({ object }) {
   object.material = new pc.ShaderMaterial({
     uniqueName: 'grid',
@@ -144,7 +137,7 @@ test.each([
   ['XR', /XR/, lookThroughHeadset],
 ])('with %s a mesh is drawn whole, listed, and warned of once', async (_, cause, customise) => {
   const warnings = watchWarnings();
-  const { step, culling, worlds } = await unlitTwins(customise);
+  const { step, culling, worlds } = await twins(customise);
   const { plain, culled } = await step();
   expect(culled.draws).toEqual(plain.draws);
   await step(undefined, { isUnseen: true });
@@ -157,7 +150,7 @@ test.each([
 
 test('the list is the current state, and other meshes are culled meanwhile', async () => {
   watchWarnings();
-  const { step, culledStep, culling } = await unlitTwins((world) => world.addMesh('other', world.buffer(wall(1))));
+  const { step, culledStep, culling } = await twins((world) => world.addMesh('other', world.buffer(wall(1))));
   const names = () => culling.bypassed.map(({ object }) => object.node.name);
   await culledStep();
   const { culled } = await step(({ chunks }) => chunks(SWAY));
@@ -172,7 +165,7 @@ test('the list is the current state, and other meshes are culled meanwhile', asy
 
 test("a chunk that replaces the engine's own for all materials is seen", async () => {
   watchWarnings();
-  const { step, culling } = await unlitTwins(({ device, object }) => {
+  const { step, culling } = await twins(({ device, object }) => {
     const chunks = pc.ShaderChunks.get(device, 'wgsl');
     chunks.set('litUserMainStartVS', 'vertex_position.y += 3.0;');
     onTestFinished(() => chunks.set('litUserMainStartVS', ''));
@@ -191,7 +184,7 @@ test.each([
     1,
   ],
 ])('maxDisplacement covers vertices that move %s', async (_, moving, scale, maxDisplacement) => {
-  const { culledStep } = await unlitTwins(
+  const { culledStep } = await twins(
     ({ chunks, parent, camera }) => {
       chunks(moving);
       parent.setLocalScale(scale, scale, scale);
@@ -205,7 +198,7 @@ test.each([
 
 test('maxDisplacement does not cover work on the screen, and costs plain materials nothing', async () => {
   watchWarnings();
-  const { step, culledStep, culling } = await unlitTwins(undefined, { maxDisplacement: 50 });
+  const { step, culledStep, culling } = await twins(undefined, { maxDisplacement: 50 });
   await culledStep();
   await step(({ chunks }) => chunks({ litUserMainEndVS: 'output.position.w *= 3.0;' }));
   expect(culling.bypassed[0].reason).toMatch(/on the screen/);

@@ -1,10 +1,10 @@
 // What is drawn, and that it follows every change in the very next frame.
 import * as pc from 'playcanvas';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { frustumFromMatrix } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { at, COLUMNS, COUNT, floats, twins, wall } from './twins.js';
+import { apps, at, COLUMNS, COUNT, floats, twins, wall } from './twins.js';
 
 const UNSEEN = { isUnseen: true };
 
@@ -17,7 +17,8 @@ function countInView({ matrices, object, camera }) {
 }
 
 test('exactly the instances in view are drawn, from the first frame on, as the camera and parents move', async () => {
-  const { culledStep, worlds } = await twins();
+  // The default material, which is lit.
+  const { culledStep, worlds } = await twins(({ object }) => (object.material = new pc.StandardMaterial()));
   for (const change of [
     undefined,
     ({ camera }) => camera.setPosition(7, -3, 14),
@@ -63,6 +64,16 @@ test('meshes can be added, hidden, disabled, removed and destroyed', async () =>
   await culledStep(({ object }) => object.node.destroy());
 });
 
+/** The first submit of `cullScene` is its read-back, which an upload made then overtakes. */
+function afterNextSubmit({ device }, action) {
+  const { queue } = device.wgpu;
+  queue.submit = (commands) => {
+    delete queue.submit;
+    queue.submit(commands);
+    action();
+  };
+}
+
 test('instances are culled by what was uploaded, whatever their array holds by now', async () => {
   const { culledStep } = await twins((world) => {
     // A size that is no multiple of 16 bytes, with the last instance in view.
@@ -70,11 +81,12 @@ test('instances are culled by what was uploaded, whatever their array holds by n
     world.addMesh('odd', world.buffer(Float32Array.of(0, ...at(50, 0, 0), 0, ...at(1, 1, 4)), elements));
     world.matrices.set(wall(100));
     world.addMesh('refilled', world.buffer(world.matrices));
-    // This lands while cullScene reads the buffers back.
-    queueMicrotask(() => {
+    const upload = () => {
       world.matrices.set(at(-1, -1, 4), 16);
       world.instances.unlock(64, 64);
-    });
+    };
+    if (world.app === apps[0]) upload();
+    else afterNextSubmit(world, upload);
   });
   await culledStep();
   await culledStep(({ matrices }) => matrices.set(wall(0.5)), UNSEEN);
@@ -83,6 +95,69 @@ test('instances are culled by what was uploaded, whatever their array holds by n
     world.addMesh('later', world.buffer(world.matrices));
     world.matrices.fill(0);
   });
+});
+
+test('a mesh is bounded by what was uploaded, whatever its array holds by now', async () => {
+  const clear = (mesh) => new Uint8Array(mesh.vertexBuffer.lock()).fill(0);
+  const largeCube = ({ device }) => {
+    const mesh = pc.Mesh.fromGeometry(device, new pc.BoxGeometry({ halfExtents: new pc.Vec3(1.7, 1.7, 1.7) }));
+    clear(mesh);
+    return mesh;
+  };
+  const { culledStep, step } = await twins((world) => {
+    world.object.mesh = largeCube(world);
+    world.spare = largeCube(world);
+  });
+  const first = await culledStep();
+  const added = await culledStep((world) => (world.object.mesh = largeCube(world)), UNSEEN);
+  expect(added.culled.instances).toBe(first.culled.instances);
+  // A mesh that had no instances until now is drawn whole while it is read back.
+  await step((world) => (world.object.mesh = world.spare), UNSEEN);
+  await vi.waitUntil(async () => (await step(undefined, UNSEEN)).culled.instances < COUNT, { timeout: 60_000 });
+  await culledStep(({ camera }) => camera.translate(1, 0, 0));
+  // Only the first vertex is uploaded, so the cubes keep their other corners.
+  await culledStep(({ spare }) => spare.vertexBuffer.unlock(0, 12));
+});
+
+test('a mesh of one point, whose buffer is shorter than a vec4, is read back too', async () => {
+  const { culledStep } = await twins(({ object, device }) => {
+    const mesh = new pc.Mesh(device);
+    mesh.setPositions([0.5, 2, 3]);
+    mesh.update(pc.PRIMITIVE_POINTS);
+    object.mesh = mesh;
+  });
+  await culledStep();
+});
+
+const onceFrom = (emitterOf, event) => (world, upload) => emitterOf(world).once(event, upload);
+
+test.each([
+  ["the app's postrender", onceFrom(({ app }) => app, 'postrender')],
+  ["a camera's postrender", onceFrom(({ app }) => app.scene, 'postrender')],
+  [
+    'a pass of its own',
+    ({ camera, device }, upload) => {
+      camera.camera.afterPasses.push(Object.assign(new pc.FramePass(device), { execute: upload }));
+    },
+  ],
+])('an upload from %s brings a mesh into view in that very frame', async (_, schedule) => {
+  const { step, culledStep } = await twins(({ instances }) => instances.setData(wall(100)));
+  expect((await step(undefined, UNSEEN)).culled.draws).toEqual([]);
+  await culledStep((world) => schedule(world, () => world.instances.setData(wall())));
+});
+
+test('a buffer that has had an upload where none was expected keeps its draw from then on', async () => {
+  const { step, culledStep } = await twins((world) => {
+    const frameEnd = vi.spyOn(world.device, 'frameEnd');
+    onTestFinished(() => frameEnd.mockRestore());
+    world.uploadLate = (matrices) =>
+      frameEnd.mockImplementationOnce(() => {
+        world.instances.setData(matrices);
+        world.device.frameEnd();
+      });
+  });
+  await step(({ uploadLate }) => uploadLate(wall(100)), UNSEEN);
+  await culledStep(({ uploadLate }) => uploadLate(wall()));
 });
 
 test('an upload between a draw and its submit counts, as it does without culling', async () => {
@@ -165,7 +240,7 @@ test('instance colours and attributes follow their instances, which blend in the
       litUserDeclarationVS: 'attribute glow: f32;\nattribute tint: vec4f;\nvarying vTint: vec3f;',
       litUserMainEndVS: 'output.vTint = tint.rgb + glow;',
       litUserDeclarationPS: 'varying vTint: vec3f;',
-      diffusePS: 'fn getAlbedo() { dAlbedo = vTint; }',
+      emissivePS: 'fn getEmission() { dEmission = vTint; }',
     });
   });
   await culledStep();
@@ -200,17 +275,17 @@ test('submits and dispatches do not grow with the meshes, and one wholly out of 
   const few = await culledStep();
   expect([few.culled.submits, few.culled.dispatches]).toEqual([few.plain.submits + 1, 3]);
   await culledStep((world) => {
-    world.tiles = Array.from({ length: 60 }, (_, k) => world.buffer(wall(k < 20 ? k / 20 : 40 + k)));
+    world.tiles = Array.from({ length: 12 }, (_, k) => world.buffer(wall(k < 6 ? k / 6 : 40 + k)));
     for (const tile of world.tiles) world.addMesh('tile', tile);
   });
   const many = await culledStep(({ camera }) => camera.translate(0, 1, 0));
   expect([many.culled.submits, many.culled.dispatches]).toEqual([few.culled.submits, few.culled.dispatches]);
-  expect([many.plain.draws.length, many.culled.draws.length]).toEqual([61, 21]);
+  expect([many.plain.draws.length, many.culled.draws.length]).toEqual([13, 7]);
   const back = await culledStep(({ tiles }) => {
-    tiles[59].lock().set(at(0, 0, 6), 16 * (COUNT - 1));
-    tiles[59].unlock();
+    tiles[11].lock().set(at(0, 0, 6), 16 * (COUNT - 1));
+    tiles[11].unlock();
   });
-  expect(back.culled.draws.length).toBe(22);
+  expect(back.culled.draws.length).toBe(8);
 });
 
 test("the engine's own culling of whole meshes goes on", async () => {

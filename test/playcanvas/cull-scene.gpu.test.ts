@@ -9,7 +9,7 @@ const move = ({ camera }) => camera.translate(1, 0, 0);
 test('dispose() leaves the app as it was and frees every buffer, and culling can start again', async () => {
   const [, app] = apps;
   const methods = () =>
-    [app.graphicsDevice, app.renderer, app.graphicsDevice.quadVertexBuffer.impl].map((part) =>
+    [app, app.graphicsDevice, app.renderer, app.graphicsDevice.quadVertexBuffer.impl].map((part) =>
       Object.keys(part).filter((key) => typeof part[key] === 'function'),
     );
   const before = methods();
@@ -20,7 +20,7 @@ test('dispose() leaves the app as it was and frees every buffer, and culling can
   await culledStep();
   culling.dispose();
   culling.dispose();
-  const ours = created.mock.results.map(({ value }) => value).filter(({ label }) => label.startsWith('instance'));
+  const ours = created.mock.results.map(({ value }) => value).filter(({ label }) => /culling|read-back/.test(label));
   expect(ours.length).toBeGreaterThan(4);
   expect(ours.filter((buffer) => !destroyed.mock.contexts.includes(buffer))).toEqual([]);
   expect(methods()).toEqual(before);

@@ -5,7 +5,7 @@ import { cullScene } from 'webgpu-broadphase/playcanvas';
 import { drawnBy } from '../../verify/drawn.js';
 
 export const SIZE = 64;
-export const SIDE = 20;
+const SIDE = 20;
 export const COUNT = SIDE * SIDE;
 export const COLUMNS = ['ATTR11', 'ATTR12', 'ATTR14', 'ATTR15'].map((semantic) => floats(semantic, 4));
 
@@ -13,7 +13,7 @@ export function floats(semantic, components) {
   return { semantic, components, type: pc.TYPE_FLOAT32 };
 }
 
-export const differing = (a, b) => a.filter((pixel, k) => pixel !== b[k]).length;
+const differing = (a, b) => a.filter((pixel, k) => pixel !== b[k]).length;
 export const at = (x, y, z) => new pc.Mat4().setTranslate(x, y, z).data;
 
 /** A wall of turned cubes, two units apart, of which the camera sees a few. */
@@ -41,12 +41,21 @@ export async function createApp(deviceType = 'webgpu') {
   const componentSystems = [pc.RenderComponentSystem, pc.CameraComponentSystem, pc.LightComponentSystem];
   app.init(Object.assign(new pc.AppOptions(), { graphicsDevice, componentSystems }));
   app.scene.ambientLight.set(0.2, 0.2, 0.2);
+  // Fog shades the unlit cubes by their depth, so that a missing one shows in front of another.
+  Object.assign(app.scene.fog, { type: pc.FOG_LINEAR, start: 0, end: 40 });
   app.scene.lighting.shadowAtlasResolution = 256;
   return app;
 }
 
 /** One pair for all tests, so that each shader compiles once. */
 export const apps = [await createApp(), await createApp()];
+
+/** A lit shader takes several times as long to compile, and each vertex format compiles it again. */
+function unlitMaterial() {
+  const material = Object.assign(new pc.StandardMaterial(), { useLighting: false, emissive: pc.Color.RED });
+  material.update();
+  return material;
+}
 
 function createWorld(app) {
   const device = app.graphicsDevice;
@@ -81,7 +90,7 @@ function createWorld(app) {
     },
     /** A mesh instance of cubes, on an entity of its own. */
     addMesh(name, buffer, options = undefined) {
-      const object = new pc.MeshInstance(pc.Mesh.fromGeometry(device, new pc.BoxGeometry()), new pc.StandardMaterial());
+      const object = new pc.MeshInstance(pc.Mesh.fromGeometry(device, new pc.BoxGeometry()), unlitMaterial());
       if (buffer) object.setInstancing(buffer);
       world.add(name, 'render', { meshInstances: [object], ...options }, world.parent);
       return object;

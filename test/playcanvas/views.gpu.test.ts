@@ -10,7 +10,6 @@ test('cameras with their own layers, viewports and targets each get their own in
     const layer = new pc.Layer({ name: 'extra' });
     world.app.scene.layers.push(layer);
     onTestFinished(() => world.app.scene.layers.remove(layer));
-    world.sun.light.layers = [pc.LAYERID_WORLD, layer.id];
     world.addMesh('extra', world.buffer(wall(1)), { layers: [layer.id] });
     world.targets.push(world.target({ origin: pc.RENDERTARGET_ORIGIN_BOTTOM }));
     expect(world.targets[1].flipY).toBe(true);
@@ -127,6 +126,23 @@ test('a CameraFrame with a prepass and jitter gives the same picture in every fr
     expect(countsOf(plain)).toHaveLength(2);
     expect(countsOf(culled)).toEqual([countsOf(culled)[0], countsOf(culled)[0]]);
   }
+});
+
+test('the picker finds a mesh that an upload brings into view before its submit', async () => {
+  const { culledStep, worlds } = await twins((world) => {
+    const instances = world.buffer(wall(100));
+    world.addMesh('late', instances).node.setPosition(0, 0, 3);
+    const picker = new pc.Picker(world.app, SIZE, SIZE);
+    onTestFinished(() => picker.destroy());
+    world.draw = async () => {
+      world.app.render();
+      picker.prepare(world.camera.camera, world.app.scene);
+      instances.setData(wall());
+      world.picked = (await picker.getSelectionAsync(SIZE / 2, SIZE / 2, 1, 1)).map(({ node }) => node.name);
+    };
+  });
+  await culledStep();
+  expect(worlds.map(({ picked }) => picked)).toEqual([['late'], ['late']]);
 });
 
 test('the picker, which draws between frames, is culled and picks the same', async () => {

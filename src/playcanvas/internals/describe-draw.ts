@@ -22,12 +22,15 @@ export interface Draw {
   vertexCount: number;
   firstVertex: number;
   baseVertex: number;
+  /** Whether no upload is to be expected between this draw and its submit. */
+  maySkip: boolean;
 }
 
 /** What holds for all the draws of one camera or shadow map. */
 export interface ViewState {
   viewProjection: Float32Array;
   isXr: boolean;
+  maySkip: boolean;
 }
 
 /** One call of the device's `draw`. */
@@ -66,5 +69,6 @@ export function describeDraw(app: AppBase, view: ViewState, call: DrawCall): Dra
     vertexCount: primitive.count,
     firstVertex: primitive.base,
     baseVertex: isIndexed ? (primitive.baseVertex ?? 0) : 0,
+    maySkip: view.maySkip,
   };
 }

@@ -1,5 +1,5 @@
 // The private fields and methods of PlayCanvas that culling uses. `release.ts` checks that an app has them.
-import type { AppBase, MeshInstance, VertexBuffer } from 'playcanvas';
+import type { AppBase, EventHandler, MeshInstance, VertexBuffer } from 'playcanvas';
 
 export interface Primitive {
   base: number;
@@ -43,6 +43,10 @@ interface Renderer {
   setMeshInstanceMatrices(object: MeshInstance, withNormals?: boolean): void;
 }
 
+interface Emitter {
+  _callbacks: Map<string, { scope: unknown }[]>;
+}
+
 export const deviceOf = (app: AppBase) => app.graphicsDevice as unknown as Device;
 export const rendererOf = (app: AppBase) => app.renderer as unknown as Renderer;
 
@@ -54,10 +58,12 @@ export function destroyAfterSubmit(app: AppBase, resource: { destroy(): void }):
   deviceOf(app).deferDestroy(resource);
 }
 
-/** The instanced meshes that some layer holds, and that are neither hidden nor empty. */
-export function instancedMeshesOf(app: AppBase): Set<MeshInstance> {
+/** The mesh instances that use instancing, once for each layer that holds them. */
+export function instancedMeshesOf(app: AppBase): MeshInstance[] {
   const all = app.scene?.layers.layerList.flatMap((layer) => [...layer.meshInstances, ...layer.shadowCasters]) ?? [];
-  return new Set(all.filter((object) => object.visible && object.instancingData && hasDraws(object)));
+  return all.filter((object) => object.instancingData);
 }
 
-const hasDraws = (object: MeshInstance) => object.instancingCount > 0 || Boolean(object.drawCommands);
+export function listenersOf(source: EventHandler, name: string): { scope: unknown }[] {
+  return (source as unknown as Emitter)._callbacks.get(name) ?? [];
+}

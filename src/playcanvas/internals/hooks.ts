@@ -8,6 +8,7 @@ import type { CulledCall } from '../../engines/job.js';
 import { wrap } from '../../engines/wrap.js';
 import { type Draw, describeDraw, type ViewState } from './describe-draw.js';
 import { deviceOf, rendererOf } from './engine.js';
+import { hasLateCode } from './late-code.js';
 
 /** Draw from this buffer, which has one column; draw nothing; or draw as the engine would. */
 export type Outcome = CulledCall | { skip: true } | null;
@@ -15,6 +16,8 @@ export type Outcome = CulledCall | { skip: true } | null;
 export interface Listener {
   /** A string says why the draw cannot be culled. */
   draw(object: MeshInstance, draw: Draw | string): Outcome;
+  /** A frame's passes have been recorded. */
+  afterFrame(): void;
   /** All uploads that the recorded draws will see have been made. */
   beforeSubmit(): void;
 }
@@ -28,15 +31,28 @@ const NO_COMMANDS = { count: 0, impl: { storage: { impl: {} } }, getPrimitiveCou
 /** Tells the listener of each instanced draw and each submit, and draws as it says, until the result is called. */
 export function hookInto(app: AppBase, listener: Listener): () => void {
   const [device, renderer] = [deviceOf(app), rendererOf(app)];
-  const view: ViewState = { viewProjection: new Float32Array(16), isXr: false };
+  const view: ViewState = { viewProjection: new Float32Array(16), isXr: false, maySkip: false };
   /** The instanced mesh that the next draw is for. */
   let next: MeshInstance | null = null;
+  let isInFrame = false;
 
   const removers = [
+    wrap(app, 'renderComposition', (inner) => (composition) => {
+      isInFrame = true;
+      try {
+        inner.call(app, composition);
+      } finally {
+        isInFrame = false;
+      }
+      listener.afterFrame();
+    }),
+
     wrap(renderer, 'setupViewUniformBuffers', (inner) => (format, xrViews) => {
       inner.call(renderer, format, xrViews);
       view.viewProjection.set(renderer.viewProjId.value);
       view.isXr = Boolean(xrViews);
+      // Draws between frames, such as the picker's, wait for their submit while the app goes on.
+      view.maySkip = isInFrame && !hasLateCode(app);
     }),
 
     wrap(renderer, 'setMeshInstanceMatrices', (inner) => (object, withNormals) => {

@@ -19,6 +19,8 @@ export function misfitOf(app: AppBase, release: string = version): string | null
   const [device, renderer] = [deviceOf(app), rendererOf(app)];
   const fits =
     release.startsWith(`${KNOWN_RELEASE}.`) &&
+    '_callbacks' in app &&
+    typeof app.renderComposition === 'function' &&
     DEVICE_METHODS.every((name) => typeof device[name] === 'function') &&
     RENDERER_METHODS.every((name) => typeof renderer?.[name] === 'function') &&
     [device.wgpu, device.buffers, device.vertexBuffers, renderer.viewProjId, renderer.modelMatrixId].every(Boolean);
