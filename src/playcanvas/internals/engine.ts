@@ -19,7 +19,7 @@ export interface BufferImpl {
   unlock(owner: VertexBuffer, offset?: number, length?: number): void;
 }
 
-export interface Device {
+interface Device {
   wgpu: GPUDevice;
   shader: Shader;
   passEncoder: GPURenderPassEncoder;
@@ -32,7 +32,7 @@ export interface Device {
   submit(): void;
   bindVertexBuffer(slot: number, buffer: GPUBuffer, offset: number): void;
   clearVertexBuffer(): void;
-  createVertexBufferImpl(...parts: unknown[]): BufferImpl;
+  createVertexBufferImpl(...args: unknown[]): BufferImpl;
   deferDestroy(resource: { destroy(): void }): void;
 }
 
