@@ -1,10 +1,10 @@
 // For three.js's WebGPURenderer.
 
 // Culling.
-export { cullScene, type SceneCulling, type SceneCullingOptions } from './cull-scene.js';
-export { cullInstances, type InstanceCulling, type InstanceCullingOptions } from './cull-instances.js';
-export type { Level } from './levels.js';
-export type { ObjectOptions } from './settings.js';
+export { cullScene, type SceneCulling, type SceneCullingOptions } from './cull/cull-scene.js';
+export { cullInstances, type InstanceCulling, type InstanceCullingOptions } from './cull/cull-instances.js';
+export type { Level } from './cull/levels.js';
+export type { ObjectOptions } from './cull/settings.js';
 
 // The passes, with TSL.
 export { deviceOf } from './backend.js';
@@ -12,6 +12,11 @@ export { indirectOf, nodeOf, spanOf } from './bridge.js';
 export { type TreeNodes, treeNodes } from './tree-nodes.js';
 
 // Overlaps.
-export { type ExactOverlaps, findOverlappingMeshes, type OverlapOptions, type Overlaps } from './overlapping.js';
-export { collectParts, type Part, type PartOptions, type Parts } from './parts.js';
-export type { ClashTriangle } from './triangles.js';
+export {
+  type ExactOverlaps,
+  findOverlappingMeshes,
+  type OverlapOptions,
+  type Overlaps,
+} from './overlaps/overlapping.js';
+export { collectParts, type Part, type PartOptions, type Parts } from './overlaps/parts.js';
+export type { ClashTriangle } from './overlaps/triangles.js';

@@ -1,0 +1,86 @@
+import type { Mesh, Object3D, WebGPURenderer } from 'three/webgpu';
+import { describe } from '../../checks/values.js';
+import { type Bypass, createBypasses } from '../../engines/bypasses.js';
+import { createOcclusion } from '../../engines/occlusion.js';
+import { deviceOf, versionObstacle } from '../backend.js';
+import { isWithin, startCulling } from './renderer-culling.js';
+import { checkKeys, checkSettings, checkSizes, type ObjectOptions, type Settings } from './settings.js';
+import { hasInstances, type Owner } from './tracked.js';
+
+export interface SceneCullingOptions extends Pick<ObjectOptions, 'maxDisplacement' | 'minSize'> {
+  /** Also leaves out the instances that lie behind something opaque. */
+  occlusion?: boolean;
+}
+
+export interface SceneCulling {
+  /** The objects of the scene that were drawn whole when they were last drawn, each with the reason and the remedy. */
+  readonly bypassed: Bypass<Object3D>[];
+  /** Says more of one object, in place of whatever was said of it before. */
+  configure(object: Object3D, options: ObjectOptions): void;
+  /** Frees the GPU buffers, and leaves the scene as it was. */
+  dispose(): void;
+}
+
+/**
+ * Makes a renderer draw only those instances under `scene` that are in view, for each camera, shadow and mirror. The
+ * picture stays the same: a draw is culled only if its shader shows that to be safe.
+ */
+export async function cullScene(
+  renderer: WebGPURenderer,
+  scene: Object3D,
+  options: SceneCullingOptions = {},
+): Promise<SceneCulling> {
+  const device = await deviceOf(renderer);
+  if (!scene?.isObject3D) throw new TypeError(`scene is ${describe(scene)}; pass a Scene, or an object in one.`);
+  checkKeys(options, ['occlusion', 'minSize', 'maxDisplacement']);
+  if (typeof (options.occlusion ?? false) !== 'boolean')
+    throw new TypeError(`occlusion is ${describe(options.occlusion)}; pass true or false.`);
+  const common = checkSizes(options);
+  const bypasses = createBypasses<Object3D>('cullScene', ({ name, type }) => name || type);
+  const configured = new WeakMap<Object3D, Settings>();
+  const withBuffers = new Set<Settings['stated']>();
+  const misfit = versionObstacle();
+  const owner: Owner = { settingsOf: (object) => configured.get(object) ?? common, note: bypasses.note };
+  let stop: Awaited<ReturnType<typeof startCulling>> | undefined;
+  let disposed = false;
+
+  if (misfit) bypasses.note(scene, 0, misfit);
+  else {
+    if (options.occlusion) owner.occlusion = await createOcclusion(device);
+    stop = await startCulling(renderer, device, scene, owner).catch((error) => {
+      owner.occlusion?.destroy();
+      throw error;
+    });
+  }
+
+  return {
+    get bypassed() {
+      return disposed
+        ? []
+        : bypasses.list((object) => isWithin(object, scene) && (misfit !== null || hasInstances(object)));
+    },
+    configure(object, given) {
+      if (disposed) throw new Error('configure() was called after dispose(); call cullScene() again.');
+      if (!(object as Mesh)?.geometry?.isBufferGeometry)
+        throw new TypeError(`object is ${describe(object)}; pass a mesh, sprite, line or set of points.`);
+      checkKeys(given, ['maxDisplacement', 'minSize', 'levels', 'centers', 'radius', 'matrices']);
+      if (misfit) return;
+      const { maxDisplacement = common.maxDisplacement, minSize = common.minSize } = given;
+      const settings = checkSettings(renderer, object as Mesh, { ...given, maxDisplacement, minSize });
+      const earlier = configured.get(object)?.stated;
+      // A render that is under way may still need it.
+      if (earlier?.free) queueMicrotask(earlier.free);
+      withBuffers.delete(earlier);
+      configured.set(object, settings);
+      if (settings.stated?.free) withBuffers.add(settings.stated);
+    },
+    dispose() {
+      if (disposed) return;
+      disposed = true;
+      stop?.(() => {
+        for (const stated of withBuffers) stated?.free?.();
+        owner.occlusion?.destroy();
+      });
+    },
+  };
+}

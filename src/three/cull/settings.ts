@@ -1,0 +1,55 @@
+// What a user can say of one object, and the checks of it.
+import type { BufferAttribute, InterleavedBufferAttribute, Mesh, Node, WebGPURenderer } from 'three/webgpu';
+import { checkDistance, describe } from '../../checks/values.js';
+import { checkLevels, type Level } from './levels.js';
+import { type PlaceSource, sourceOf } from './place-sources.js';
+
+export interface ObjectOptions {
+  /** The farthest that the object's own material moves any vertex, whether before or after the instance's matrix. */
+  maxDisplacement?: number;
+  /** Smaller instances are not drawn. A size is the share of the view's height that an instance's bounding sphere fills. */
+  minSize?: number;
+  /** Coarser geometries for smaller instances. */
+  levels?: readonly Level[];
+  /** For instances that a shader places: where each is, in the object's space. A node may read `instanceIndex`. */
+  centers?: BufferAttribute | InterleavedBufferAttribute | Node;
+  /** With `centers`: how far any vertex is from its centre, or `'w'` if each centre's fourth component says. */
+  radius?: number | 'w';
+  /** Instead of `centers`: the matrix with which the shader places each copy of the geometry. */
+  matrices?: BufferAttribute | InterleavedBufferAttribute | Node;
+}
+
+export interface Settings {
+  maxDisplacement: number | undefined;
+  minSize: number;
+  levels: Level[];
+  /** Where the user says that the instances are. */
+  stated?: PlaceSource & { radius?: number | 'w' };
+}
+
+/** A misspelt option would silently cull by the wrong bounds. */
+export function checkKeys(options: object, keys: string[]): void {
+  if (typeof options !== 'object' || !options) throw new TypeError(`options is ${describe(options)}; pass an object.`);
+  const unknown = Object.keys(options).find((key) => !keys.includes(key));
+  if (unknown) throw new TypeError(`${describe(unknown)} is no option here; there are ${keys.join(', ')}.`);
+}
+
+export function checkSizes({ maxDisplacement, minSize = 0 }: ObjectOptions): Settings {
+  checkDistance('maxDisplacement', maxDisplacement);
+  checkDistance('minSize', minSize);
+  return { maxDisplacement, minSize, levels: [] };
+}
+
+export function checkSettings(renderer: WebGPURenderer, mesh: Mesh, options: ObjectOptions): Settings {
+  const { centers, radius, matrices } = options;
+  const settings = { ...checkSizes(options), levels: checkLevels(mesh, options.levels ?? []) };
+  if (!centers && !matrices && radius === undefined) return settings;
+  if (centers ? matrices || radius === undefined : radius !== undefined)
+    throw new TypeError('Pass centers with a radius, or else matrices alone.');
+  if ('isBatchedMesh' in mesh) throw new TypeError('A BatchedMesh has its own matrices; pass no centers or matrices.');
+  if (radius !== 'w') checkDistance('radius', radius);
+  const source = matrices
+    ? sourceOf(renderer, 'matrices', matrices, [16])
+    : sourceOf(renderer, 'centers', centers, radius === 'w' ? [4] : [3, 4]);
+  return { ...settings, stated: { ...source, radius } };
+}

@@ -1,0 +1,77 @@
+// Ways to change the field of cubes, for several test files.
+import * as TSL from 'three/tsl';
+import * as THREE from 'three/webgpu';
+import { shades } from '../twins.js';
+
+export const pan = ({ camera }) => camera.translateX(3.3);
+export const both =
+  (...changes) =>
+  (world) => {
+    for (const change of changes) change(world);
+  };
+export const using =
+  (makeMaterial) =>
+  ({ mesh }) =>
+    Object.assign(mesh, { material: makeMaterial() });
+export const patched =
+  (properties) =>
+  ({ mesh }) =>
+    Object.assign(mesh.material, properties);
+/** Draws through a post-processing pass, and shows the named output. */
+export const inPass =
+  (configure, output = 'output') =>
+  (world) => {
+    const pass = TSL.pass(world.scene, world.camera);
+    configure(pass);
+    const pipeline = new THREE.RenderPipeline(world.renderer, pass.getTextureNode(output).abs());
+    world.draw = () => pipeline.render();
+  };
+export const inContext = (contextNode) => inPass((pass) => Object.assign(pass, { contextNode }));
+export const withVelocity = (output) =>
+  inPass((pass) => pass.setMRT(TSL.mrt({ output: TSL.output, velocity: TSL.velocity })), output);
+
+export function lit({ mesh, scene }) {
+  const sun = Object.assign(new THREE.DirectionalLight('white', 3), { castShadow: true });
+  sun.position.set(1, 2, 20);
+  const wall = new THREE.Mesh(new THREE.PlaneGeometry(60, 60), new THREE.MeshLambertMaterial()).translateZ(-3);
+  Object.assign(mesh, { castShadow: true, receiveShadow: true });
+  scene.add(sun, Object.assign(wall, { receiveShadow: true }));
+}
+
+export function storageMatrices({ mesh }) {
+  mesh.instanceMatrix = new THREE.StorageInstancedBufferAttribute(mesh.instanceMatrix.array, 16);
+}
+
+export function manyAttributes({ mesh }) {
+  for (const name of ['a', 'b', 'c', 'd']) mesh.geometry.setAttribute(name, mesh.geometry.attributes.uv.clone());
+  mesh.instanceColor = new THREE.InstancedBufferAttribute(shades(3 * mesh.instanceMatrix.count), 3);
+  mesh.material = new THREE.MeshBasicMaterial();
+}
+
+export const withRoomFor =
+  (capacity) =>
+  ({ mesh }) => {
+    const array = new Float32Array(16 * capacity);
+    array.set(mesh.instanceMatrix.array);
+    mesh.instanceMatrix = new THREE.InstancedBufferAttribute(array, 16);
+  };
+
+/** A SkinnedMesh made instanced by its flags, whose one bone has moved. */
+export function skinned(world) {
+  const { geometry, material, instanceMatrix, count } = world.mesh;
+  const weights = Float32Array.from({ length: 96 }, (_, k) => Number(k % 4 === 0));
+  geometry.setAttribute('skinIndex', new THREE.Uint16BufferAttribute(new Uint16Array(96), 4));
+  geometry.setAttribute('skinWeight', new THREE.BufferAttribute(weights, 4));
+  const [mesh, bone] = [new THREE.SkinnedMesh(geometry, material), new THREE.Bone()];
+  mesh.add(bone).bind(new THREE.Skeleton([bone]));
+  bone.position.x = -7;
+  const flags = { isInstancedMesh: true, instanceColor: null, morphTexture: null, frustumCulled: false };
+  world.parent.clear().add(Object.assign(mesh, flags, { instanceMatrix, count }));
+  world.mesh = mesh;
+}
+
+export function morphed({ mesh }) {
+  mesh.geometry.morphAttributes.position = [mesh.geometry.clone().translate(5, 0, 0).getAttribute('position')];
+  for (let id = 0; id < mesh.count; id++) mesh.setMorphAt(id, { morphTargetInfluences: [id % 2] });
+  mesh.morphTexture.needsUpdate = true;
+}

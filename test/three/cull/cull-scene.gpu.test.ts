@@ -1,0 +1,523 @@
+// Each test draws twin scenes, one culled and one not, compares their pixels, and counts the instances really drawn.
+import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPipeline.js';
+import { traa } from 'three/addons/tsl/display/TRAANode.js';
+import * as TSL from 'three/tsl';
+import * as THREE from 'three/webgpu';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { cullInstances, cullScene } from 'webgpu-broadphase/three';
+import { buffersLeftBy } from '../../../verify/instrument.js';
+import { openWorld } from '../../../verify/open-world.js';
+import { at, createStage, differing, field, SIDE, shades, watchWarnings } from '../twins.js';
+import {
+  both,
+  inPass,
+  lit,
+  manyAttributes,
+  morphed,
+  pan,
+  patched,
+  skinned,
+  storageMatrices,
+  using,
+} from './changes.js';
+
+const { renderer, pixelsOf, sceneTwins } = await createStage();
+const { device } = renderer.backend;
+afterAll(() => renderer.dispose());
+
+const { instanceIndex, vec3, vec4 } = TSL;
+const coloured = (colorNode) => using(() => new THREE.MeshBasicNodeMaterial({ colorNode }));
+const reasonsOf = ({ bypassed }) => bypassed.map(({ reason }) => reason);
+
+describe.each(['scattered', 'tiles'])('an open world of %s meshes with four cascades', (layout) => {
+  const build = (world) => Object.assign(world, openWorld({ layout, instances: 10_000, shadowSize: 128, aspect: 1 }));
+  function expectCheap({ plain, culled }) {
+    expect(culled.submits).toBeLessThanOrEqual(2 * plain.submits);
+    expect(culled.dispatches).toBeLessThanOrEqual(20);
+    expect(culled.draws.length).toBeLessThanOrEqual(1.05 * plain.draws.length);
+    expect(culled.instances).toBeLessThan(0.4 * plain.instances);
+  }
+
+  test('takes few submits, dispatches and draws, under cullScene or cullInstances', async () => {
+    const { step, culling, culled } = await sceneTwins(build);
+    expect((await step()).culled.dispatches).toBeLessThanOrEqual(100);
+    expectCheap(await step(({ walkTo }) => walkTo(30)));
+    expect(reasonsOf(culling)).toEqual([]);
+
+    culling.dispose();
+    const cullings = await Promise.all(culled.meshes.map((mesh) => cullInstances(renderer, mesh)));
+    onTestFinished(() => cullings.forEach(({ dispose }) => void dispose()));
+    await step(({ walkTo }) => walkTo(60));
+    expectCheap(await step(({ walkTo }) => walkTo(90)));
+  });
+});
+
+describe('shaders see the original instance index in', () => {
+  test.each([
+    ['hash(instanceIndex)', coloured(vec3(TSL.hash(instanceIndex), 0.5, 1))],
+    ['instancedArray().element()', coloured(TSL.instancedArray(shades(1200), 'vec3').element(instanceIndex))],
+    [
+      'picking by index',
+      coloured(vec4(instanceIndex.mod(256).toFloat().div(255), instanceIndex.div(256).toFloat().div(255), 1, 1)),
+    ],
+    [
+      'a shader with all eight vertex buffers in use',
+      both(manyAttributes, ({ mesh }) => {
+        const sum = ['uv', 'a', 'b', 'c', 'd'].reduce(
+          (total, name) => total.add(TSL.attribute(name).x),
+          TSL.normalLocal.x,
+        );
+        mesh.material = new THREE.MeshBasicNodeMaterial({ colorNode: vec3(sum.fract(), TSL.hash(instanceIndex), 1) });
+      }),
+    ],
+    [
+      'shadows that cut instances away by index',
+      both(
+        lit,
+        using(() => new THREE.MeshLambertNodeMaterial({ maskNode: TSL.hash(instanceIndex).lessThan(0.5) })),
+      ),
+    ],
+    ['morph targets', morphed],
+  ])('%s', async (_, customise) => {
+    const { culledStep } = await sceneTwins(customise);
+    await culledStep();
+    await culledStep(pan);
+  });
+
+  // Twins would each draw numbers of their own.
+  test('range()', async () => {
+    const { frameOf, culling, culled } = await sceneTwins(
+      coloured(TSL.range(new THREE.Color('black'), new THREE.Color('white'))),
+    );
+    const withCulling = await frameOf(culled);
+    culling.dispose();
+    const without = await frameOf(culled);
+    expect([withCulling.instances, without.instances]).toEqual([25, 400]);
+    expect(differing(withCulling.pixels, without.pixels)).toBe(0);
+  });
+
+  test('storage matrices under TRAA', async () => {
+    const { culledStep } = await sceneTwins(
+      both(storageMatrices, (world) => {
+        const pass = TSL.pass(world.scene, world.camera).setMRT(
+          TSL.mrt({ output: TSL.output, velocity: TSL.velocity }),
+        );
+        const [output, depth, velocity] = ['output', 'depth', 'velocity'].map((name) => pass.getTextureNode(name));
+        const pipeline = new THREE.RenderPipeline(world.renderer, traa(output, depth, velocity, world.camera));
+        world.draw = () => pipeline.render();
+      }),
+    );
+    for (let frame = 0; frame < 3; frame++) {
+      await culledStep(({ mesh }) => {
+        for (let id = 0; id < mesh.count; id++) mesh.instanceMatrix.array[16 * id + 12] += (id % 5) / 20;
+        mesh.instanceMatrix.needsUpdate = true;
+      });
+    }
+  });
+});
+
+test('meshes that are added, hidden, resized, moved and removed are followed with no call', async () => {
+  const { culledStep, step } = await sceneTwins();
+  expect((await culledStep()).culled.instances).toBe(25);
+  const added = await culledStep((world) => {
+    world.other = field(using(() => new THREE.MeshBasicMaterial()))
+      .mesh.translateX(1)
+      .translateZ(-1);
+    world.scene.add(world.other);
+  });
+  expect(added.culled.draws).toHaveLength(2);
+  await culledStep(({ mesh }) => Object.assign(mesh, { visible: false }));
+  await culledStep(({ other }) => {
+    const array = new Float32Array(16 * 50_000);
+    for (let id = 0; id < 50_000; id++)
+      array.set(at(1.5 * (id % 250) - 100, 1.5 * Math.floor(id / 250) - 100, 0).elements, 16 * id);
+    Object.assign(other, { count: 50_000, instanceMatrix: new THREE.InstancedBufferAttribute(array, 16) });
+  });
+  const away = await step(({ other }) => other.translateX(900));
+  expect([away.plain.draws.length, away.culled.draws.length]).toEqual([1, 0]);
+  await culledStep(({ other, mesh }) => {
+    other.removeFromParent().dispose();
+    mesh.visible = true;
+  });
+});
+
+test("an instance that moves into view is drawn at once, whatever three.js's stale sphere says", async () => {
+  const { frameOf, culled } = await sceneTwins(({ mesh, camera }) => {
+    mesh.frustumCulled = true;
+    camera.position.x = 500;
+  });
+  expect((await frameOf(culled)).draws).toEqual([]);
+  culled.mesh.setMatrixAt(7, at(500, 0, 0));
+  culled.mesh.instanceMatrix.needsUpdate = true;
+  expect((await frameOf(culled)).instances).toBe(1);
+});
+
+describe("a mesh is judged by the GPU's data, not the CPU's, after", () => {
+  const moveAll = ({ mesh }, x) =>
+    mesh.instanceMatrix.array.forEach((_, at, all) => void (at % 16 === 12 && all.fill(x, at, at + 1)));
+  test.each([
+    ['matrices that are staged for a later upload', (world) => moveAll(world, 900)],
+    [
+      'an upload of one range',
+      (world) => {
+        moveAll(world, 900);
+        Object.assign(world.mesh.instanceMatrix, { needsUpdate: true }).addUpdateRange(0, 16);
+      },
+    ],
+    [
+      'a geometry that is disposed and refilled',
+      ({ mesh: { geometry } }) => {
+        geometry.dispose();
+        geometry.attributes.position.array.forEach(
+          (value, at, all) => void all.fill(value + (at % 3 === 0 ? 7 : 0), at, at + 1),
+        );
+      },
+    ],
+  ])('%s', async (_, change) => {
+    const { culledStep } = await sceneTwins();
+    await culledStep(({ camera }) => camera.position.set(-15, -18, 10));
+    await culledStep(both(change, ({ camera }) => camera.position.set(5, 9, 10)));
+  });
+});
+
+test('the picture stays the same through shadows, a mirror, transparency, MRT and post-processing together', async () => {
+  const { culledStep } = await sceneTwins(
+    both(
+      using(() => new THREE.MeshLambertMaterial()),
+      lit,
+      ({ scene }) => {
+        const glass = field(
+          using(
+            () =>
+              new THREE.MeshBasicNodeMaterial({
+                transparent: true,
+                opacity: 0.5,
+                colorNode: vec3(TSL.hash(instanceIndex)),
+              }),
+          ),
+        );
+        const mirror = TSL.reflector();
+        const plane = new THREE.Mesh(
+          new THREE.PlaneGeometry(4, 4),
+          new THREE.MeshBasicNodeMaterial({ colorNode: mirror }),
+        );
+        scene.add(glass.mesh.translateX(0.5).translateZ(1), plane.translateZ(2).rotateY(1).add(mirror.target));
+      },
+      inPass((pass) => pass.setMRT(TSL.mrt({ output: TSL.output, normal: TSL.normalView }))),
+    ),
+  );
+  await culledStep();
+  await culledStep(pan);
+});
+
+describe('posed bounds', () => {
+  test('follow the bones', async () => {
+    const { culledStep } = await sceneTwins(skinned);
+    await culledStep();
+    const bone = ({ mesh }) => mesh.skeleton.bones[0];
+    expect((await culledStep((world) => bone(world).position.set(12, 4.1, 0))).culled.instances).toBe(25);
+    await culledStep((world) => bone(world).scale.set(1, 4, 1));
+  });
+
+  test("follow each instance's own morph weights", async () => {
+    const { culledStep } = await sceneTwins(morphed);
+    expect((await culledStep()).culled.instances).toBeLessThanOrEqual(30);
+    const { culled } = await culledStep(({ mesh }) => {
+      mesh.setMorphAt(SIDE * 10, { morphTargetInfluences: [4.2] });
+      mesh.morphTexture.needsUpdate = true;
+    });
+    expect(culled.instances).toBeLessThanOrEqual(31);
+  });
+});
+
+describe('a BatchedMesh', () => {
+  const batched = (material) => (world) => {
+    const mesh = new THREE.BatchedMesh(500, 2000, 4000, material());
+    const shapes = [new THREE.BoxGeometry(), new THREE.ConeGeometry(0.5, 1.4, 5), new THREE.SphereGeometry(0.6, 5, 4)];
+    const ids = shapes.map((shape) => mesh.addGeometry(shape));
+    for (let k = 0; k < SIDE * SIDE; k++) {
+      const id = mesh.addInstance(ids[k % 3]);
+      mesh.setMatrixAt(id, world.mesh.getMatrixAt(k, at(0, 0, 0)).multiply(at(0, 0, (k % 7) / 9)));
+      mesh.setColorAt(id, new THREE.Color().setHSL(k / 17, 1, 0.5));
+    }
+    world.parent.clear().add(mesh);
+    world.mesh = mesh;
+  };
+
+  test('takes one draw for each geometry, through every change', async () => {
+    const { step, culling, culled } = await sceneTwins(
+      both(
+        batched(() => new THREE.MeshLambertMaterial()),
+        lit,
+      ),
+    );
+    const changes = [
+      undefined,
+      pan,
+      ({ mesh }) => mesh.setVisibleAt(210, false),
+      ({ mesh }) => mesh.setMatrixAt(0, at(3, 1, 3)),
+      ({ mesh }) => mesh.deleteInstance(211),
+      ({ mesh }) => mesh.setGeometryIdAt(0, 2),
+      ({ mesh }) => mesh.setMatrixAt(mesh.addInstance(1), at(4, -1, 3)),
+      ({ mesh }) => mesh.setGeometryAt(0, new THREE.BoxGeometry().translate(0, 7, 0)),
+      ({ mesh }) => {
+        mesh.setInstanceCount(900);
+        mesh.setMatrixAt(mesh.addInstance(1), at(2, -1, 3));
+      },
+      ({ mesh }) => Object.assign(mesh, { sortObjects: false, perObjectFrustumCulled: false }).setVisibleAt(212, false),
+    ];
+    for (const change of changes) {
+      const frames = await step(change);
+      expect(reasonsOf(culling)).toEqual([]);
+      expect(frames.plain.draws.length).toBeGreaterThan(20);
+      expect(frames.culled.draws).toHaveLength(2 * 3 + 1);
+      expect(frames.culled.instances).toBeLessThan(80);
+    }
+    culling.dispose();
+    expect(Object.hasOwn(culled.mesh, '_updateDrawParameters')).toBe(false);
+    await step(pan);
+  });
+
+  test.each([
+    ['transparent', { transparent: true, opacity: 0.5 }, /order of its instances/],
+    ['displaced', { positionNode: TSL.positionLocal.add(0.01) }, /Pass maxDisplacement/],
+    ['under a blending override material', {}, /order of its instances/, { transparent: true, opacity: 0.5 }],
+  ])('that is %s is left to three.js', async (_, properties, reason, override) => {
+    watchWarnings();
+    const { step, culling } = await sceneTwins(
+      both(
+        batched(() => new THREE.MeshBasicNodeMaterial(properties)),
+        ({ scene }) => {
+          if (override)
+            Object.assign(scene, {
+              overrideMaterial: new THREE.MeshBasicMaterial(override),
+            });
+        },
+      ),
+    );
+    for (const change of [undefined, pan]) {
+      const { plain, culled } = await step(change);
+      expect(culled.draws).toEqual(plain.draws);
+    }
+    expect(reasonsOf(culling)).toEqual([expect.stringMatching(reason)]);
+  });
+});
+
+describe('instances that a shader places are culled, given', () => {
+  const grid = (itemSize, w) =>
+    Float32Array.from({ length: itemSize * SIDE * SIDE }, (_, k) => {
+      const id = Math.floor(k / itemSize);
+      return [2 * (id % SIDE) - SIDE, 2 * Math.floor(id / SIDE) - SIDE, 0, w?.(id)][k % itemSize];
+    });
+  const counted = (world, object, options) => {
+    world.parent.clear().add(Object.assign(object, { count: SIDE * SIDE, frustumCulled: false }));
+    Object.assign(world, { mesh: object, options });
+  };
+  const boxes = (positionNode) =>
+    new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshNormalNodeMaterial({ positionNode }));
+  function particles(world) {
+    world.centers = TSL.instancedArray(grid(3), 'vec3');
+    counted(world, boxes(TSL.positionLocal.add(world.centers.element(instanceIndex))), {
+      centers: world.centers,
+      radius: 0.87,
+    });
+  }
+
+  test.each([
+    ['a padded vec3 buffer', particles],
+    [
+      'a node',
+      (world) => {
+        const centers = vec3(instanceIndex.mod(SIDE), instanceIndex.div(SIDE), 0)
+          .mul(2)
+          .sub(vec3(SIDE, SIDE, 0));
+        counted(world, boxes(TSL.positionLocal.add(centers)), { centers, radius: 0.87 });
+      },
+    ],
+    [
+      'spheres in an attribute, for a Sprite',
+      (world) => {
+        const spheres = new THREE.InstancedBufferAttribute(
+          grid(4, (id) => (id === 205 ? 9 : 0.5)),
+          4,
+        );
+        const sphere = TSL.instancedBufferAttribute(spheres);
+        const material = new THREE.SpriteNodeMaterial({
+          positionNode: sphere.xyz,
+          scaleNode: sphere.w.mul(1.4),
+          colorNode: vec3(TSL.hash(instanceIndex)),
+        });
+        counted(world, new THREE.Sprite(material), { centers: spheres, radius: 'w' });
+      },
+    ],
+    [
+      'a part of an attribute node, for billboards',
+      (world) => {
+        const centers = TSL.instancedArray(
+          grid(4, () => 0),
+          'vec4',
+        ).toAttribute().xyz;
+        const material = new THREE.MeshBasicNodeMaterial({ vertexNode: TSL.billboarding({ position: centers }) });
+        counted(world, new THREE.Mesh(new THREE.PlaneGeometry(), material), { centers, radius: 0.71 });
+      },
+    ],
+    [
+      'matrices',
+      (world) => {
+        const matrices = TSL.instancedArray(world.mesh.instanceMatrix.array, 'mat4');
+        counted(world, boxes(matrices.element(instanceIndex).mul(TSL.positionLocal).xyz), { matrices });
+      },
+    ],
+  ])('%s', async (_, customise) => {
+    const { culledStep } = await sceneTwins(customise);
+    expect((await culledStep()).culled.instances).toBeLessThan(60);
+    await culledStep(pan);
+  });
+
+  test('a buffer that a compute shader moves', async () => {
+    const { culledStep } = await sceneTwins(particles);
+    await culledStep();
+    await culledStep(({ centers }) =>
+      renderer.compute(TSL.Fn(() => void centers.element(instanceIndex).addAssign(vec3(9, 13, 0)))().compute(400)),
+    );
+  });
+
+  test.each([
+    ['nothing', () => undefined, /Configure it with centers/],
+    [
+      'range()',
+      () => ({ centers: TSL.range(new THREE.Vector3(), new THREE.Vector3(1, 1, 1)), radius: 1 }),
+      /compute shader lacks/,
+    ],
+    [
+      'a node of an attribute',
+      () => ({ centers: TSL.attribute('position', 'vec3').mul(2), radius: 1 }),
+      /compute shader lacks/,
+    ],
+    ['a node of the object', () => ({ centers: TSL.modelPosition.mul(2), radius: 1 }), /compute shader lacks/],
+    ['a node of the camera', () => ({ centers: TSL.cameraPosition.mul(2), radius: 1 }), /compute shader lacks/],
+    ['a node of the wrong type', () => ({ centers: vec3(0), radius: 'w' }), /is a vec3/],
+  ])('but not given %s', async (_, options, reason) => {
+    const warnings = watchWarnings();
+    const { step, culling } = await sceneTwins(
+      both(particles, (world) => Object.assign(world, { options: options() })),
+    );
+    expect((await step()).culled.instances).toBe(400);
+    expect(reasonsOf(culling)).toEqual([expect.stringMatching(reason)]);
+    expect(warnings()).toHaveLength(1);
+  });
+
+  test('and a padded vec3 is never taken for a sphere', async () => {
+    const { step, culling, culled } = await sceneTwins(particles);
+    await step();
+    expect(() => culling.configure(culled.mesh, { centers: culled.centers, radius: 'w' })).toThrow(
+      /has 3 numbers.*pass 4/,
+    );
+    expect(() => culling.configure(culled.mesh, { centers: culled.centers })).toThrow(/with a radius/);
+    expect(() => culling.configure(culled.mesh, { centres: culled.centers })).toThrow(/centres.* is no option/);
+  });
+});
+
+describe('sizes', () => {
+  const DISTANCES = [4, 8, 16, 32, 64];
+  const sizeAt = (distance) => Math.sqrt(3) / 2 / Math.tan((25 * Math.PI) / 180) / distance;
+  /** Cubes at doubling distances, of which `kept` stay. */
+  const row = (kept, geometry) => {
+    const mesh = new THREE.InstancedMesh(geometry, new THREE.MeshLambertMaterial(), kept.length);
+    for (const [id, k] of kept.entries()) mesh.setMatrixAt(id, at(0.15 * (k - 2) * DISTANCES[k], 0, 10 - DISTANCES[k]));
+    return Object.assign(mesh, { castShadow: true, receiveShadow: true });
+  };
+
+  test('pick a level of detail and cut off small instances, in the shadows too', async () => {
+    const [fine, coarse] = [new THREE.BoxGeometry(1, 1, 1, 2, 2, 2), new THREE.OctahedronGeometry(0.5)];
+    const worldOf = (...meshes) =>
+      field(
+        both(lit, ({ scene, parent }) => {
+          scene.children.at(-1).translateZ(-70);
+          parent.clear().add(...meshes);
+        }),
+        renderer,
+      );
+    const expected = await pixelsOf(worldOf(row([0, 1], fine), row([2, 3], coarse)));
+    const mesh = row([0, 1, 2, 3, 4], fine);
+    const world = worldOf(mesh);
+    const { frameOf } = await sceneTwins();
+    const culling = await cullScene(renderer, world.scene, { minSize: sizeAt(48) });
+    onTestFinished(culling.dispose);
+    culling.configure(mesh, { levels: [{ geometry: coarse, below: sizeAt(12) }] });
+    await new Promise(requestAnimationFrame);
+    const { pixels, draws } = await frameOf(world);
+    expect(differing(pixels, expected)).toBe(0);
+    const counts = (vertices) => draws.filter((draw) => draw.vertices === vertices).map(({ instances }) => instances);
+    expect([counts(144), counts(24)]).toEqual([
+      [2, 2],
+      [1, 2], // The farther of these is outside the shadow's camera.
+    ]);
+
+    Object.assign(mesh.material, { positionNode: TSL.positionLocal.add(0), needsUpdate: true });
+    culling.configure(mesh, { maxDisplacement: 3 });
+    const displaced = (await frameOf(world)).draws.filter(
+      ({ vertices, isDepthOnly }) => vertices === 144 && !isDepthOnly,
+    );
+    expect(displaced, 'displacement adds nothing to a size').toMatchObject([{ instances: 4 }]);
+
+    const bare = coarse.clone().deleteAttribute('normal');
+    expect(() => culling.configure(mesh, { levels: [{ geometry: bare, below: 0.1 }] })).toThrow(/normal is missing/);
+    expect(() => culling.configure(mesh, { minSize: -1 })).toThrow(/minSize is -1/);
+  });
+});
+
+test('what cannot be shown safe is listed for as long as that lasts', async () => {
+  const warnings = watchWarnings();
+  const { step, culledStep, culling, culled } = await sceneTwins(
+    patched({ positionNode: TSL.positionLocal.add(vec3(2.5, 0, 0)) }),
+  );
+  expect((await step()).culled.instances).toBe(400);
+  expect(culling.bypassed).toEqual([{ object: culled.mesh, reason: expect.stringMatching(/Pass maxDisplacement/) }]);
+  culled.parent.removeFromParent();
+  expect(reasonsOf(culling)).toEqual([]);
+  culled.scene.add(culled.parent);
+  culling.configure(culled.mesh, { maxDisplacement: 2.5 });
+  await culledStep(pan);
+  expect(warnings()).toHaveLength(1);
+});
+
+test('beside MeshletDrawingPipeline, it takes what that leaves and lists the rest', async () => {
+  watchWarnings();
+  const stage = await createStage();
+  onTestFinished(() => stage.renderer.dispose());
+  stage.renderer.drawingPipeline = new MeshletDrawingPipeline();
+  const world = field(
+    using(() => new THREE.MeshBasicMaterial()),
+    stage.renderer,
+  );
+  world.scene.add(
+    field(using(() => new THREE.MeshBasicMaterial({ transparent: true, color: 'red' }))).mesh.translateX(1),
+  );
+  await stage.renderer.compileAsync(world.scene, world.camera);
+  await stage.pixelsOf(world);
+  const expected = await stage.pixelsOf(world);
+  const culling = await cullScene(stage.renderer, world.scene, { occlusion: true });
+  onTestFinished(culling.dispose);
+  const { pixels, draws } = await (await stage.sceneTwins()).frameOf(world);
+  expect(differing(pixels, expected)).toBe(0);
+  expect(draws).toContainEqual(expect.objectContaining({ vertices: 36, instances: 30 }));
+  expect(culling.bypassed).toEqual([{ object: world.mesh, reason: expect.stringMatching(/MeshletDrawingPipeline/) }]);
+});
+
+test('dispose() frees every buffer, even in the middle of a render, and bad calls are refused', async () => {
+  const world = field(undefined, renderer);
+  const before = await pixelsOf(world);
+  const { buffers } = await buffersLeftBy(device, async () => {
+    const culling = await cullScene(renderer, world.scene, { occlusion: true });
+    await expect(cullScene(renderer, world.scene)).rejects.toThrow(/already being culled/);
+    world.mesh.onAfterRender = culling.dispose;
+    expect(differing(await pixelsOf(world), before)).toBe(0);
+    expect(() => culling.configure(world.mesh, {})).toThrow(/after dispose/);
+  });
+  expect(buffers.map(({ label }) => label)).toEqual([]);
+  await expect(cullScene(renderer, world.camera.position)).rejects.toThrow(/pass a Scene/);
+  const webgl = new THREE.WebGPURenderer({ forceWebGL: true });
+  await expect(cullScene(webgl, world.scene)).rejects.toThrow(/WebGL back end/);
+  webgl.dispose();
+});

@@ -1,0 +1,167 @@
+// With occlusion, twin scenes must give the same pixels in every frame, and hidden instances must not be drawn.
+import * as TSL from 'three/tsl';
+import * as THREE from 'three/webgpu';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { createRandom } from '../../../verify/random.js';
+import { at, createStage, field } from '../twins.js';
+import { both, lit, pan, patched, using } from './changes.js';
+
+const stage = await createStage();
+afterAll(() => stage.renderer.dispose());
+
+const OCCLUSION = { occlusion: true };
+/** The cubes that the frame's colour passes drew. */
+const cubesIn = ({ culled }) =>
+  culled.draws
+    .filter(({ isDepthOnly, vertices }) => !isDepthOnly && vertices === 36)
+    .reduce((sum, { instances }) => sum + instances, 0);
+
+/** A wall that hides all but the two right-hand columns of the 5 by 5 cubes in view. */
+const walled =
+  (properties, renderOrder = 0) =>
+  (world) => {
+    const material = new THREE.MeshBasicNodeMaterial({ color: 'teal', ...properties });
+    world.wall = Object.assign(new THREE.Mesh(new THREE.PlaneGeometry(20, 20), material), { renderOrder });
+    world.scene.add(world.wall.translateX(-9.3).translateZ(3));
+  };
+const inPass = (options, change) => (world) => {
+  const pass = TSL.pass(world.scene, world.camera, options);
+  change?.(pass);
+  const pipeline = new THREE.RenderPipeline(world.renderer, pass);
+  world.draw = () => pipeline.render();
+};
+const overlay =
+  (properties, renderOrder) =>
+  ({ scene }) => {
+    const material = new THREE.MeshBasicNodeMaterial({ color: 'orange', ...properties });
+    scene.add(Object.assign(new THREE.Mesh(new THREE.PlaneGeometry(20, 3), material), { renderOrder }).translateZ(5));
+  };
+
+test('what is behind a plain mesh is not drawn, from the first frame, and is back in the frame that it shows', async () => {
+  const { step } = await stage.sceneTwins(walled(), OCCLUSION);
+  expect(cubesIn(await step())).toBe(10);
+  expect(cubesIn(await step(({ wall }) => wall.translateX(10)))).toBe(0);
+  expect(
+    cubesIn(
+      await step(({ mesh }) => {
+        mesh.setMatrixAt(0, at(0, 0, 5));
+        mesh.instanceMatrix.needsUpdate = true;
+      }),
+    ),
+  ).toBe(1);
+  expect(cubesIn(await step(({ wall }) => Object.assign(wall, { visible: false })))).toBeGreaterThanOrEqual(25);
+});
+
+describe('a wall hides instances', () => {
+  test.each([
+    ['that are drawn before it', walled({}, 1)],
+    ['that are transparent', both(walled(), patched({ transparent: true, opacity: 0.5 }))],
+    ['under a background', both(walled(), ({ scene }) => Object.assign(scene, { backgroundNode: TSL.screenUV }))],
+    ['with multisampling', both(walled(), inPass({ samples: 4 }))],
+    [
+      'with MRT',
+      both(
+        walled(),
+        inPass({}, (pass) => pass.setMRT(TSL.mrt({ output: TSL.output, normal: TSL.normalView }))),
+      ),
+    ],
+    [
+      'in a viewport',
+      both(walled(), (world) => {
+        const { draw } = world;
+        world.draw = () => {
+          const { viewport } = world.renderer.getRenderTarget();
+          viewport.set(30, 11, 77, 77);
+          draw();
+          viewport.set(0, 0, 128, 128);
+        };
+      }),
+    ],
+  ])('%s', async (_, customise) => {
+    const { step } = await stage.sceneTwins(customise, OCCLUSION);
+    expect(cubesIn(await step())).toBe(10);
+    await step(pan);
+  });
+
+  test('with reversed depth', async () => {
+    const reversed = await createStage({ reversedDepthBuffer: true });
+    onTestFinished(() => reversed.renderer.dispose());
+    expect(cubesIn(await (await reversed.sceneTwins(walled(), OCCLUSION)).step())).toBe(10);
+  });
+
+  test('but not their shadows', async () => {
+    const { step } = await stage.sceneTwins(
+      both(
+        using(() => new THREE.MeshLambertMaterial()),
+        lit,
+        walled(),
+        ({ scene }) => {
+          scene.getObjectByProperty('isDirectionalLight', true).position.set(-20, 0, 12);
+        },
+      ),
+      OCCLUSION,
+    );
+    const { culled } = await step();
+    const cubes = culled.draws.filter(({ vertices, pass }) => vertices === 36 && !pass.includes('occlusion'));
+    const [forCamera, forShadow] = cubes.map(({ instances }) => instances).sort((a, b) => a - b);
+    expect(forCamera).toBe(10);
+    expect(forShadow).toBeGreaterThan(25);
+  });
+});
+
+describe('nothing is lost behind a wall that', () => {
+  const holes = TSL.uv().mul(20).fract().x.lessThan(0.5);
+  test.each([
+    ['is transparent', walled({ transparent: true, opacity: 0.5 })],
+    ['has holes', walled({ maskNode: holes })],
+    ['writes no depth', walled({ depthWrite: false }, -1)],
+    ['writes no colour, and comes later', walled({ colorWrite: false }, 1)],
+    ['writes a depth of its own', walled({ depthNode: TSL.float(0.99999) })],
+    ['the instances ignore', both(walled({}, -1), patched({ depthTest: false }))],
+    ['the instances show through', both(walled({}, -1), patched({ depthFunc: THREE.GreaterDepth }))],
+    [
+      'the instances are biased through',
+      both(walled({}, -1), patched({ polygonOffset: true, polygonOffsetUnits: -1e6 })),
+    ],
+    [
+      'a later draw punches through',
+      both(walled({}, -2), overlay({ depthFunc: THREE.AlwaysDepth, depthNode: TSL.float(1) }, -1)),
+    ],
+    ['a blended pane keeps from being drawn', both(walled({}, 2), overlay({ blending: THREE.AdditiveBlending }, 1))],
+    ['shows a copy of the picture so far', walled({ colorNode: TSL.viewportSharedTexture() }, 1)],
+  ])('%s', async (_, customise) => {
+    const { step } = await stage.sceneTwins(customise, OCCLUSION);
+    expect(cubesIn(await step())).toBe(25);
+  });
+});
+
+test('instances hide one another along a walk with cuts, and equal depths keep their winner', async () => {
+  const town = (world) => {
+    const random = createRandom(3);
+    const colorNode = TSL.vec3(TSL.hash(TSL.instanceIndex), TSL.hash(TSL.instanceIndex.add(999)), 0.5);
+    const { mesh } = field(using(() => new THREE.MeshBasicNodeMaterial({ colorNode })));
+    for (let id = 0; id < mesh.count; id += 2) {
+      const house = at(6 * (id % 20) * 0.5 - 30, 0, 6 * Math.floor(id / 20) - 60).scale(
+        new THREE.Vector3(4, random.between(6, 12), 4),
+      );
+      mesh.setMatrixAt(id, house);
+      mesh.setMatrixAt(id + 1, house);
+    }
+    world.parent.clear().add(mesh);
+  };
+  const { step } = await stage.sceneTwins(town, OCCLUSION);
+  const random = createRandom(4);
+  for (let cut = 0; cut < 4; cut++) {
+    const [x, z, angle] = [6 * random.below(8) - 27, 6 * random.below(10) - 3, random.between(-1, 1)];
+    let drawn;
+    for (let frame = 0; frame < 3; frame++) {
+      drawn = cubesIn(
+        await step(({ camera }) => {
+          camera.position.set(x, 1, z);
+          camera.rotation.y = angle + 0.05 * frame;
+        }),
+      );
+    }
+    expect(drawn).toBeLessThan(60);
+  }
+});
