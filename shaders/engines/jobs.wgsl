@@ -4,6 +4,7 @@
 
 const NOTHING = 0xffffffffu;
 
+// A job's flags.
 const KEEPS_ALL = 1u;
 const CLAMPS_DEPTH = 2u;
 // `places` holds centres, not matrices. With OWN_RADII, a fourth float scales the job's radius.
@@ -47,12 +48,15 @@ struct Job {
   lastFirstWord: u32,
 }
 
+// A column and a call must each be four words, since `pack-instances` loads one as a `vec4u`.
+
 // A vertex buffer to fill: for each marked instance, `words` of a source, and then its id if `stride` has room for it.
 struct JobColumn { source: u32, words: u32, output: u32, stride: u32 }
 
 // A draw call's indirect arguments, but for the instance count.
 struct JobCall { output: u32, vertexCount: u32, firstVertex: u32, baseVertex: u32 }
 
+// The job that a word of marks belongs to, by binary search.
 fn jobOfWord(word: u32, jobCount: u32) -> u32 {
   var first = 0u;
   for (var left = jobCount; left > 1u; left -= left / 2u) {

@@ -16,7 +16,7 @@ struct Params { jobCount: u32, firstSum: u32 }
 @bind var<uniform> depthView: DepthView;
 @bind var<storage> pyramid: Pyramid;
 
-// An instance with a larger number than this, or a NaN, is drawn untested.
+// The bits of 2^40. An instance with a larger number, or a NaN, is drawn untested.
 const LARGEST_BITS = 0x53800000u;
 
 // A box with rounded edges, in the mesh's space. `padding` is for displacement and rounding. It is in `axes` too, but not in
@@ -61,6 +61,7 @@ fn volumeOf(job: Job, id: u32) -> Volume {
   return boxAt(job, at, id);
 }
 
+// For four planes at once, whose x, y and z are the columns.
 fn lengthsOf(m: mat3x4f) -> vec4f { return sqrt(m[0] * m[0] + m[1] * m[1] + m[2] * m[2]); }
 fn reachOf(arms: mat3x4f) -> vec4f { return abs(arms[0]) + abs(arms[1]) + abs(arms[2]); }
 

@@ -1,6 +1,8 @@
 /** A centre and half-extents. */
 export type Box = readonly number[];
 
+export const BOX_FLOATS = 6;
+
 /** The least x, y and z, and then the greatest. */
 export type Range = number[];
 

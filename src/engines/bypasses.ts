@@ -4,11 +4,21 @@ export interface Bypass<T> {
   reason: string;
 }
 
+/** Returns a function that says on the console why an object is drawn whole, once for each reason. */
+export function createWarner<T>(caller: string, nameOf: (object: T) => string) {
+  const warned = new Set<string>();
+  return (object: T, reason: string): void => {
+    if (warned.has(reason)) return;
+    warned.add(reason);
+    console.warn(`${caller} does not cull ${JSON.stringify(nameOf(object))}, because ${reason}`);
+  };
+}
+
 /** Keeps track of the objects that an adapter draws whole, without keeping them alive. Each reason gets one warning. */
 export function createBypasses<T extends object>(caller: string, nameOf: (object: T) => string) {
   const latest = new WeakMap<T, { reason: string; frame: number; reference: WeakRef<T> }>();
   const references = new Set<WeakRef<T>>();
-  const warned = new Set<string>();
+  const warnOnce = createWarner(caller, nameOf);
 
   return {
     /** Takes each draw's outcome; null if it was culled. A reason holds until a later frame culls the object. */
@@ -24,9 +34,7 @@ export function createBypasses<T extends object>(caller: string, nameOf: (object
       const reference = known?.reference ?? new WeakRef(object);
       latest.set(object, { reason, frame, reference });
       references.add(reference);
-      if (!warned.has(reason))
-        console.warn(`${caller} does not cull ${JSON.stringify(nameOf(object))}, because ${reason}`);
-      warned.add(reason);
+      warnOnce(object, reason);
     },
 
     list(isInScene: (object: T) => boolean): Bypass<T>[] {

@@ -4,17 +4,15 @@ import type { Commands } from '../gpu/commands.js';
 import { countUpTo } from '../gpu/count.js';
 import type { BufferArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
-import { type Load, startLoad } from './load.js';
-import { createShelf } from './shelves.js';
+import { type Load, MARKS_PER_WORD, startLoad } from './load.js';
+import { createShelf, noRoom } from './shelves.js';
 
-/** The most shelves that one batch can go through. */
-export const MAX_SHELVES = 64;
-
+/** What only the stages of occlusion bind. */
 type Depth = Partial<Record<'lastMarks' | 'depthView' | 'pyramid', BufferArgument>>;
 
 /** Returns a function that lists the dispatches for all of a load's jobs: mark, scan and pack. */
 export function cullSteps(pass: PassBuilder, stage: 'frustum' | 'occluders' | 'unhidden') {
-  const RUN = Math.min(pass.tuning.itemRun, 32);
+  const RUN = Math.min(pass.tuning.itemRun, MARKS_PER_WORD);
   const mark = pass.kernel(markSource, { RUN, STAGE: stage }, pass.tuning.busyWorkgroup);
   const pack = pass.kernel(packSource, { RUN }, pass.tuning.busyWorkgroup);
 
@@ -22,7 +20,7 @@ export function cullSteps(pass: PassBuilder, stage: 'frustum' | 'occluders' | 'u
     const { sources, output, table, scan } = shelf;
     const { lastMarks = null, depthView = null, pyramid = null } = depth;
     const { sums, first: firstSum } = scan;
-    const threads = (32 * used.marks) / RUN;
+    const threads = (MARKS_PER_WORD * used.marks) / RUN;
     const jobCount = jobs.size;
     commands.clear(sums);
     commands.run(mark, threads, { jobCount, firstSum, jobs: table, sources, sums, lastMarks, depthView, pyramid });
@@ -33,7 +31,7 @@ export function cullSteps(pass: PassBuilder, stage: 'frustum' | 'occluders' | 'u
 
 /** For dry runs: a load that takes the most dispatches. */
 export function heaviestLoad(pass: PassBuilder): Load {
-  const load = startLoad(createShelf(pass, { sources: 0, output: 0, marks: 0 }));
+  const load = startLoad(createShelf(pass, noRoom()));
   load.shelf.free();
   load.used.marks = 2 ** 24;
   return load;

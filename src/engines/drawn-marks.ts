@@ -1,11 +1,12 @@
 import { COPY_DST, COPY_SRC, MAP_READ, unlessLost } from '../gpu/device.js';
 import { createMemory } from '../gpu/memory.js';
+import { markWordsFor } from './load.js';
 
 /** Keeps the marks of one job after its batch, and reads them back as ids. */
 export function createDrawnMarks(device: GPUDevice) {
   const label = 'drawn instances';
   const memory = createMemory(device, label);
-  const bytesFor = (count: number) => 4 * Math.ceil(count / 32);
+  const bytesFor = (count: number) => 4 * markWordsFor(count);
   let marks: GPUBuffer | undefined;
 
   return {

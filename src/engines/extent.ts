@@ -6,7 +6,7 @@ import { isOutside, type View } from './view.js';
 const STEP = 64;
 
 /** How much of the array may be looked at now. */
-export type Reading = 'as needed' | 'all' | 'none';
+type Reading = 'as needed' | 'all' | 'none';
 
 /** A mesh's instances as the CPU has them. */
 export interface KnownInstances {

@@ -7,7 +7,7 @@ export interface Handle<T> {
 }
 
 /** What the engine's events call. */
-export interface Controls {
+interface Controls {
   onLost(): void;
   onRestored(): void;
   dispose(): void;

@@ -1,13 +1,14 @@
 // Culls the instances of all of an engine's meshes together, in three or four dispatches for each batch of draws.
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import type { TuningOptions } from '../gpu/tuning.js';
-import { cullSteps, heaviestLoad, MAX_SHELVES } from './cull-steps.js';
+import { cullSteps, heaviestLoad } from './cull-steps.js';
 import type { Call, CulledCall, Items, Job } from './job.js';
 import { createJobTable } from './job-table.js';
-import { hasRoom, itemsOf, type Load, markWordsOf, place, refreshCopies, roomFor, startLoad } from './load.js';
-import { createShelves, factsOf, noRoom } from './shelves.js';
+import { hasRoom, type Load, markWordsFor, place, refreshCopies, roomFor, startLoad } from './load.js';
+import { createShelves, MAX_SHELVES, noRoom } from './shelves.js';
+import { faultInSources, sourcesOf } from './sources.js';
 
-/** Records the dispatches for some loads. Their jobs are written afterwards. */
+/** Records the dispatches for some loads. It may still change their jobs, whose table is written afterwards. */
 export type Culling = (encoder: GPUCommandEncoder, loads: Load[]) => void;
 
 /** Draws that go to the GPU in one of the engine's submits, in any number of views. */
@@ -58,6 +59,7 @@ function assemble(pass: PassBuilder) {
 
     /** Prefers a shelf that has the sources already. */
     function loadFor(job: Job, call: Call, sources: Items[]): Load | undefined {
+      // A batch within this one may have added shelves.
       while (loads.length < shelves.list().length) loads.push(startLoad(shelves.list()[loads.length]));
       let fitting: Load | undefined;
       for (const load of loads) {
@@ -68,12 +70,14 @@ function assemble(pass: PassBuilder) {
       }
       if (fitting || loads.length === MAX_SHELVES) return fitting;
       const shelf = shelves.add(roomFor(undefined, job, call, sources));
-      return shelf ? loads[loads.push(startLoad(shelf)) - 1] : undefined;
+      if (!shelf) return undefined;
+      loads.push(startLoad(shelf));
+      return loads.at(-1);
     }
 
     function add(job: Job, call: Call): CulledCall | string {
-      const sources = itemsOf(job, call);
-      const fault = faultIn(job, sources);
+      const sources = sourcesOf(job, call);
+      const fault = faultInSources(job, sources);
       if (fault) return fault;
       const load = loadFor(job, call, sources);
       return load ? place(load, job, call, sources, serial) : TOO_LARGE;
@@ -114,19 +118,8 @@ function assemble(pass: PassBuilder) {
   return { open };
 }
 
-function faultIn({ firstId = 0, count, places }: Job, sources: Items[]): string | undefined {
-  for (const items of sources) {
-    const { contents, offset, stride } = items;
-    const { words, canBeCopied } = factsOf(contents);
-    if (!canBeCopied) return 'one of its instance buffers cannot be copied. Create it with COPY_SRC usage.';
-    const isByOrder = 'order' in places && places.order && items === places.matrices;
-    if (!isByOrder && offset + (firstId + count - 1) * stride >= 4 * words)
-      return 'its count is more than one of its instance buffers holds. Lower the count.';
-  }
-  return undefined;
-}
-
 function copyMarks(encoder: GPUCommandEncoder, { shelf, jobs }: Load): void {
   for (const { job, firstWord } of jobs.values())
-    if (job.marksTo) encoder.copyBufferToBuffer(shelf.scan.sums, 4 * firstWord, job.marksTo, 0, 4 * markWordsOf(job));
+    if (job.marksTo)
+      encoder.copyBufferToBuffer(shelf.scan.sums, 4 * firstWord, job.marksTo, 0, 4 * markWordsFor(job.count));
 }

@@ -24,6 +24,7 @@ export function createJobTable({ device, memory }: PassBuilder) {
   let floats = new Float32Array(0);
 
   function writeSizes(base: number, { least, limit, toEye, projection }: Sizes): void {
+    // The first three rows, from a matrix by columns.
     for (let k = 0; k < 12; k++) floats[base + at.toEye + k] = toEye[4 * (k % 4) + (k >> 2)];
     floats[base + at.sizeScale] = Math.abs(projection[5]);
     floats[base + at.perspective] = Number(projection[11] !== 0);
@@ -31,6 +32,7 @@ export function createJobTable({ device, memory }: PassBuilder) {
     floats[base + at.sizeLimit] = Math.min(limit, LARGEST_FLOAT);
   }
 
+  /** Returns the flags that say how to read them. */
   function writePlaces(base: number, shelf: Shelf, { places }: Job): number {
     if ('centres' in places) {
       words[base + at.places] = startOf(shelf, places.centres);
@@ -54,8 +56,10 @@ export function createJobTable({ device, memory }: PassBuilder) {
   function writeJob(base: number, tail: number, shelf: Shelf, placed: PlacedJob): number {
     const { job, firstWord, lastFirstWord = NOTHING, columns, calls } = placed;
     const { view } = job;
-    for (let k = 0; view && k < 16; k++) floats[base + at.toClip + k] = view.toClip[k];
-    for (let k = 0; view && k < 4; k++) floats[base + at.leeway + k] = view.leeway[k];
+    if (view) {
+      for (let k = 0; k < 16; k++) floats[base + at.toClip + k] = view.toClip[k];
+      for (let k = 0; k < 4; k++) floats[base + at.leeway + k] = view.leeway[k];
+    }
     if (job.sizes) writeSizes(base, job.sizes);
     floats[base + at.padding] = job.padding;
     words[base + at.firstWord] = firstWord;
@@ -91,6 +95,7 @@ export function createJobTable({ device, memory }: PassBuilder) {
     return end;
   }
 
+  /** Must come before the load's dispatches are recorded, since it may replace the buffer that they bind. */
   function makeRoom({ shelf, jobs }: Load): void {
     let length = jobs.size * JobStruct.words;
     for (const { columns, calls } of jobs.values())
@@ -101,7 +106,7 @@ export function createJobTable({ device, memory }: PassBuilder) {
     }
     if (4 * length <= shelf.table.size) return;
     memory.free(shelf.table);
-    shelf.table = memory.storage('jobs', 8 * length);
+    shelf.table = memory.storage('jobs', 2 * 4 * length);
   }
 
   /** The write lands at once, so the load must be submitted before another is written. */

@@ -2,6 +2,8 @@
 import type { Box } from './box.js';
 import type { View } from './view.js';
 
+export const MATRIX_BYTES = 64;
+
 /** One item for each instance, in one of the engine's buffers or in an array. */
 export interface Items {
   /** A buffer needs `COPY_SRC`, since vertex buffers can only be read through a copy. */
@@ -54,9 +56,11 @@ export interface Job {
   sizes?: Sizes;
   /** Gets a bit for each instance: whether it was drawn. */
   marksTo?: GPUBuffer;
-  /** For occlusion: whether the job is drawn as an occluder, whether it may be hidden, and what names it in every frame. */
+  /** For occlusion: whether the job is drawn as an occluder. */
   occludes?: boolean;
+  /** Whether its hidden instances may be left out. */
   mayHide?: boolean;
+  /** The same object in every frame, by which the job finds its last marks. */
   identity?: object;
 }
 

@@ -1,13 +1,16 @@
 // The part of a batch that goes through one shelf: where each job, column and call gets its place.
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
 import type { Call, Column, CulledCall, Items, Job } from './job.js';
-import { type Copy, factsOf, noRoom, type Room, type Shelf } from './shelves.js';
+import { type Copy, noRoom, type Room, type Shelf } from './shelves.js';
+import { bytesRead, wordsIn } from './sources.js';
 
 export interface PlacedJob {
   job: Job;
+  /** Where its marks start. */
   firstWord: number;
   /** Where its marks were in the last frame, for occlusion. */
   lastFirstWord?: number;
+  /** Each `output` is a word of the shelf's output. */
   columns: { column: Column; output: number }[];
   calls: { call: Call; output: number }[];
 }
@@ -22,17 +25,9 @@ export interface Load {
 
 export const startLoad = (shelf: Shelf): Load => ({ shelf, jobs: new Map(), used: noRoom(), reads: new Map() });
 
-export const markWordsOf = ({ count }: Job) => Math.ceil(count / 32);
+export const MARKS_PER_WORD = 32;
+export const markWordsFor = (count: number) => Math.ceil(count / MARKS_PER_WORD);
 export const strideWordsOf = ({ items, withId }: Column) => (items ? items.stride / 4 : 0) + Number(withId);
-
-/** All that a job and one of its calls read. */
-export function itemsOf({ places }: Job, { columns }: Call): Items[] {
-  const all = 'centres' in places ? [places.centres] : [places.matrices];
-  if ('matrices' in places && places.boxes) all.push(places.boxes);
-  if ('matrices' in places && places.order) all.push(places.order);
-  for (const { items } of columns) if (items && items !== all[0]) all.push(items);
-  return all;
-}
 
 function findColumn(placed: PlacedJob | undefined, { items, withId }: Column) {
   return placed?.columns.find(
@@ -44,14 +39,9 @@ function findColumn(placed: PlacedJob | undefined, { items, withId }: Column) {
   );
 }
 
-function bytesRead({ contents, offset, stride }: Items, { firstId = 0, count, places }: Job): number {
-  const bytes = 4 * factsOf(contents).words;
-  return 'order' in places && places.order ? bytes : Math.min(bytes, offset + (firstId + count) * stride);
-}
-
 /** With room for the count to double, but not for all of a buffer that is mostly unused. */
 function wordsToKeep(items: Items, job: Job): number {
-  return Math.min(factsOf(items.contents).words, bytesRead(items, job) / 2);
+  return Math.min(wordsIn(items), (2 * bytesRead(items, job)) / 4);
 }
 
 function isKept(shelf: Shelf | undefined, items: Items, job: Job): boolean {
@@ -61,7 +51,7 @@ function isKept(shelf: Shelf | undefined, items: Items, job: Job): boolean {
 /** The most room that a call would add to a load, or would take on an empty shelf. */
 export function roomFor(load: Load | undefined, job: Job, call: Call, sources: Items[]): Room {
   const placed = load?.jobs.get(job);
-  const room = { sources: 0, output: DrawIndexedArgs.words, marks: placed ? 0 : markWordsOf(job) };
+  const room = { sources: 0, output: DrawIndexedArgs.words, marks: placed ? 0 : markWordsFor(job.count) };
   for (const items of sources) if (!isKept(load?.shelf, items, job)) room.sources += wordsToKeep(items, job);
   for (const column of call.columns) if (!findColumn(placed, column)) room.output += job.count * strideWordsOf(column);
   return room;
@@ -84,7 +74,7 @@ export function place(load: Load, job: Job, call: Call, sources: Items[], batch:
   if (!placed) {
     placed = { job, firstWord: used.marks, columns: [], calls: [] };
     load.jobs.set(job, placed);
-    used.marks += markWordsOf(job);
+    used.marks += markWordsFor(job.count);
   }
   const columnOffsets: number[] = [];
   for (const column of call.columns) {

@@ -1,16 +1,17 @@
 // Occlusion for a batch, all of it before the engine's own render pass. The occluders are drawn into a depth texture of
 // ours: plain meshes, and those instances that showed in the last frame. Every instance is then tested against that depth.
 // Unlike two phases, this leaves the order of the engine's draws alone, so that equal depths keep their winner.
+import { mat4n } from 'wgpu-matrix';
 import { frustumFromMatrix } from '../frustum/frustum.js';
 import type { Viewport } from '../frustum/viewport.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
-import { isSoftwareAdapter, type TuningOptions } from '../gpu/tuning.js';
+import { isSoftwareAdapter } from '../gpu/tuning.js';
 import { describeDepth, levelsOver } from '../occlusion/depth-view.js';
 import { type Build, blankBuild, buildLevels, HEADER_BYTES, texelBytes } from '../occlusion/levels.js';
-import { cullSteps, heaviestLoad, MAX_SHELVES } from './cull-steps.js';
+import { cullSteps, heaviestLoad } from './cull-steps.js';
 import type { Culling } from './instance-culler.js';
 import type { Load } from './load.js';
-import type { Shelf } from './shelves.js';
+import { MAX_SHELVES, type Shelf } from './shelves.js';
 
 /** The engine's render pass, as far as depth goes. */
 export interface DepthPass {
@@ -23,7 +24,7 @@ export interface DepthPass {
   format: GPUTextureFormat;
   viewport: Required<Viewport>;
   reversed: boolean;
-  /** Draws the occluders, with the jobs that `occlude` among them. */
+  /** Draws the occluders, with the jobs that have `occludes` among them. */
   draw(pass: GPURenderPassEncoder): void;
 }
 
@@ -35,23 +36,35 @@ export interface Occlusion {
 
 /** What one camera saw of one shelf's jobs. It only picks occluders, so it may be stale. */
 interface History {
+  camera: object;
+  shelf: Shelf;
   marks: GPUBuffer;
   firstWords: WeakMap<object, number>;
 }
 
-const LABEL = 'instance occlusion';
-const RENDER_ATTACHMENT_AND_BINDING = 16 | 4;
-const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
-/** How many sizes of depth texture, and how many histories, are kept. */
-const [KEPT_TARGETS, KEPT_HISTORIES] = [8, MAX_SHELVES];
+/** Where the occluders are drawn, for all passes of one size and format. */
+interface Target {
+  key: string;
+  texture: GPUTexture;
+  view: GPUTextureView;
+  pyramid: GPUBuffer;
+}
 
-export async function createOcclusion(device: GPUDevice, { tuning }: TuningOptions = {}): Promise<Occlusion> {
-  const { cullBehind, freeTargets, destroy } = await buildPass(
-    device,
-    LABEL,
-    { tuning, maxEncodes: MAX_SHELVES },
-    assemble,
-  );
+interface UnhiddenInputs {
+  load: Load;
+  build: Build;
+  /** The first load builds it for all. */
+  buildsPyramid: boolean;
+  pyramid: GPUBuffer | null;
+}
+
+const LABEL = 'instance occlusion';
+const KEPT_TARGETS = 8;
+/** A batch must not push out the history of one of its own shelves. */
+const KEPT_HISTORIES = MAX_SHELVES;
+
+export async function createOcclusion(device: GPUDevice): Promise<Occlusion> {
+  const { cullBehind, freeTargets, destroy } = await buildPass(device, LABEL, { maxEncodes: MAX_SHELVES }, assemble);
   return {
     cullBehind,
     destroy() {
@@ -62,7 +75,7 @@ export async function createOcclusion(device: GPUDevice, { tuning }: TuningOptio
 }
 
 /** Moves the entry that `matches` to the front of a list, or makes one there and frees those past `most`. */
-function recent<T>(
+function findOrMake<T>(
   list: T[],
   most: number,
   matches: (entry: T) => boolean,
@@ -80,30 +93,27 @@ function assemble(pass: PassBuilder) {
   const [markOccluders, markUnhidden] = [cullSteps(pass, 'occluders'), cullSteps(pass, 'unhidden')];
   const heaviest = heaviestLoad(pass);
   const largest = levelsOver(2 ** 15, 2 ** 15);
-  const targets: { key: string; texture: GPUTexture; view: GPUTextureView; pyramid: GPUBuffer }[] = [];
-  const histories: (History & { camera: object; shelf: Shelf })[] = [];
+  const targets: Target[] = [];
+  const histories: History[] = [];
 
   const recordOccluders = pass.silentRecorder<{ load: Load; lastMarks: GPUBuffer | null }, void>(
     (commands, { load, lastMarks }) => markOccluders(commands, load, { lastMarks }),
     [{ load: heaviest, lastMarks: null }],
   );
-  const recordUnhidden = pass.silentRecorder<
-    { load: Load; build: Build; builds: boolean; pyramid: GPUBuffer | null },
-    void
-  >(
-    (commands, { load, build, builds, pyramid }) => {
-      const depthView = builds ? buildLevels(pass, commands, build, pyramid, 0) : commands.upload(build.words);
+  const recordUnhidden = pass.silentRecorder<UnhiddenInputs, void>(
+    (commands, { load, build, buildsPyramid, pyramid }) => {
+      const depthView = buildsPyramid ? buildLevels(pass, commands, build, pyramid, 0) : commands.upload(build.words);
       markUnhidden(commands, load, { depthView, pyramid });
     },
     (['plain', 'multisampled'] as const).map((texture) => ({
       load: heaviest,
       build: blankBuild(largest, texture),
-      builds: true,
+      buildsPyramid: true,
       pyramid: null,
     })),
   );
 
-  function freeTarget({ texture, pyramid }: (typeof targets)[0]): void {
+  function freeTarget({ texture, pyramid }: Target): void {
     texture.destroy();
     memory.free(pyramid);
   }
@@ -111,15 +121,15 @@ function assemble(pass: PassBuilder) {
   function targetFor({ width, height, sampleCount, format }: DepthPass, pyramidBytes: number) {
     const key = `${width} ${height} ${sampleCount} ${format}`;
     const make = () => {
-      const usage = RENDER_ATTACHMENT_AND_BINDING;
+      const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.TEXTURE_BINDING;
       const texture = device.createTexture({ label: LABEL, size: [width, height], sampleCount, format, usage });
       return { key, texture, view: texture.createView(), pyramid: memory.storage('pyramid', pyramidBytes) };
     };
-    return recent(targets, KEPT_TARGETS, (target) => target.key === key, make, freeTarget);
+    return findOrMake(targets, KEPT_TARGETS, (target) => target.key === key, make, freeTarget);
   }
 
   function historyFor(camera: object, shelf: Shelf): History {
-    return recent(
+    return findOrMake(
       histories,
       KEPT_HISTORIES,
       (history) => history.camera === camera && history.shelf === shelf,
@@ -159,19 +169,23 @@ function assemble(pass: PassBuilder) {
     return (encoder, loads) => {
       const { texture, view, pyramid } = targetFor(depth, pyramidBytes);
       // Each job brings its own matrix.
-      const inputs = { depth: texture, view: frustumFromMatrix(IDENTITY, { reversedDepth: reversed }), viewport };
+      const inputs = {
+        depth: texture,
+        view: frustumFromMatrix(mat4n.identity(), { reversedDepth: reversed }),
+        viewport,
+      };
       const described = describeDepth(
         inputs,
         { maxWidth: width, maxHeight: height },
         isSoftwareAdapter(device.adapterInfo),
       );
       const build: Build = { ...described, bound: view, texture: sampleCount > 1 ? 'multisampled' : 'plain' };
-      const seen = loads.map(({ shelf }) => historyFor(depth.camera, shelf));
-      for (const [k, load] of loads.entries()) encodeOccluders(encoder, load, seen[k]);
+      const loadHistories = loads.map(({ shelf }) => historyFor(depth.camera, shelf));
+      for (const [k, load] of loads.entries()) encodeOccluders(encoder, load, loadHistories[k]);
       drawOccluders(encoder, view, depth);
       for (const [k, load] of loads.entries()) {
-        recordUnhidden(encoder, { load, build, builds: k === 0, pyramid });
-        encoder.copyBufferToBuffer(load.shelf.scan.sums, 0, seen[k].marks, 0, 4 * load.used.marks);
+        recordUnhidden(encoder, { load, build, buildsPyramid: k === 0, pyramid });
+        encoder.copyBufferToBuffer(load.shelf.scan.sums, 0, loadHistories[k].marks, 0, 4 * load.used.marks);
       }
     };
   };

@@ -1,7 +1,7 @@
 // The GPU memory of instance culling. One dispatch can bind only a few buffers, so the instance data of all meshes is copied
 // onto one shelf. Draws that are already recorded point into a shelf, so it cannot grow: what does not fit starts another.
 // Between batches, several shelves or a mostly unused one are swapped for one that is just large enough.
-import { COPY_SRC, INDIRECT, roundUp } from '../gpu/device.js';
+import { INDIRECT, roundUp } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { createScan } from '../sort/scan.js';
 import type { Items } from './job.js';
@@ -13,8 +13,12 @@ export interface Room {
   marks: number;
 }
 
+/** The most shelves that one batch can go through. */
+export const MAX_SHELVES = 64;
+
 const PARTS = ['sources', 'output', 'marks'] as const;
 const SMALLEST: Room = { sources: 1 << 15, output: 1 << 15, marks: 1 << 9 };
+/** How many times larger than is needed a new shelf is. */
 const HEADROOM = 1.25;
 /** How many times larger than those that overflowed before it an added shelf is. */
 const GROWTH = 3;
@@ -41,19 +45,6 @@ const roomOf = (words: (part: keyof Room) => number): Room => ({
   marks: words('marks'),
 });
 
-const facts = /* @__PURE__ */ new WeakMap<Items['contents'], { words: number; canBeCopied: boolean }>();
-
-/** Remembered, since asking a GPUBuffer anything is slow. */
-export function factsOf(contents: Items['contents']) {
-  let known = facts.get(contents);
-  if (!known) {
-    const { size, usage } = 'size' in contents ? contents : { size: contents.byteLength, usage: COPY_SRC };
-    known = { words: size / 4, canBeCopied: (usage & COPY_SRC) !== 0 };
-    facts.set(contents, known);
-  }
-  return known;
-}
-
 export function createShelf(pass: PassBuilder, room: Room) {
   const { memory } = pass;
   const shelf = {
@@ -77,6 +68,7 @@ export function createShelves(pass: PassBuilder) {
   const mostWords = Math.floor(Math.min(maxStorageBufferBindingSize, maxBufferSize) / 4);
   const largest: Room = { sources: mostWords, output: mostWords, marks: Math.floor(mostWords / 4) };
   let all: Shelf[] = [];
+  /** The room of the shelves that were added since the last `tidy`. */
   let added = noRoom();
   /** The most that one batch has used lately. */
   let peak = noRoom();
@@ -94,33 +86,42 @@ export function createShelves(pass: PassBuilder) {
   /** Null if no shelf can be that large. */
   function add(needed: Room): Shelf | null {
     if (!fitsOne(needed)) return null;
-    const { room } = open((part) => Math.max(HEADROOM * needed[part], GROWTH * added[part]));
-    added = roomOf((part) => added[part] + room[part]);
-    return all[all.length - 1];
+    const shelf = open((part) => Math.max(HEADROOM * needed[part], GROWTH * added[part]));
+    added = roomOf((part) => added[part] + shelf.room[part]);
+    return shelf;
   }
 
   function noteUse(used: Room): void {
     peak = roomOf((part) => Math.max(peak[part], used[part]));
   }
 
-  /** No draw that points into a shelf may be waiting for its submit. */
-  function tidy(batch: number): void {
-    const sweeps = batch - lastSweep >= IDLE_BATCHES;
-    if (!sweeps && added.sources === 0) return;
-    const copies = all.flatMap((shelf) => [...shelf.copies]);
+  /** The words that the copies which are still in use would take, with each source only once. */
+  function liveSourceWords(batch: number): number {
     const live = new Map<Items['contents'], number>();
-    for (const [contents, { words, lastBatch }] of copies)
+    for (const [contents, { words, lastBatch }] of all.flatMap((shelf) => [...shelf.copies]))
       if (batch - lastBatch <= IDLE_BATCHES) live.set(contents, Math.max(words, live.get(contents) ?? 0));
-    const needed = { ...peak, sources: [...live.values()].reduce((sum, words) => sum + words, 0) };
+    return [...live.values()].reduce((sum, words) => sum + words, 0);
+  }
+
+  function shouldReplace(needed: Room, isSweep: boolean): boolean {
     const total = roomOf((part) => all.reduce((sum, { room }) => sum + room[part], 0));
-    const isWasteful = PARTS.some((part) => total[part] > (sweeps ? 2 : Infinity) * (needed[part] + SMALLEST[part]));
-    if (fitsOne(needed) ? isWasteful || all.length > 1 : total.sources > 4 * needed.sources) {
+    if (!fitsOne(needed)) return total.sources > 4 * needed.sources;
+    const isWasteful = PARTS.some((part) => total[part] > 2 * (needed[part] + SMALLEST[part]));
+    return all.length > 1 || (isSweep && isWasteful);
+  }
+
+  /** Swaps the shelves for one that fits, if they are several or too large. No draw from them may await its submit. */
+  function tidy(batch: number): void {
+    const isSweep = batch - lastSweep >= IDLE_BATCHES;
+    if (!isSweep && added.sources === 0) return;
+    const needed = { ...peak, sources: liveSourceWords(batch) };
+    if (shouldReplace(needed, isSweep)) {
       for (const shelf of all) shelf.free();
       all = [];
-      if (live.size > 0) open((part) => HEADROOM * needed[part]);
+      if (needed.sources > 0) open((part) => HEADROOM * needed[part]);
     }
     added = noRoom();
-    if (sweeps) [lastSweep, peak] = [batch, noRoom()];
+    if (isSweep) [lastSweep, peak] = [batch, noRoom()];
   }
 
   return { list: (): readonly Shelf[] => all, add, noteUse, tidy };

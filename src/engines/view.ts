@@ -25,7 +25,7 @@ export interface Placement {
 
 /** What float32 may lose in a few products. */
 const ROUNDING = 2 ** -20;
-/** Larger numbers could overflow in the kernel. */
+/** The kernel multiplies these by an instance's numbers, and larger ones could overflow there. */
 const LARGEST = 2 ** 36;
 
 /** Null if the matrices are not finite, or too large to cull by. */

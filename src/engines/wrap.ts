@@ -4,7 +4,7 @@
 type Method = (this: any, ...args: any[]) => any;
 
 /** What each wrapper calls; nothing if that is the method which the object inherits. */
-const layers = new WeakMap<Method, { inner: Method | undefined }>();
+const layers = /* @__PURE__ */ new WeakMap<Method, { inner: Method | undefined }>();
 
 /** `around` gets the method as it was and returns its replacement. Returns the function that takes it off. */
 export function wrap<T extends Record<K, Method>, K extends string>(

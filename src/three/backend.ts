@@ -4,8 +4,6 @@ import {
   type BufferGeometry,
   type Camera,
   DynamicDrawUsage,
-  type InterleavedBuffer,
-  type InterleavedBufferAttribute,
   type Material,
   type Object3D,
   REVISION,
@@ -13,11 +11,9 @@ import {
   type WebGPURenderer,
 } from 'three/webgpu';
 import type { Items } from '../engines/job.js';
+import { type Attribute, isStorage, strideOf, type VertexAttribute } from './attributes.js';
 
 const KNOWN_REVISION = '188';
-
-export type Attribute = BufferAttribute | InterleavedBuffer;
-export type VertexAttribute = BufferAttribute | InterleavedBufferAttribute;
 
 export interface Binding {
   name?: string;
@@ -28,7 +24,7 @@ export interface Binding {
   uniforms?: { name: string; offset: number }[];
 }
 
-export interface BindGroup {
+interface BindGroup {
   bindings: Binding[];
 }
 
@@ -51,7 +47,7 @@ export interface RenderContext {
   viewportValue: { x: number; y: number; width: number; height: number; minDepth: number; maxDepth: number };
 }
 
-/** One draw call, with three.js's buffers for it already up to date. */
+/** One object with one material in one pass. When it is drawn, three.js's buffers for it are up to date. */
 export interface RenderObject {
   renderer: WebGPURenderer;
   object: Object3D;
@@ -63,11 +59,10 @@ export interface RenderObject {
   pipeline: object;
   getIndex(): BufferAttribute | null;
   getBindings(): BindGroup[];
-  getIndirect(): object | null;
   getNodeBuilderState(): Shaders;
 }
 
-export interface DrawRange {
+interface DrawRange {
   vertexCount: number;
   firstVertex: number;
   instanceCount: number;
@@ -81,26 +76,38 @@ export interface PassState {
   index: unknown;
 }
 
-export type DrawArguments = [
-  draw: RenderObject,
-  info: object,
-  contextData: object,
-  pipeline: GPURenderPipeline,
-  bindings: BindGroup[],
-  vertexBuffers: Attribute[],
-  range: DrawRange,
-  pass: GPURenderPassEncoder,
-  state: PassState,
-  cameraSlot?: number,
-];
+/** The arguments of the back end's `_draw`, by name. */
+export interface DrawCall {
+  draw: RenderObject;
+  /** The renderer's statistics. */
+  info: object;
+  contextData: object;
+  pipeline: GPURenderPipeline;
+  bindings: BindGroup[];
+  vertexBuffers: Attribute[];
+  range: DrawRange;
+  pass: GPURenderPassEncoder;
+  state: PassState;
+}
 
-export interface Backend {
+interface Backend {
   isWebGPUBackend?: boolean;
   device: GPUDevice;
   pipelineUtils: { createRenderPipeline(draw: RenderObject, promises: null): void };
   /** `_itemSize` is an attribute's own, if it was padded for the GPU. */
   get(object: object): { buffer?: GPUBuffer; _itemSize?: number };
-  _draw(...args: DrawArguments): void;
+  _draw(
+    draw: RenderObject,
+    info: object,
+    contextData: object,
+    pipeline: GPURenderPipeline,
+    bindings: BindGroup[],
+    vertexBuffers: Attribute[],
+    range: DrawRange,
+    pass: GPURenderPassEncoder,
+    state: PassState,
+    cameraSlot?: number,
+  ): void;
   finishRender(context: RenderContext): void;
 }
 
@@ -130,7 +137,7 @@ export function insidesOf(renderer: WebGPURenderer): Insides {
   return renderer as unknown as Insides;
 }
 
-/** Null on the three.js that this file describes. On any other, only `deviceOf` may be called. */
+/** Why this release of three.js does not fit, or null if it does. On one that does not, only `deviceOf` may be called. */
 export function versionObstacle(): string | null {
   if (REVISION === KNOWN_REVISION) return null;
   return `this is three.js r${REVISION}, and culling relies on the insides of r${KNOWN_REVISION}. Install three@0.${KNOWN_REVISION}, or a webgpu-broadphase that fits r${REVISION}.`;
@@ -166,16 +173,9 @@ export function lastUploadOf(renderer: WebGPURenderer, attribute: Attribute): nu
   return insidesOf(renderer)._geometries.attributeCall.get(attribute) ?? Number.NaN;
 }
 
-export function storedOf(attribute: VertexAttribute): Attribute {
-  return 'data' in attribute ? attribute.data : attribute;
-}
-
-export function isStorage(attribute: Attribute): boolean {
-  return 'isStorageBufferAttribute' in attribute || 'isStorageInstancedBufferAttribute' in attribute;
-}
-
-export function isPerInstance(attribute: Attribute): boolean {
-  return 'isInstancedBufferAttribute' in attribute || 'isInstancedInterleavedBuffer' in attribute;
+/** An attribute's own item size, which three.js changes from 3 to 4 when it pads it for storage. */
+export function itemSizeOf(renderer: WebGPURenderer, attribute: BufferAttribute): number {
+  return insidesOf(renderer).backend.get(attribute)._itemSize ?? attribute.itemSize;
 }
 
 const itemsByAttribute = /* @__PURE__ */ new WeakMap<Attribute, Items>();
@@ -186,20 +186,13 @@ export function itemsOf(renderer: WebGPURenderer, attribute: Attribute): Items {
   const known = itemsByAttribute.get(attribute);
   if (known?.contents === contents) return known;
   const uploaded = insidesOf(renderer)._attributes.get(attribute);
-  const isStored = isStorage(attribute);
+  const isWritable = isStorage(attribute);
   // three.js uploads a dynamic attribute in every pass, and a compute shader may write a storage one.
-  const version = () => (isStored || attribute.usage === DynamicDrawUsage ? Number.NaN : (uploaded.version as number));
+  const version = () =>
+    isWritable || attribute.usage === DynamicDrawUsage ? Number.NaN : (uploaded.version as number);
   const items = { contents, offset: 0, stride: strideOf(attribute), version };
   itemsByAttribute.set(attribute, items);
   return items;
-}
-
-/** The bytes from one item to the next on the GPU, where three.js pads them to whole words. */
-export function strideOf(attribute: Attribute): number {
-  return (
-    4 *
-    Math.ceil((('stride' in attribute ? attribute.stride : attribute.itemSize) * attribute.array.BYTES_PER_ELEMENT) / 4)
-  );
 }
 
 export function isRecordingBundle(renderer: WebGPURenderer): boolean {

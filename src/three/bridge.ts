@@ -1,5 +1,5 @@
 // Between the passes and TSL. Nothing is copied: both sides use the same buffers.
-// As a namespace, so that releases of three.js that lack some of it can still load this entry.
+// TSL is imported as a namespace, so that releases of three.js that lack some of it can still load this entry.
 import * as TSL from 'three/tsl';
 import {
   type BufferAttribute,
@@ -8,10 +8,12 @@ import {
   type StorageBufferNode,
   type WebGPURenderer,
 } from 'three/webgpu';
+import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
 import { checkChoice, describe } from '../checks/values.js';
 import { INDIRECT } from '../gpu/device.js';
 import { checkSpan, type Span } from '../gpu/span.js';
-import { AttributeType, bufferOf, insidesOf, isStorage, strideOf, versionObstacle } from './backend.js';
+import { attributeOf, isStorage, strideOf } from './attributes.js';
+import { AttributeType, bufferOf, insidesOf, itemSizeOf, versionObstacle } from './backend.js';
 
 /** A storage attribute, or a node over one, such as `instancedArray()` returns. */
 export type Storage = BufferAttribute | { readonly value: unknown };
@@ -21,21 +23,10 @@ const ITEM_BYTES = { uint: 4, int: 4, float: 4, uvec2: 8, vec2: 8, uvec4: 16, ve
 export type ItemType = keyof typeof ITEM_BYTES;
 
 function checkReady(renderer: WebGPURenderer): void {
-  const misfit = versionObstacle();
-  if (misfit) throw new Error(`Buffers cannot be shared, because ${misfit}`);
+  const wrongVersion = versionObstacle();
+  if (wrongVersion) throw new Error(`Buffers cannot be shared, because ${wrongVersion}`);
   if (!renderer?.isWebGPURenderer || !insidesOf(renderer).backend.device)
     throw new TypeError('renderer is not a WebGPURenderer with a device; await deviceOf(renderer) first.');
-}
-
-/** The attribute that is given, or that a node such as `instancedArray()` or `instancedBufferAttribute()` reads. */
-export function attributeOf(given: unknown): BufferAttribute | undefined {
-  const { value, attribute } = (given ?? {}) as Record<string, unknown>;
-  return [given, attribute, value].find((each) => (each as BufferAttribute)?.isBufferAttribute) as BufferAttribute;
-}
-
-/** An attribute's own item size, which three.js changes from 3 to 4 when it pads it for storage. */
-export function itemSizeOf(renderer: WebGPURenderer, attribute: BufferAttribute): number {
-  return insidesOf(renderer).backend.get(attribute)._itemSize ?? attribute.itemSize;
 }
 
 /**
@@ -72,7 +63,7 @@ export function nodeOf<Type extends ItemType>(
   checkReady(renderer);
   const bytes = ITEM_BYTES[checkChoice('type', type, Object.keys(ITEM_BYTES) as Type[])];
   const { buffer, offset } = checkSpan('span', { buffer: span?.buffer, offset: span?.offset }, bytes, bytes);
-  const Values = type.includes('u') ? Uint32Array : type === 'int' ? Int32Array : Float32Array;
+  const Values = type.startsWith('u') ? Uint32Array : type === 'int' ? Int32Array : Float32Array;
   const attribute = backedBy(renderer, new StorageBufferAttribute(new Values(bytes / 4), bytes / 4), buffer);
   const node = TSL.storage(attribute, type as 'uint').toReadOnly();
   if (offset > 0) {
@@ -86,6 +77,8 @@ export function nodeOf<Type extends ItemType>(
 export function indirectOf(renderer: WebGPURenderer, span: Span): IndirectStorageBufferAttribute {
   checkReady(renderer);
   const { buffer } = checkSpan('span', span, 4);
-  if (!(buffer.usage & INDIRECT)) throw new TypeError("span.buffer lacks a usage; pass a pass's dispatch or drawArgs.");
-  return backedBy(renderer, new IndirectStorageBufferAttribute(new Uint32Array(5), 5), buffer);
+  if (!(buffer.usage & INDIRECT))
+    throw new TypeError("span.buffer lacks the INDIRECT usage; pass a pass's dispatchArgs or drawArgs.");
+  const { words } = DrawIndexedArgs;
+  return backedBy(renderer, new IndirectStorageBufferAttribute(new Uint32Array(words), words), buffer);
 }

@@ -1,5 +1,5 @@
 // The walks of a shared tree, as TSL functions. They run the code of `treeWgsl`.
-// As a namespace, so that releases of three.js that lack some of it can still load this entry.
+// TSL is imported as a namespace, so that releases of three.js that lack some of it can still load this entry.
 import * as TSL from 'three/tsl';
 import type { Node, WebGPURenderer } from 'three/webgpu';
 import { describe } from '../checks/values.js';
@@ -50,7 +50,7 @@ export interface CandidateNodes extends FoundNodes {
   limit(distance: Float): void;
 }
 
-/** Call these inside a `Fn`. A callback runs for each candidate, and may use `Break()` and `Continue()`. */
+/** WalkCall these inside a `Fn`. A callback runs for each candidate, and may use `Break()` and `Continue()`. */
 export interface TreeNodes {
   /** The first hit. For none, `FREE_SLOT` and the largest float. */
   castRay(ray: RayNodes): FoundNodes;
@@ -74,7 +74,7 @@ const WALKS = {
 };
 
 /** Declares a WGSL function on one walk, and calls it. */
-type Call = (step: string, signature: string, body: string, ...args: Node[]) => Node;
+type WalkCall = (step: string, signature: string, body: string, ...args: Node[]) => Node;
 
 let namesTaken = 0;
 
@@ -99,57 +99,39 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
     { type, start, next }: typeof WALKS.ray,
     [a, b, s, t]: [Node<'vec3'>, Node<'vec3'>, Float, Float],
     { mask = 0xffffffff, ignoreGroup = 0, world = EVERY_WORLD }: FilterNodes,
-    visit: (call: Call, going: Node<'bool'>) => void,
+    visit: (call: WalkCall, sink: Node<'bool'>) => void,
   ): void {
     const walk = `broadphaseWalk${namesTaken++}`;
     const state = TSL.wgsl(renamed(`var<private> ${walk}: ${type};`), [library]);
-    const call: Call = (step, signature, body, ...args) =>
+    const call: WalkCall = (step, signature, body, ...args) =>
       TSL.wgslFn(renamed(`fn ${walk}_${step}${signature} { ${body.replace(/\bwalk\b/g, walk)} }`), [state])(
         ...args,
       ) as Node;
     const signature = '(a: vec3f, b: vec3f, s: f32, t: f32, mask: u32, group: u32, world: u32) -> bool';
-    const args = [
-      a,
-      b,
-      TSL.float(s as number),
-      TSL.float(t as number),
-      TSL.uint(mask as number),
-      TSL.uint(ignoreGroup as number),
-      TSL.uint(world as number),
-    ];
-    // TSL leaves out a call whose value nothing takes, so those that are made for their effect give this flag, always true.
-    const going = (
-      call(
-        'start',
-        signature,
-        `let wanted = TreeFilter(mask, group, world); ${start}; return true;`,
-        ...args,
-      ) as Node<'bool'>
-    ).toVar();
-    TSL.Loop(going as never, () => {
+    const body = `let wanted = TreeFilter(mask, group, world); ${start}; return true;`;
+    const floats = [s, t].map((value) => TSL.float(value as number));
+    const filter = [mask, ignoreGroup, world].map((value) => TSL.uint(value as number));
+    // TSL leaves out a call whose value nothing takes. So a call that is made for its effect returns true, into `sink`.
+    const sink = (call('start', signature, body, a, b, ...floats, ...filter) as Node<'bool'>).toVar();
+    TSL.Loop(sink as never, () => {
       TSL.If(call('done', '() -> bool', `return !${next}(&walk);`) as Node<'bool'>, () => {
         TSL.Break();
       });
-      visit(call, going);
+      visit(call, sink);
     });
   }
 
-  const idOf = (call: Call) => (call('id', '() -> u32', 'return walk.id;') as Node<'uint'>).toVar();
+  const idOf = (call: WalkCall) => (call('id', '() -> u32', 'return walk.id;') as Node<'uint'>).toVar();
 
-  function candidateOf(call: Call, going: Node<'bool'>): CandidateNodes {
+  function candidateOf(call: WalkCall, sink: Node<'bool'>): CandidateNodes {
     let limits = 0;
     return {
       id: idOf(call),
       distance: (call('distance', '() -> f32', 'return walk.distance;') as Node<'float'>).toVar(),
-      limit: (distance) =>
-        going.assign(
-          call(
-            `limit${limits++}`,
-            '(t: f32) -> bool',
-            'limitWalk(&walk, t); return true;',
-            TSL.float(distance as number),
-          ),
-        ),
+      limit(distance) {
+        const body = 'limitWalk(&walk, t); return true;';
+        sink.assign(call(`limit${limits++}`, '(t: f32) -> bool', body, TSL.float(distance as number)));
+      },
     };
   }
 

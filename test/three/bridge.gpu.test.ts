@@ -90,7 +90,7 @@ test('what is no storage, no known type or no indirect buffer is refused', () =>
   expect(() => spanOf(new THREE.WebGPURenderer(), TSL.instancedArray(1))).toThrow(/await deviceOf/);
   expect(() => nodeOf(renderer, span, 'vec3')).toThrow(/type/);
   expect(() => nodeOf(renderer, { ...span, offset: 4 }, 'vec4')).toThrow(/multiple of 16/);
-  expect(() => indirectOf(renderer, span)).toThrow(/lacks a usage/);
+  expect(() => indirectOf(renderer, span)).toThrow(/lacks the INDIRECT usage/);
 });
 
 test('the example pushes its particles apart, by the pairs that the reference finds', async () => {

@@ -13,9 +13,10 @@ import {
   type WebGPURenderer,
 } from 'three/webgpu';
 import type { KnownInstances } from '../../engines/extent.js';
-import type { ByMatrices, Items } from '../../engines/job.js';
+import { type ByMatrices, type Items, MATRIX_BYTES } from '../../engines/job.js';
 import { wrap } from '../../engines/wrap.js';
 import { insidesOf } from '../backend.js';
+import { materialsOf } from '../objects.js';
 import { type Bounds, boundsOf, rangeOf } from './geometry-bounds.js';
 import { createMemo } from './memo.js';
 
@@ -26,7 +27,7 @@ interface GeometryInfo {
   vertexCount: number;
 }
 
-interface Insides {
+interface BatchInsides {
   _instanceInfo: { visible: boolean; active: boolean; geometryIndex: number }[];
   _geometryInfo: GeometryInfo[];
   _matricesTexture: DataTexture;
@@ -46,7 +47,7 @@ interface Insides {
 }
 
 /** The instances of one geometry, which stand together in the order. */
-export interface Run {
+interface Run {
   firstId: number;
   count: number;
   geometry: GeometryInfo;
@@ -57,6 +58,7 @@ export type Grouper = ReturnType<typeof createGrouper>;
 
 /** With fewer instances of each geometry than this, the draws that three.js saves on the CPU are worth more. */
 const LEAST_RUN = 4;
+/** Up to this many geometries, the draws are too few for that to matter. */
 const FEW_RUNS = 16;
 
 function needsOrder(material: Material): boolean {
@@ -82,8 +84,8 @@ export function materialObstacle(material: Material): string | null {
 
 /** Why a batch is better left to three.js, with the remedy. */
 export function batchObstacle(mesh: BatchedMesh): string | null {
-  const { _instanceInfo: instances, _geometryInfo: geometries } = mesh as unknown as Insides;
-  const obstacle = mesh.customSort ? ORDER_SHOWS : [mesh.material].flat().map(materialObstacle).find(Boolean);
+  const { _instanceInfo: instances, _geometryInfo: geometries } = mesh as unknown as BatchInsides;
+  const obstacle = mesh.customSort ? ORDER_SHOWS : materialsOf(mesh).map(materialObstacle).find(Boolean);
   if (obstacle) return obstacle;
   if (geometries.length > FEW_RUNS && instances.length < LEAST_RUN * geometries.length)
     return 'few of its instances share a geometry, so three.js culls them itself. Nothing need be done.';
@@ -91,13 +93,13 @@ export function batchObstacle(mesh: BatchedMesh): string | null {
 }
 
 export function knownInstancesOf(mesh: BatchedMesh): Pick<KnownInstances, 'matrices' | 'version' | 'count'> {
-  const { _matricesTexture: texture, _instanceInfo: instances } = mesh as unknown as Insides;
+  const { _matricesTexture: texture, _instanceInfo: instances } = mesh as unknown as BatchInsides;
   return { matrices: texture.image.data as Float32Array, version: texture.version, count: instances.length };
 }
 
 /** Groups the mesh's instances whenever `shouldGroup()`, until `stop()`. */
 export function createGrouper(renderer: WebGPURenderer, mesh: BatchedMesh, shouldGroup: () => boolean) {
-  const insides = mesh as unknown as Insides;
+  const insides = mesh as unknown as BatchInsides;
   const boundsMemos = new WeakMap<GeometryInfo, Run['rememberBounds']>();
   let order = new Uint32Array(0);
   let orderVersion = 0;
@@ -179,7 +181,7 @@ export function createGrouper(renderer: WebGPURenderer, mesh: BatchedMesh, shoul
       });
       return {
         box: bounds.box,
-        matrices: items(texture.image.data as Float32Array, 64, texture.version),
+        matrices: items(texture.image.data as Float32Array, MATRIX_BYTES, texture.version),
         order: items(order, 4, orderVersion),
       };
     },

@@ -1,9 +1,11 @@
 import type { Camera, InstancedMesh, WebGPURenderer } from 'three/webgpu';
+import { describe } from '../../checks/values.js';
+import { createWarner } from '../../engines/bypasses.js';
 import { createDrawnMarks } from '../../engines/drawn-marks.js';
 import { deviceOf, versionObstacle } from '../backend.js';
-import { startCulling } from './renderer-culling.js';
-import { checkSizes } from './settings.js';
-import type { Outcome, Owner } from './tracked.js';
+import { nameOf, type Outcome, type Owner } from './owner.js';
+import { checkCommonSettings } from './settings.js';
+import { startCulling } from './start-culling.js';
 
 export interface InstanceCullingOptions {
   /** The farthest that the mesh's own material moves any vertex, whether before or after the instance's matrix. */
@@ -32,23 +34,23 @@ export async function cullInstances(
 ): Promise<InstanceCulling> {
   const device = await deviceOf(renderer);
   if (!mesh?.isInstancedMesh)
-    throw new TypeError('instancedMesh is not an InstancedMesh; three.js culls other objects itself.');
+    throw new TypeError(
+      `mesh is ${describe(mesh)}, not an InstancedMesh; use cullScene() for other objects with instances.`,
+    );
   const { maxDisplacement, camera: mainCamera } = options;
-  const settings = checkSizes({ maxDisplacement });
+  const settings = checkCommonSettings({ maxDisplacement });
   const { frustumCulled } = mesh;
   const marks = createDrawnMarks(device);
-  const warned = new Set<string>();
+  const warnOnce = createWarner('cullInstances', nameOf);
   let last: Outcome | undefined;
   let disposed = false;
 
   const owner: Owner = {
     settingsOf: () => settings,
-    note(_, __, reason) {
-      if (reason === null || warned.has(reason)) return;
-      console.warn(`cullInstances does not cull mesh ${JSON.stringify(mesh.name)}, because ${reason}`);
-      warned.add(reason);
+    note(_object, _frame, reason) {
+      if (reason) warnOnce(mesh, reason);
     },
-    reader: {
+    oneMesh: {
       frustumCulled,
       isMain: (camera, isShadow) => !disposed && (mainCamera ? camera === mainCamera : !isShadow),
       marksFor: marks.bufferFor,
@@ -57,16 +59,16 @@ export async function cullInstances(
       },
     },
   };
-  const misfit = versionObstacle();
-  owner.note(mesh, 0, misfit);
-  const stop = misfit ? undefined : await startCulling(renderer, device, mesh, owner);
+  const wrongVersion = versionObstacle();
+  if (wrongVersion) warnOnce(mesh, wrongVersion);
+  const stop = wrongVersion ? undefined : await startCulling(renderer, device, mesh, owner);
   // three.js would judge the whole mesh by a bounding sphere that it does not keep up to date.
   mesh.frustumCulled = false;
 
   return {
     async read() {
       if (disposed) throw new Error('read() was called after dispose(); call cullInstances() again.');
-      const outcome = misfit ? { count: mesh.count, isMarked: false, bypassed: misfit } : last;
+      const outcome = wrongVersion ? { count: mesh.count, isMarked: false, bypassed: wrongVersion } : last;
       if (!outcome)
         throw new Error('The mesh has not been drawn for the main camera yet; render a frame before read().');
       const { count, isMarked, bypassed } = outcome;
@@ -75,7 +77,7 @@ export async function cullInstances(
       return { visible, bypassed };
     },
     get bypassed() {
-      return misfit ?? last?.bypassed ?? null;
+      return wrongVersion ?? last?.bypassed ?? null;
     },
     dispose() {
       if (disposed) return;

@@ -3,9 +3,11 @@ import { describe } from '../../checks/values.js';
 import { type Bypass, createBypasses } from '../../engines/bypasses.js';
 import { createOcclusion } from '../../engines/occlusion.js';
 import { deviceOf, versionObstacle } from '../backend.js';
-import { isWithin, startCulling } from './renderer-culling.js';
-import { checkKeys, checkSettings, checkSizes, type ObjectOptions, type Settings } from './settings.js';
-import { hasInstances, type Owner } from './tracked.js';
+import { hasInstances, isWithin } from '../objects.js';
+import { nameOf, type Owner } from './owner.js';
+import type { PlaceSource } from './place-sources.js';
+import { checkCommonSettings, checkKeys, checkSettings, type ObjectOptions, type Settings } from './settings.js';
+import { type StopCulling, startCulling } from './start-culling.js';
 
 export interface SceneCullingOptions extends Pick<ObjectOptions, 'maxDisplacement' | 'minSize'> {
   /** Also leaves out the instances that lie behind something opaque. */
@@ -15,7 +17,7 @@ export interface SceneCullingOptions extends Pick<ObjectOptions, 'maxDisplacemen
 export interface SceneCulling {
   /** The objects of the scene that were drawn whole when they were last drawn, each with the reason and the remedy. */
   readonly bypassed: Bypass<Object3D>[];
-  /** Says more of one object, in place of whatever was said of it before. */
+  /** Sets one object's options, in place of those that it had. */
   configure(object: Object3D, options: ObjectOptions): void;
   /** Frees the GPU buffers, and leaves the scene as it was. */
   dispose(): void;
@@ -35,16 +37,16 @@ export async function cullScene(
   checkKeys(options, ['occlusion', 'minSize', 'maxDisplacement']);
   if (typeof (options.occlusion ?? false) !== 'boolean')
     throw new TypeError(`occlusion is ${describe(options.occlusion)}; pass true or false.`);
-  const common = checkSizes(options);
-  const bypasses = createBypasses<Object3D>('cullScene', ({ name, type }) => name || type);
+  const common = checkCommonSettings(options);
+  const bypasses = createBypasses('cullScene', nameOf);
   const configured = new WeakMap<Object3D, Settings>();
-  const withBuffers = new Set<Settings['stated']>();
-  const misfit = versionObstacle();
+  const withBuffers = new Set<PlaceSource>();
+  const wrongVersion = versionObstacle();
   const owner: Owner = { settingsOf: (object) => configured.get(object) ?? common, note: bypasses.note };
-  let stop: Awaited<ReturnType<typeof startCulling>> | undefined;
+  let stop: StopCulling | undefined;
   let disposed = false;
 
-  if (misfit) bypasses.note(scene, 0, misfit);
+  if (wrongVersion) bypasses.note(scene, 0, wrongVersion);
   else {
     if (options.occlusion) owner.occlusion = await createOcclusion(device);
     stop = await startCulling(renderer, device, scene, owner).catch((error) => {
@@ -57,20 +59,22 @@ export async function cullScene(
     get bypassed() {
       return disposed
         ? []
-        : bypasses.list((object) => isWithin(object, scene) && (misfit !== null || hasInstances(object)));
+        : bypasses.list((object) => isWithin(object, scene) && (wrongVersion !== null || hasInstances(object)));
     },
     configure(object, given) {
       if (disposed) throw new Error('configure() was called after dispose(); call cullScene() again.');
       if (!(object as Mesh)?.geometry?.isBufferGeometry)
         throw new TypeError(`object is ${describe(object)}; pass a mesh, sprite, line or set of points.`);
       checkKeys(given, ['maxDisplacement', 'minSize', 'levels', 'centers', 'radius', 'matrices']);
-      if (misfit) return;
+      if (wrongVersion) return;
       const { maxDisplacement = common.maxDisplacement, minSize = common.minSize } = given;
       const settings = checkSettings(renderer, object as Mesh, { ...given, maxDisplacement, minSize });
       const earlier = configured.get(object)?.stated;
-      // A render that is under way may still need it.
-      if (earlier?.free) queueMicrotask(earlier.free);
-      withBuffers.delete(earlier);
+      if (earlier?.free) {
+        // A render that is under way may still need it.
+        queueMicrotask(earlier.free);
+        withBuffers.delete(earlier);
+      }
       configured.set(object, settings);
       if (settings.stated?.free) withBuffers.add(settings.stated);
     },
@@ -78,7 +82,7 @@ export async function cullScene(
       if (disposed) return;
       disposed = true;
       stop?.(() => {
-        for (const stated of withBuffers) stated?.free?.();
+        for (const stated of withBuffers) stated.free?.();
         owner.occlusion?.destroy();
       });
     },

@@ -1,12 +1,13 @@
 // What can be worked out once about culling a draw call, and holds until three.js changes its shaders or buffers.
 import type { InstancedMesh, Mesh } from 'three/webgpu';
-import { type Attribute, type DrawArguments, isPerInstance, isRecordingBundle, type RenderObject } from '../backend.js';
+import { type Attribute, isPerInstance } from '../attributes.js';
+import { type DrawCall, isRecordingBundle, type RenderObject } from '../backend.js';
 import { namesOfBuffers } from './levels.js';
 import { type Pipeline, readsInstanceIndex, withIdsIn } from './pipelines.js';
-import { type Placement, placementOf } from './placement.js';
+import { type DrawPlacement, placementOf } from './placement.js';
 import type { Settings } from './settings.js';
 
-export interface DrawPlan extends Placement {
+export interface DrawPlan extends DrawPlacement {
   /** The slots of the vertex buffers that hold instance data, which culling packs. */
   slots: number[];
   /** If the shader reads the instance index: the pipeline that takes it from the first of those slots. */
@@ -15,6 +16,9 @@ export interface DrawPlan extends Placement {
   names: (string | null)[];
 }
 
+export const IN_BUNDLE = 'it is in a BundleGroup, whose draws are recorded once. Move it out of the group.';
+
+/** A plan, and what it was made from. */
 interface Known {
   plan: DrawPlan | string;
   settings: Settings;
@@ -26,8 +30,8 @@ interface Known {
 const known = /* @__PURE__ */ new WeakMap<RenderObject, Known>();
 
 /** A string says why the call cannot be culled, with the remedy. */
-export function planOf(call: DrawArguments, settings: Settings): DrawPlan | string {
-  const [draw, , , pipeline, , vertexBuffers] = call;
+export function planOf(call: DrawCall, settings: Settings): DrawPlan | string {
+  const { draw, pipeline, vertexBuffers } = call;
   if (isRecordingBundle(draw.renderer)) return IN_BUNDLE;
   if ('isArrayCamera' in draw.camera)
     return 'an ArrayCamera draws all its views with one list of instances. Render each camera in turn.';
@@ -47,8 +51,6 @@ export function planOf(call: DrawArguments, settings: Settings): DrawPlan | stri
   return plan;
 }
 
-export const IN_BUNDLE = 'it is in a BundleGroup, whose draws are recorded once. Move it out of the group.';
-
 function obstacleIn(mesh: Mesh, { stated }: Settings): string | null {
   const { isInstancedMesh, instanceMatrix } = mesh as InstancedMesh;
   if ('isBatchedMesh' in mesh)
@@ -61,8 +63,8 @@ function obstacleIn(mesh: Mesh, { stated }: Settings): string | null {
   return null;
 }
 
-function makePlan(call: DrawArguments, settings: Settings): DrawPlan | string {
-  const [draw, , , , , vertexBuffers] = call;
+function makePlan(call: DrawCall, settings: Settings): DrawPlan | string {
+  const { draw, vertexBuffers } = call;
   const placement = obstacleIn(draw.object as Mesh, settings) ?? placementOf(draw, settings);
   if (typeof placement === 'string') return placement;
   const names = settings.levels.length > 0 ? namesOfBuffers(call, settings.levels) : [];

@@ -1,8 +1,8 @@
 // The bounds of a geometry's positions. They are measured once for each change, whatever the number of meshes.
 import { DynamicDrawUsage, Vector3, type WebGPURenderer } from 'three/webgpu';
 import { type Box, boxOf, emptyRange, growByPoint, type Range } from '../../engines/box.js';
-import { isOnlyOnGpu, readPosition } from '../attributes.js';
-import { bufferOf, lastUploadOf, storedOf, uploadedVersionOf, type VertexAttribute } from '../backend.js';
+import { isOnlyOnGpu, readPosition, storedOf, type VertexAttribute } from '../attributes.js';
+import { bufferOf, lastUploadOf, uploadedVersionOf } from '../backend.js';
 
 export interface Bounds {
   range: Range;
@@ -11,11 +11,14 @@ export interface Bounds {
 
 const NOT_FINITE = 'some of its positions are not finite. Remove them from the geometry.';
 
-/** A string says why there are none, with the remedy. */
-const measured = /* @__PURE__ */ new WeakMap<
-  VertexAttribute,
-  { stamp: number; buffer?: GPUBuffer; bounds: Bounds | string }
->();
+interface Measured {
+  /** The version or the upload that was measured, and the buffer that it had gone to. */
+  stamp: number;
+  buffer?: GPUBuffer;
+  bounds: Bounds | string;
+}
+
+const measured = /* @__PURE__ */ new WeakMap<VertexAttribute, Measured>();
 
 export function rangeOf(position: VertexAttribute, start = 0, count = position.count): Range {
   const range = emptyRange();
@@ -24,6 +27,7 @@ export function rangeOf(position: VertexAttribute, start = 0, count = position.c
   return range;
 }
 
+/** A string says why there are none, with the remedy. */
 export function boundsOf(range: Range): Bounds | string {
   return range.every(Number.isFinite) ? { range, box: boxOf(range) } : NOT_FINITE;
 }
@@ -49,7 +53,7 @@ export function uploadedBounds(renderer: WebGPURenderer, position: VertexAttribu
 }
 
 /** Of the positions that the next draw will upload, if a version tells when those change. */
-export function comingBounds(position: VertexAttribute | undefined): Bounds | undefined {
+export function nextUploadBounds(position: VertexAttribute | undefined): Bounds | undefined {
   if (!position) return undefined;
   const { version, usage } = storedOf(position);
   const known = measured.get(position);

@@ -1,8 +1,10 @@
 // Lets a listener follow a renderer's renders, and take over draw calls.
 import type { BufferAttribute, Camera, Object3D, WebGPURenderer } from 'three/webgpu';
+import type { CulledCall } from '../../engines/job.js';
+import { wrap } from '../../engines/wrap.js';
+import type { Attribute } from '../attributes.js';
 import {
-  type Attribute,
-  type DrawArguments,
+  type DrawCall,
   type DrawingPipeline,
   insidesOf,
   type PassState,
@@ -14,24 +16,21 @@ export interface Listener {
   /** Renders nest, as for shadows and mirrors. Each has one render pass. */
   beginRender(scene: Object3D, camera: Camera): void;
   endRender(): void;
-  /** Whether to leave an object out of the render. `ask` gives three.js's own verdict. */
+  /** Whether to leave an object out of the render. `ask` gives three.js's own answer. */
   isCulled(object: Object3D, ask: (object: Object3D) => boolean): boolean;
   /** Returns whether it has dealt with the call. */
-  draw(call: DrawArguments): boolean;
+  draw(call: DrawCall): boolean;
   /** Gives commands to run just before a render pass. Passes that three.js runs inside it have been submitted already. */
   beforeSubmit(context: RenderContext): GPUCommandBuffer | undefined;
 }
 
 /** A draw call with some of its parts replaced, for a count of instances on the GPU. */
-export interface IndirectDraw {
+export interface IndirectDraw extends CulledCall {
   pipeline: GPURenderPipeline;
   index: BufferAttribute | null;
   vertexBuffers: Attribute[];
-  /** The slots that read from `buffer` instead, and where. */
+  /** The slots that read from `buffer` instead, each at its `columnOffsets`. */
   slots: number[];
-  columnOffsets: number[];
-  buffer: GPUBuffer;
-  argsOffset: number;
 }
 
 export type Hooks = ReturnType<typeof hook>;
@@ -50,31 +49,28 @@ export function hooksOf(renderer: WebGPURenderer): Hooks {
 
 export const freshState = (): PassState => ({ pipeline: null, bindingGroups: [], attributes: [], index: null });
 
-/** Every other pipeline extends the standard one, which older releases lack and so cannot be imported. */
+/** Goes by the depth of its class, since all others extend the standard one. Older releases have no such class to import. */
 export function hasOtherPipeline(renderer: WebGPURenderer): boolean {
   return Object.getPrototypeOf(Object.getPrototypeOf(insidesOf(renderer).drawingPipeline)) !== Object.prototype;
 }
 
-/** A submit of their own would cost more JavaScript time than recording the commands did. */
+/** Adds commands to three.js's next submit. One of their own would cost more JavaScript time than recording them did. */
 function atFrontOfSubmit(queue: GPUQueue, commands: GPUCommandBuffer, submitting: () => void): void {
-  const wrapped = Object.getOwnPropertyDescriptor(queue, 'submit');
-  const restore = () =>
-    wrapped ? Object.defineProperty(queue, 'submit', wrapped) : Reflect.deleteProperty(queue, 'submit');
-  queue.submit = (own) => {
-    restore();
-    return queue.submit([commands, ...own]);
-  };
+  const unwrap = wrap(queue, 'submit', (submit) => (own) => {
+    unwrap();
+    return submit.call(queue, [commands, ...own]);
+  });
   try {
     submitting();
   } finally {
-    restore();
+    unwrap();
   }
 }
 
 function hook(renderer: WebGPURenderer) {
   const insides = insidesOf(renderer);
   const { backend, _renderScene: renderScene } = insides;
-  const { _draw: draw, finishRender } = backend;
+  const { _draw: ownDraw, finishRender } = backend;
   const hookedPipelines = new WeakSet<DrawingPipeline>();
   /** The listener that the innermost render began with. */
   let listening: Listener | undefined;
@@ -104,8 +100,10 @@ function hook(renderer: WebGPURenderer) {
       listener?.endRender();
     }
   };
-  backend._draw = (...call) => {
-    if (!listening?.draw(call)) draw.apply(backend, call);
+  backend._draw = (...args) => {
+    const [draw, info, contextData, pipeline, bindings, vertexBuffers, range, pass, state] = args;
+    if (!listening?.draw({ draw, info, contextData, pipeline, bindings, vertexBuffers, range, pass, state }))
+      ownDraw.apply(backend, args);
   };
   backend.finishRender = (context) => {
     const commands = listening?.beforeSubmit(context);
@@ -113,32 +111,26 @@ function hook(renderer: WebGPURenderer) {
     else finishRender.call(backend, context);
   };
 
+  function record({ draw, info, contextData, pipeline, bindings, vertexBuffers, range, pass, state }: DrawCall): void {
+    ownDraw.call(backend, draw, info, contextData, pipeline, bindings, vertexBuffers, range, pass, state);
+  }
+
   const hooks = {
     listener: undefined as Listener | undefined,
 
     /** Records a call as three.js would, but with another pipeline and pass, and without counting it. */
-    drawAgain(call: DrawArguments, pipeline: GPURenderPipeline, pass: GPURenderPassEncoder): void {
-      const [original, , contextData, , bindings, vertexBuffers, range] = call;
-      draw.call(
-        backend,
-        original,
-        UNCOUNTED,
-        contextData,
-        pipeline,
-        bindings,
-        vertexBuffers,
-        range,
-        pass,
-        freshState(),
-      );
+    drawAgain(call: DrawCall, pipeline: GPURenderPipeline, pass: GPURenderPassEncoder): void {
+      record({ ...call, info: UNCOUNTED, pipeline, pass, state: freshState() });
     },
 
-    drawIndirect(call: DrawArguments, indirect: IndirectDraw, pass: GPURenderPassEncoder, state: PassState): void {
-      const [{ material, context }, info, contextData, , bindings, , range] = call;
+    /** Has three.js set the pass's state for a call, and then binds the packed instance data and draws. */
+    drawIndirect(call: DrawCall, indirect: IndirectDraw, pass: GPURenderPassEncoder, state: PassState): void {
+      const { material, context } = call.draw;
       const { pipeline, index, vertexBuffers, slots, columnOffsets, buffer, argsOffset } = indirect;
       const stateOnly = { object: EMPTY_BATCH, material, context, getIndex: () => index } as unknown as RenderObject;
+      // three.js skips the slots that it believes to be set. Afterwards it must believe that they are not.
       for (const slot of slots) state.attributes[slot] = vertexBuffers[slot];
-      draw.call(backend, stateOnly, info, contextData, pipeline, bindings, vertexBuffers, range, pass, state);
+      record({ ...call, draw: stateOnly, pipeline, vertexBuffers, pass, state });
       slots.forEach((slot, k) => {
         pass.setVertexBuffer(slot, buffer, columnOffsets[k]);
         state.attributes[slot] = null;

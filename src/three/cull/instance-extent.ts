@@ -3,21 +3,24 @@ import { type BatchedMesh, DynamicDrawUsage, type InstancedMesh, type Mesh, type
 import type { Box } from '../../engines/box.js';
 import { createExtent } from '../../engines/extent.js';
 import type { View } from '../../engines/view.js';
-import { bufferOf, isStorage, storedOf, uploadedVersionOf } from '../backend.js';
-import { isMorphed, isSkinned } from '../overlaps/pose.js';
+import { isStorage, storedOf } from '../attributes.js';
+import { bufferOf, uploadedVersionOf } from '../backend.js';
+import { isPosed } from '../objects.js';
 import { knownInstancesOf } from './batched.js';
 
 /** Matrices that are uploaded this often in a row, each within this many renders, are not worth gathering in full. */
-const [BUSY_UPLOADS, BUSY_FRAMES] = [4, 8];
+const BUSY_UPLOADS = 4;
+const BUSY_FRAMES = 8;
 
-export function createExtents(renderer: WebGPURenderer, mesh: Mesh) {
-  const [coming, uploaded] = [createExtent(), createExtent()];
+export function createInstanceExtent(renderer: WebGPURenderer, mesh: Mesh) {
+  // The array may be ahead of the GPU, so the two have bounds of their own.
+  const [isNextOut, isUploadedOut] = [createExtent(), createExtent()];
   const instanced = mesh as InstancedMesh;
   const { instanceMatrix: firstMatrices, count: firstCount } = instanced;
   const firstPosition = mesh.geometry.attributes.position;
   const watched = firstMatrices && firstPosition ? [firstMatrices, storedOf(firstPosition)] : [];
   const firstVersions = watched.map(({ version }) => version);
-  const isPlain = watched.length > 0 && !watched.some(isStorage) && !isMorphed(mesh) && !isSkinned(mesh);
+  const isPlain = watched.length > 0 && !watched.some(isStorage) && !isPosed(mesh);
   let upload: { buffer: GPUBuffer; version: number; frame: number; inARow: number } | undefined;
   /** An attribute of which only parts were uploaded, so that its array need not be what the GPU has. */
   let patched: object | undefined;
@@ -32,8 +35,8 @@ export function createExtents(renderer: WebGPURenderer, mesh: Mesh) {
       if (instanceMatrix?.updateRanges.length > 0) patched = instanceMatrix;
     },
 
-    /** Whether nothing has changed that could make three.js's bounding sphere wrong. Most meshes stay so, and it is quick. */
-    isAsAtFirst(): boolean {
+    /** Whether nothing that three.js's bounding sphere depends on has changed since the mesh was first seen. */
+    isUnchanged(): boolean {
       const { instanceMatrix, count, geometry } = instanced;
       if (
         !isPlain ||
@@ -46,38 +49,34 @@ export function createExtents(renderer: WebGPURenderer, mesh: Mesh) {
     },
 
     /** For the matrices that a draw would upload. Undefined if the CPU does not have them. */
-    isComingOut(view: View, box: Box, padding: number): boolean | undefined {
-      if ('isBatchedMesh' in mesh) return coming({ ...knownInstancesOf(mesh as BatchedMesh), box, padding }, view);
+    isNextUploadOutOfView(view: View, box: Box, padding: number): boolean | undefined {
+      if ('isBatchedMesh' in mesh) return isNextOut({ ...knownInstancesOf(mesh as BatchedMesh), box, padding }, view);
       if (!isOnCpu(instanced)) return undefined;
       const { instanceMatrix: holder, count } = instanced;
       const version = holder.usage === DynamicDrawUsage ? Number.NaN : holder.version;
-      return coming({ matrices: holder.array, holder, version, count, box, padding }, view);
+      return isNextOut({ matrices: holder.array, holder, version, count, box, padding }, view);
     },
 
-    /** For those that a draw has. `isUniform` if three.js sends them anew for each. */
-    isUploadOut(view: View, box: Box, padding: number, frame: number, isUniform: boolean): boolean {
-      if ('isBatchedMesh' in mesh) return uploaded({ ...knownInstancesOf(mesh as BatchedMesh), box, padding }, view);
+    /** For the matrices that a draw has. `isUniform` if three.js sends them anew for each. */
+    isUploadOutOfView(view: View, box: Box, padding: number, frame: number, isUniform: boolean): boolean {
+      if ('isBatchedMesh' in mesh)
+        return isUploadedOut({ ...knownInstancesOf(mesh as BatchedMesh), box, padding }, view);
       const { instanceMatrix, count } = instanced;
       if (!isOnCpu(instanced) || instanceMatrix === patched) return false;
       const known = { matrices: instanceMatrix.array, count, box, padding };
       if (isUniform || instanceMatrix.usage === DynamicDrawUsage)
-        return uploaded({ ...known, version: Number.NaN }, view);
+        return isUploadedOut({ ...known, version: Number.NaN }, view);
       const { version } = instanceMatrix;
       if (uploadedVersionOf(renderer, instanceMatrix) !== version) return false;
 
       // After the frame of an upload, the array may already hold the next one.
       const buffer = bufferOf(renderer, instanceMatrix);
-      const isNew = upload?.buffer !== buffer || upload.version !== version;
-      if (isNew)
-        upload = {
-          buffer,
-          version,
-          frame,
-          inARow: upload && frame - upload.frame <= BUSY_FRAMES ? upload.inARow + 1 : 1,
-        };
-      const { frame: uploadedIn, inARow } = upload as NonNullable<typeof upload>;
-      const reading = uploadedIn !== frame ? 'none' : inARow < BUSY_UPLOADS ? 'all' : 'as needed';
-      return uploaded({ ...known, holder: buffer, version }, view, reading);
+      if (upload?.buffer !== buffer || upload.version !== version) {
+        const before = upload && frame - upload.frame <= BUSY_FRAMES ? upload.inARow : 0;
+        upload = { buffer, version, frame, inARow: before + 1 };
+      }
+      const reading = upload.frame !== frame ? 'none' : upload.inARow < BUSY_UPLOADS ? 'all' : 'as needed';
+      return isUploadedOut({ ...known, holder: buffer, version }, view, reading);
     },
   };
 }

@@ -1,16 +1,9 @@
 // Levels of detail: other geometries, drawn with the pipeline and the per-instance data of the mesh's own.
 import type { BufferAttribute, BufferGeometry, Mesh } from 'three/webgpu';
 import { checkDistance, checkList } from '../../checks/values.js';
-import {
-  type Attribute,
-  AttributeType,
-  type DrawArguments,
-  insidesOf,
-  isPerInstance,
-  storedOf,
-  type VertexAttribute,
-} from '../backend.js';
-import { isMorphed } from '../overlaps/pose.js';
+import { type Attribute, isPerInstance, storedOf, type VertexAttribute } from '../attributes.js';
+import { AttributeType, type DrawCall, insidesOf } from '../backend.js';
+import { isMorphed } from '../objects.js';
 
 export interface Level {
   /** With the same per-vertex attributes as the mesh's geometry, and the same groups if it has several materials. */
@@ -65,10 +58,7 @@ export function checkLevels(mesh: Mesh, levels: readonly Level[]): Level[] {
 }
 
 /** For each of a call's vertex buffers, the name of an attribute in it; null for instance data. A string says why not. */
-export function namesOfBuffers(
-  [draw, , , , , vertexBuffers]: DrawArguments,
-  levels: Level[],
-): (string | null)[] | string {
+export function namesOfBuffers({ draw, vertexBuffers }: DrawCall, levels: Level[]): (string | null)[] | string {
   const fault = levels.map(({ geometry }) => misfit(draw.object as Mesh, geometry)).find(Boolean);
   if (fault) return `a level of detail no longer fits it: ${fault}. Configure it anew.`;
   const attributes = Object.entries(draw.geometry.attributes);
@@ -81,8 +71,8 @@ export function namesOfBuffers(
 }
 
 /** Uploads a level's geometry if need be, and gives the part of it that stands for a call. */
-export function verticesOf(call: DrawArguments, geometry: BufferGeometry, names: (string | null)[]): Vertices {
-  const [draw, , , , , ownBuffers] = call;
+export function levelVertices(call: DrawCall, geometry: BufferGeometry, names: (string | null)[]): Vertices {
+  const { draw, vertexBuffers: ownBuffers } = call;
   const { _geometries: geometries } = insidesOf(draw.renderer);
   const { index, attributes, drawRange, groups } = geometry;
   if (!geometries.has(geometry)) geometries.initGeometry(geometry);

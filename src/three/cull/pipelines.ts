@@ -1,5 +1,5 @@
 // Variants of the render pipelines that three.js made.
-import { type DrawArguments, insidesOf, type RenderObject } from '../backend.js';
+import { type DrawCall, insidesOf, type RenderObject } from '../backend.js';
 
 export interface Pipeline {
   made: GPURenderPipeline;
@@ -13,14 +13,14 @@ const withIds = /* @__PURE__ */ new WeakMap<Pipeline, Pipeline>();
 const depthOnly = /* @__PURE__ */ new WeakMap<Pipeline, GPURenderPipeline>();
 
 /** Must be called during the draw, while the material is as it was for the pipeline. */
-export function pipelineOf([draw, , , made]: DrawArguments): Pipeline {
-  const pipeline = described.get(made) ?? { made, descriptor: describe(draw) };
+export function pipelineOf({ draw, pipeline: made }: DrawCall): Pipeline {
+  const pipeline = described.get(made) ?? { made, descriptor: descriptorOf(draw) };
   described.set(made, pipeline);
   return pipeline;
 }
 
 /** three.js keeps no descriptors, so it is asked to make the pipeline again, on a device that only takes notes. */
-function describe(draw: RenderObject): GPURenderPipelineDescriptor {
+function descriptorOf(draw: RenderObject): GPURenderPipelineDescriptor {
   const { backend } = insidesOf(draw.renderer);
   let descriptor: GPURenderPipelineDescriptor | undefined;
   const device = {
@@ -49,8 +49,8 @@ export function readsInstanceIndex(draw: RenderObject): boolean {
  * A pipeline whose shader takes its instance index from a `u32` at the end of each item of one vertex buffer, which may be
  * one past the last. A string says why there is none, with the remedy.
  */
-export function withIdsIn(call: DrawArguments, slot: number): Pipeline | string {
-  const [draw] = call;
+export function withIdsIn(call: DrawCall, slot: number): Pipeline | string {
+  const { draw } = call;
   const { device } = insidesOf(draw.renderer).backend;
   const original = pipelineOf(call);
   const known = withIds.get(original);

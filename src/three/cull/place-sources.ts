@@ -3,8 +3,8 @@ import * as TSL from 'three/tsl';
 import type { BufferAttribute, ComputeNode, Node, NodeBuilder, WebGPURenderer } from 'three/webgpu';
 import { describe } from '../../checks/values.js';
 import type { Items } from '../../engines/job.js';
-import { AttributeType, insidesOf, isStorage, itemsOf, storedOf, type VertexAttribute } from '../backend.js';
-import { attributeOf, itemSizeOf } from '../bridge.js';
+import { attributeOf, isStorage, storedOf, type VertexAttribute } from '../attributes.js';
+import { AttributeType, insidesOf, itemSizeOf, itemsOf } from '../backend.js';
 
 export interface PlaceSource {
   /** For the first `count` instances. A string says why there are none, with the remedy. */
@@ -15,26 +15,32 @@ export interface PlaceSource {
 }
 
 /** Nodes whose value depends on what is being drawn, which a compute shader cannot know. */
-const OF_THE_DRAW = /^(Attribute|BufferAttribute|ReferenceBufferAttribute|VertexColor|Range)Node$/;
-const NOT_ALONE =
+const PER_DRAW_NODES = /^(Attribute|BufferAttribute|ReferenceBufferAttribute|VertexColor|Range)Node$/;
+const NEEDS_A_DRAW =
   'the node that says where its instances are uses an attribute, range(), or the object, material or camera, which a compute shader lacks. Pass a buffer, or a node of buffers, uniforms and instanceIndex.';
 
 /** The attribute that a node only reads at the instance index, and whether it drops the fourth component. */
-function plainlyRead(given: unknown): { attribute?: VertexAttribute; isXyz: boolean } {
+function attributeReadBy(given: unknown): { attribute?: VertexAttribute; isXyz: boolean } {
   const { node, components, indexNode, isStorageArrayElementNode, isInterleavedBufferAttribute } = (given ??
     {}) as Record<string, unknown>;
-  if (components === 'xyz') return { ...plainlyRead(node), isXyz: true };
+  if (components === 'xyz') return { ...attributeReadBy(node), isXyz: true };
   if (isStorageArrayElementNode)
     return { attribute: indexNode === TSL.instanceIndex ? attributeOf(node) : undefined, isXyz: false };
   return { attribute: isInterleavedBufferAttribute ? (given as VertexAttribute) : attributeOf(given), isXyz: false };
 }
 
-export function sourceOf(renderer: WebGPURenderer, name: string, given: unknown, itemSizes: number[]): PlaceSource {
-  const { attribute, isXyz } = plainlyRead(given);
+/** `name` is the option that gave it, and `itemSizes` the numbers of floats that an instance may have. */
+export function placeSourceOf(
+  renderer: WebGPURenderer,
+  name: string,
+  given: unknown,
+  itemSizes: number[],
+): PlaceSource {
+  const { attribute, isXyz } = attributeReadBy(given);
   if (!attribute) {
     if (!(given as Node)?.isNode)
       throw new TypeError(`${name} is ${describe(given)}; pass a node or a buffer attribute.`);
-    return evaluated(renderer, given as Node, itemSizes);
+    return computedSource(renderer, given as Node, itemSizes);
   }
   const itemSize = Math.min('data' in attribute ? attribute.itemSize : itemSizeOf(renderer, attribute), isXyz ? 3 : 16);
   if (!(attribute.array instanceof Float32Array) || !itemSizes.includes(itemSize)) {
@@ -55,7 +61,7 @@ export function sourceOf(renderer: WebGPURenderer, name: string, given: unknown,
 }
 
 /** Works a node out for each instance with a compute shader. */
-function evaluated(renderer: WebGPURenderer, node: Node, itemSizes: number[]): PlaceSource {
+function computedSource(renderer: WebGPURenderer, node: Node, itemSizes: number[]): PlaceSource {
   let made: { capacity: number; attribute: BufferAttribute; kernel: ComputeNode } | undefined;
   let fault: string | undefined;
 
@@ -73,9 +79,10 @@ function evaluated(renderer: WebGPURenderer, node: Node, itemSizes: number[]): P
     })().compute(capacity);
     try {
       insidesOf(renderer)._nodes.getForCompute(kernel);
-      if ([...used].some((each) => each !== Reflect.get(kernel, 'countNode') && dependsOnDraw(each))) fault = NOT_ALONE;
+      if ([...used].some((each) => each !== Reflect.get(kernel, 'countNode') && dependsOnDraw(each)))
+        fault = NEEDS_A_DRAW;
     } catch {
-      fault = NOT_ALONE;
+      fault = NEEDS_A_DRAW;
     }
     if (fault) return;
     made = { capacity, attribute: results.value as BufferAttribute, kernel };
@@ -104,5 +111,5 @@ function evaluated(renderer: WebGPURenderer, node: Node, itemSizes: number[]): P
 
 function dependsOnDraw(node: Node): boolean {
   const followsObject = node.getUpdateType() === 'object' && !('isUniformGroup' in node);
-  return followsObject || OF_THE_DRAW.test(node.type) || /^camera/.test(Reflect.get(node, 'name') ?? '');
+  return followsObject || PER_DRAW_NODES.test(node.type) || /^camera/.test(Reflect.get(node, 'name') ?? '');
 }

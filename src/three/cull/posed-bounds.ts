@@ -7,16 +7,16 @@ import {
   Vector3,
   type WebGPURenderer,
 } from 'three/webgpu';
-import { boxOf, emptyRange, growByImage, growByPoint, type Range, unionOf } from '../../engines/box.js';
+import { BOX_FLOATS, boxOf, emptyRange, growByImage, growByPoint, type Range, unionOf } from '../../engines/box.js';
 import type { Items } from '../../engines/job.js';
-import { isOnlyOnGpu, readPosition } from '../attributes.js';
-import { insidesOf, lastUploadOf, storedOf } from '../backend.js';
-import { isMorphed, isSkinned } from '../overlaps/pose.js';
+import { isOnlyOnGpu, readPosition, storedOf } from '../attributes.js';
+import { insidesOf, lastUploadOf } from '../backend.js';
+import { isMorphed, isSkinned } from '../objects.js';
 import { type Bounds, boundsOf, rangeOf } from './geometry-bounds.js';
 import { createMemo } from './memo.js';
 
 /** The bounds hold every instance. `boxes` has a tighter box for each. */
-export type Shape = Bounds & { boxes?: Items };
+export type InstanceBounds = Bounds & { boxes?: Items };
 
 /** What float32 may lose in a sum of some weighted points, as a share of their magnitudes. */
 const ROUNDING = 2 ** -18;
@@ -24,12 +24,12 @@ const ROUNDING = 2 ** -18;
 /** Returns a function that poses a mesh's bounds. A string says why it cannot, with the remedy. */
 export function createPoser(renderer: WebGPURenderer) {
   const rememberTargets = createMemo<Range[]>();
-  const rememberMorphed = createMemo<Shape | string>();
+  const rememberMorphed = createMemo<InstanceBounds | string>();
   const rememberBones = createMemo<Bones | string>();
   let boxes = new Float32Array(0);
   let blends = 0;
 
-  function morphed(mesh: InstancedMesh, rest: Bounds): Shape | string {
+  function morphed(mesh: InstancedMesh, rest: Bounds): InstanceBounds | string {
     const { morphTexture } = mesh;
     const positions = mesh.geometry.morphAttributes.position ?? [];
     if (!morphTexture || insidesOf(renderer)._textures.get(morphTexture).version !== morphTexture.version)
@@ -37,16 +37,17 @@ export function createPoser(renderer: WebGPURenderer) {
     // three.js reads the targets only once.
     const targets = rememberTargets(positions, () => positions.map((target) => rangeOf(target)));
     return rememberMorphed([rest, targets, morphTexture, morphTexture.version], () => {
-      if (boxes.length !== 6 * morphTexture.image.height) boxes = new Float32Array(6 * morphTexture.image.height);
+      if (boxes.length !== BOX_FLOATS * morphTexture.image.height)
+        boxes = new Float32Array(BOX_FLOATS * morphTexture.image.height);
       const version = ++blends;
       const bounds = blend([rest.range, ...targets], morphTexture, boxes);
       return typeof bounds === 'string'
         ? bounds
-        : { ...bounds, boxes: { contents: boxes, offset: 0, stride: 24, version: () => version } };
+        : { ...bounds, boxes: { contents: boxes, offset: 0, stride: 4 * BOX_FLOATS, version: () => version } };
     });
   }
 
-  function skinned(mesh: SkinnedMesh, rest: Bounds, unskinned: Bounds): Shape | string {
+  function skinned(mesh: SkinnedMesh, rest: Bounds, unskinned: Bounds): InstanceBounds | string {
     const { skinIndex, skinWeight } = mesh.geometry.attributes;
     const uploads = [skinIndex, skinWeight].map((attribute) => lastUploadOf(renderer, storedOf(attribute)));
     const bones = rememberBones([rest, skinIndex, skinWeight, ...uploads], () => measureBones(mesh));
@@ -54,9 +55,9 @@ export function createPoser(renderer: WebGPURenderer) {
     return skin(mesh, bones, unskinned === rest ? undefined : unskinned.range);
   }
 
-  return (mesh: InstancedMesh, rest: Bounds): Shape | string => {
-    const shape = isMorphed(mesh) ? morphed(mesh, rest) : rest;
-    return typeof shape !== 'string' && isSkinned(mesh) ? skinned(mesh, rest, shape) : shape;
+  return (mesh: InstancedMesh, rest: Bounds): InstanceBounds | string => {
+    const bounds = isMorphed(mesh) ? morphed(mesh, rest) : rest;
+    return typeof bounds !== 'string' && isSkinned(mesh) ? skinned(mesh, rest, bounds) : bounds;
   };
 }
 
@@ -75,8 +76,8 @@ function blend(ranges: Range[], texture: DataTexture, boxes: Float32Array): Boun
         centre += weight * parts[part][axis];
         half += Math.abs(weight) * (parts[part][axis + 3] * (1 + ROUNDING) + Math.abs(parts[part][axis]) * ROUNDING);
       }
-      boxes[6 * instance + axis] = centre;
-      boxes[6 * instance + axis + 3] = half;
+      boxes[BOX_FLOATS * instance + axis] = centre;
+      boxes[BOX_FLOATS * instance + axis + 3] = half;
       whole[axis] = Math.min(whole[axis], centre - half);
       whole[axis + 3] = Math.max(whole[axis + 3], centre + half);
     }

@@ -5,14 +5,15 @@ import type { Batch, InstanceCuller } from '../../engines/instance-culler.js';
 import type { Column, Job } from '../../engines/job.js';
 import type { Occlusion } from '../../engines/occlusion.js';
 import { isSameView, type View } from '../../engines/view.js';
-import { type DrawArguments, itemsOf, type RenderContext } from '../backend.js';
-import { type DrawPart, partsOf } from './draw-parts.js';
+import { type DrawCall, itemsOf, type RenderContext } from '../backend.js';
+import { type DrawPart, drawPartsOf } from './draw-parts.js';
 import { type DrawPlan, planOf } from './draw-plan.js';
 import type { Hooks, IndirectDraw } from './hooks.js';
 import { createOccluders, type Role } from './occluders.js';
+import type { Outcome, Owner } from './owner.js';
 import { pipelineOf } from './pipelines.js';
 import type { PlaceSource } from './place-sources.js';
-import type { Outcome, Owner, Subject } from './tracked.js';
+import type { Tracked } from './tracked.js';
 
 export interface RenderInputs {
   renderer: WebGPURenderer;
@@ -24,16 +25,16 @@ export interface RenderInputs {
   sizeCamera: Camera | undefined;
   occlusion: Occlusion | undefined;
   /** Under another drawing pipeline than the standard one: the objects that were drawn, or found out of view. */
-  seen: Set<Subject> | undefined;
+  seen: Set<Tracked> | undefined;
   /** Counts the outermost renders. */
   frame: number;
 }
 
 export type Render = ReturnType<typeof createRender>;
 
-/** The jobs of one object, which its later calls share if they can. */
-interface Shared {
-  subject: Subject;
+/** The jobs of one object in one view, which its later calls share if they can. */
+interface ViewJobs {
+  tracked: Tracked;
   owner: Owner;
   view: View | null;
   jobs: Job[];
@@ -44,9 +45,7 @@ const CHANGES_IN_PASS = 'its matrix or the camera changes in the middle of a ren
 const NO_ROLE: Role = { occludes: false, mayHide: false };
 
 export function isShadowRender(scene: Object3D): boolean {
-  return Boolean(
-    (scene as Scene).overrideMaterial && 'isShadowPassMaterial' in ((scene as Scene).overrideMaterial as object),
-  );
+  return 'isShadowPassMaterial' in ((scene as Scene).overrideMaterial ?? {});
 }
 
 /** A callback can move a mesh between its calls, and all of them then use the last matrix. */
@@ -67,8 +66,8 @@ export function createRender(inputs: RenderInputs) {
   const isShadow = isShadowRender(scene);
   const occluders =
     occlusion && !isShadow && !('isArrayCamera' in camera) ? createOccluders(renderer, hooks, camera) : undefined;
-  const latest = new Map<Subject, Shared>();
-  const everyShared: Shared[] = [];
+  const latest = new Map<Tracked, ViewJobs>();
+  const allViewJobs: ViewJobs[] = [];
   const outcomes = new Map<Owner, Outcome>();
   const toRefresh = new Set<PlaceSource>();
   let batch: Batch | undefined;
@@ -76,34 +75,36 @@ export function createRender(inputs: RenderInputs) {
 
   /** Undefined unless the owner reports on this camera. */
   function outcomeFor(owner: Owner): Outcome | undefined {
-    if (!owner.reader?.isMain(camera, isShadow)) return undefined;
+    if (!owner.oneMesh?.isMain(camera, isShadow)) return undefined;
     const outcome = outcomes.get(owner) ?? { count: 0, isMarked: false, bypassed: null };
     outcomes.set(owner, outcome);
     return outcome;
   }
 
-  function note(subject: Subject, owner: Owner, reason: string | null, count: number): void {
-    owner.note(subject.mesh, frame, reason);
+  /** `reason` says why a call was drawn whole, and is null if it was culled. */
+  function note(tracked: Tracked, owner: Owner, reason: string | null, count: number): void {
+    owner.note(tracked.mesh, frame, reason);
     const outcome = reason && outcomeFor(owner);
     // With several materials, one that is drawn whole speaks for the pass.
     if (outcome) Object.assign(outcome, { count, bypassed: outcome.bypassed ?? reason });
   }
 
-  function sharedFor(subject: Subject, owner: Owner, view: View | null): Shared {
-    const known = latest.get(subject);
+  function viewJobsFor(tracked: Tracked, owner: Owner, view: View | null): ViewJobs {
+    const known = latest.get(tracked);
     viewsMayChange ||= known !== undefined && !isSameView(known.view, view);
     if (known && isSameView(known.view, view)) return known;
-    const shared = { subject, owner, view, jobs: [], plans: [] };
-    latest.set(subject, shared);
-    everyShared.push(shared);
-    return shared;
+    const viewJobs = { tracked, owner, view, jobs: [], plans: [] };
+    latest.set(tracked, viewJobs);
+    allViewJobs.push(viewJobs);
+    return viewJobs;
   }
 
-  function jobFor({ subject, owner, view, jobs }: Shared, k: number, part: DrawPart, padding: number): Job {
+  /** The job for the `k`th part of a call. */
+  function jobFor({ tracked, owner, view, jobs }: ViewJobs, k: number, part: DrawPart, padding: number): Job {
     const known = jobs[k];
     if (isSameJob(known, part, padding)) return known;
     const { firstId, count, places, least, limit } = part;
-    subject.identities[k] ??= {};
+    tracked.identities[k] ??= {};
     const mayHide = owner.occlusion !== undefined;
     const job: Job = {
       firstId,
@@ -111,18 +112,18 @@ export function createRender(inputs: RenderInputs) {
       places,
       view,
       padding,
-      identity: subject.identities[k],
+      identity: tracked.identities[k],
       occludes: false,
       mayHide,
     };
     if (least > 0 || limit < Number.POSITIVE_INFINITY) {
       const { matrixWorldInverse, projectionMatrix } = sizeCamera ?? camera;
-      const toEye = mat4n.multiply(matrixWorldInverse.elements, subject.mesh.matrixWorld.elements);
+      const toEye = mat4n.multiply(matrixWorldInverse.elements, tracked.mesh.matrixWorld.elements);
       job.sizes = { least, limit, toEye, projection: [...projectionMatrix.elements] };
     }
     const outcome = outcomeFor(owner);
     if (outcome && !outcome.bypassed) {
-      job.marksTo = owner.reader?.marksFor(count);
+      job.marksTo = owner.oneMesh?.marksFor(count);
       Object.assign(outcome, { count, isMarked: true });
     }
     // A job that is put aside keeps its place in the list, for the check of its view.
@@ -132,36 +133,36 @@ export function createRender(inputs: RenderInputs) {
   }
 
   /** A string says why the call cannot be culled, with the remedy. */
-  function cull(call: DrawArguments, subject: Subject, owner: Owner, role: Role): string | null {
-    const settings = owner.settingsOf(subject.mesh);
+  function cull(call: DrawCall, tracked: Tracked, owner: Owner, role: Role): string | null {
+    const settings = owner.settingsOf(tracked.mesh);
     const plan = planOf(call, settings);
     if (typeof plan === 'string') return plan;
     const view = plan.viewNow();
-    const parts = partsOf({
+    const parts = drawPartsOf({
       call,
       plan,
-      subject,
+      tracked,
       settings,
       frame,
-      view: mayMoveBetweenCalls(subject.mesh) ? null : view,
+      view: mayMoveBetweenCalls(tracked.mesh) ? null : view,
     });
     if (typeof parts === 'string') return parts;
     if (parts.length === 0) return null;
     if (settings.stated) toRefresh.add(settings.stated);
 
-    const [, , , ownPipeline, , vertexBuffers, , pass, state] = call;
+    const { vertexBuffers, pass, state } = call;
     const { slots, withIds } = plan;
-    const pipeline = withIds?.made ?? ownPipeline;
+    const pipeline = withIds?.made ?? call.pipeline;
     const columns: Column[] = slots.map((slot, k) => ({
       items: slot < vertexBuffers.length ? itemsOf(renderer, vertexBuffers[slot]) : null,
       withId: k === 0 && withIds !== undefined,
     }));
-    const shared = sharedFor(subject, owner, view);
-    shared.plans.push(plan);
+    const viewJobs = viewJobsFor(tracked, owner, view);
+    viewJobs.plans.push(plan);
     batch ??= culler.open();
     const draws: IndirectDraw[] = [];
     for (const [k, part] of parts.entries()) {
-      const job = jobFor(shared, k, part, plan.padding);
+      const job = jobFor(viewJobs, k, part, plan.padding);
       const { index, firstVertex, vertexCount } = part.vertices;
       const added = batch.add(job, { vertexCount, firstVertex, baseVertex: 0, columns });
       if (typeof added === 'string') return added;
@@ -186,10 +187,10 @@ export function createRender(inputs: RenderInputs) {
   }
 
   /** The draws will use the last values that three.js wrote, even those written after they were recorded. */
-  function recheckView({ subject, owner, view, jobs, plans }: Shared): void {
+  function recheckView({ tracked, owner, view, jobs, plans }: ViewJobs): void {
     if (plans.every(({ viewNow }) => isSameView(viewNow(), view))) return;
     for (const job of jobs) job.view = null;
-    note(subject, owner, CHANGES_IN_PASS, jobs[0]?.count ?? 0);
+    note(tracked, owner, CHANGES_IN_PASS, jobs[0]?.count ?? 0);
   }
 
   return {
@@ -199,14 +200,14 @@ export function createRender(inputs: RenderInputs) {
     outcomeFor,
 
     /** Returns whether it has dealt with the call. */
-    draw(call: DrawArguments, subject: Subject | undefined): boolean {
+    draw(call: DrawCall, tracked: Tracked | undefined): boolean {
       const role = occluders?.roleOf(call) ?? NO_ROLE;
-      if (subject?.owner) {
-        const reason = cull(call, subject, subject.owner, role);
-        note(subject, subject.owner, reason, call[6].instanceCount);
-        subject.drawnIn = frame;
+      if (tracked?.owner) {
+        const reason = cull(call, tracked, tracked.owner, role);
+        note(tracked, tracked.owner, reason, call.range.instanceCount);
+        tracked.drawnIn = frame;
         if (reason === null) return true;
-        if (reason !== subject.leftBecause) subject.bypassedIn = frame;
+        if (reason !== tracked.ungroupedBecause) tracked.bypassedIn = frame;
       }
       if (role.occludes) occluders?.addWhole(call);
       return false;
@@ -214,25 +215,25 @@ export function createRender(inputs: RenderInputs) {
 
     /** A nested render makes three.js send the camera's matrices again. */
     noteNested(): void {
-      viewsMayChange ||= everyShared.length > 0;
+      viewsMayChange ||= allViewJobs.length > 0;
     },
 
     finish(context: RenderContext): GPUCommandBuffer | undefined {
       for (const stated of toRefresh) stated.refresh?.();
       toRefresh.clear();
-      if (viewsMayChange) everyShared.forEach(recheckView);
-      const mayHideAny = occluders && everyShared.some(({ jobs }) => jobs.some(({ mayHide }) => mayHide));
+      if (viewsMayChange) allViewJobs.forEach(recheckView);
+      const mayHideAny = occluders && allViewJobs.some(({ jobs }) => jobs.some(({ mayHide }) => mayHide));
       const depth = mayHideAny ? occluders.depthPass(context) : undefined;
       const commands = batch?.finish(depth && occlusion?.cullBehind(depth));
       batch = undefined;
-      everyShared.length = 0;
+      allViewJobs.length = 0;
       latest.clear();
       return commands;
     },
 
     end(): void {
       batch?.abandon();
-      for (const [{ reader }, outcome] of outcomes) reader?.report(outcome);
+      for (const [{ oneMesh }, outcome] of outcomes) oneMesh?.report(outcome);
     },
   };
 }

@@ -2,7 +2,7 @@
 import type { BufferAttribute, InterleavedBufferAttribute, Mesh, Node, WebGPURenderer } from 'three/webgpu';
 import { checkDistance, describe } from '../../checks/values.js';
 import { checkLevels, type Level } from './levels.js';
-import { type PlaceSource, sourceOf } from './place-sources.js';
+import { type PlaceSource, placeSourceOf } from './place-sources.js';
 
 export interface ObjectOptions {
   /** The farthest that the object's own material moves any vertex, whether before or after the instance's matrix. */
@@ -23,7 +23,7 @@ export interface Settings {
   maxDisplacement: number | undefined;
   minSize: number;
   levels: Level[];
-  /** Where the user says that the instances are. */
+  /** Where the user has stated that the instances are: `centers` if it has a radius, and otherwise `matrices`. */
   stated?: PlaceSource & { radius?: number | 'w' };
 }
 
@@ -31,10 +31,11 @@ export interface Settings {
 export function checkKeys(options: object, keys: string[]): void {
   if (typeof options !== 'object' || !options) throw new TypeError(`options is ${describe(options)}; pass an object.`);
   const unknown = Object.keys(options).find((key) => !keys.includes(key));
-  if (unknown) throw new TypeError(`${describe(unknown)} is no option here; there are ${keys.join(', ')}.`);
+  if (unknown) throw new TypeError(`${describe(unknown)} is no option here; use one of ${keys.join(', ')}.`);
 }
 
-export function checkSizes({ maxDisplacement, minSize = 0 }: ObjectOptions): Settings {
+/** Those that a whole scene can have too. */
+export function checkCommonSettings({ maxDisplacement, minSize = 0 }: ObjectOptions): Settings {
   checkDistance('maxDisplacement', maxDisplacement);
   checkDistance('minSize', minSize);
   return { maxDisplacement, minSize, levels: [] };
@@ -42,14 +43,17 @@ export function checkSizes({ maxDisplacement, minSize = 0 }: ObjectOptions): Set
 
 export function checkSettings(renderer: WebGPURenderer, mesh: Mesh, options: ObjectOptions): Settings {
   const { centers, radius, matrices } = options;
-  const settings = { ...checkSizes(options), levels: checkLevels(mesh, options.levels ?? []) };
+  const settings = { ...checkCommonSettings(options), levels: checkLevels(mesh, options.levels ?? []) };
   if (!centers && !matrices && radius === undefined) return settings;
-  if (centers ? matrices || radius === undefined : radius !== undefined)
-    throw new TypeError('Pass centers with a radius, or else matrices alone.');
+  if (centers && matrices) throw new TypeError('Both centers and matrices are given; pass only one of them.');
+  if (centers && radius === undefined)
+    throw new TypeError("centers says nothing of size; pass it with a radius, or with radius: 'w'.");
+  if (!centers && radius !== undefined)
+    throw new TypeError('radius is given without centers; pass both, or matrices alone.');
   if ('isBatchedMesh' in mesh) throw new TypeError('A BatchedMesh has its own matrices; pass no centers or matrices.');
   if (radius !== 'w') checkDistance('radius', radius);
   const source = matrices
-    ? sourceOf(renderer, 'matrices', matrices, [16])
-    : sourceOf(renderer, 'centers', centers, radius === 'w' ? [4] : [3, 4]);
+    ? placeSourceOf(renderer, 'matrices', matrices, [16])
+    : placeSourceOf(renderer, 'centers', centers, radius === 'w' ? [4] : [3, 4]);
   return { ...settings, stated: { ...source, radius } };
 }

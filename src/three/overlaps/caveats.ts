@@ -1,7 +1,7 @@
 // Says so when an object cannot be bounded as it is drawn.
 import { Line2NodeMaterial, Material, type Mesh, type Object3D, PointsNodeMaterial } from 'three/webgpu';
 import { moversIn, moversInContext } from '../movers.js';
-import { isWideLine } from './wide-lines.js';
+import { isWideLine } from '../objects.js';
 
 /** Takes what was done with an object, why, and the remedy. */
 export type Report = (caveat: string) => void;

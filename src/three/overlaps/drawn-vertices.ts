@@ -4,20 +4,20 @@ import type { BufferGeometry, Material, Mesh } from 'three/webgpu';
 type Topology = 'points' | 'segments' | 'strip' | 'triangles' | 'wireframe';
 
 /** A run of a geometry's index, or of its vertices if it has none, that one call draws. */
-export interface Range {
+export interface DrawnRange {
   start: number;
   end: number;
   topology: Topology;
 }
 
-export interface Call extends Range {
+export interface MaterialCall extends DrawnRange {
   material: Material;
   /** Tells the calls that one geometry can have apart. */
   key: string;
 }
 
 /** One call for a single material, or one for each group that has a material in the list. Hidden ones count. */
-export function callsOf(object: Mesh): Call[] {
+export function callsOf(object: Mesh): MaterialCall[] {
   const { geometry, material: materials } = object;
   const { drawRange, groups } = geometry;
   const uses = Array.isArray(materials)
@@ -55,7 +55,7 @@ export interface Drawn {
 /** Takes the places in the index of three corners. */
 type Visit = (a: number, b: number, c: number) => void;
 
-function visitDrawn({ index, attributes }: BufferGeometry, ranges: Range[], visit: Visit): void {
+function visitDrawn({ index, attributes }: BufferGeometry, ranges: DrawnRange[], visit: Visit): void {
   const length = index?.count ?? attributes.position.count;
   for (const range of ranges) {
     const { start, topology } = range;
@@ -78,14 +78,14 @@ function visitDrawn({ index, attributes }: BufferGeometry, ranges: Range[], visi
   }
 }
 
-function countDrawn(geometry: BufferGeometry, ranges: Range[]): number {
+function countDrawn(geometry: BufferGeometry, ranges: DrawnRange[]): number {
   let count = 0;
   visitDrawn(geometry, ranges, () => count++);
   return count;
 }
 
 /** Each drawn vertex once, in the order of first use, and whether the index names any that do not exist. */
-export function drawnVertices(geometry: BufferGeometry, ranges: Range[]) {
+export function drawnVertices(geometry: BufferGeometry, ranges: DrawnRange[]) {
   const { index, attributes } = geometry;
   const { count } = attributes.position;
   const used = new Uint32Array(3 * countDrawn(geometry, ranges));
@@ -105,11 +105,11 @@ export function drawnVertices(geometry: BufferGeometry, ranges: Range[]) {
 }
 
 /** `vertices` must hold all that the ranges draw. A corner that does not exist collapses onto one that does. */
-export function drawnTriangles(object: Mesh, ranges: Range[], vertices: Uint32Array): Drawn {
+export function drawnTriangles(object: Mesh, ranges: DrawnRange[], vertices: Uint32Array): Drawn {
   const { geometry } = object;
   const { index, attributes } = geometry;
   const { count } = attributes.position;
-  const { lowest, length } = extentOf(vertices);
+  const { lowest, length } = indexRangeOf(vertices);
   const slots = new Uint32Array(length);
   for (let slot = 0; slot < vertices.length; slot++) slots[vertices[slot] - lowest] = slot;
   const slotAt = (at: number) => {
@@ -154,8 +154,8 @@ function restartValueOf(array: { BYTES_PER_ELEMENT: number }): number {
   return array.BYTES_PER_ELEMENT === 4 ? 0xffffffff : 0xffff;
 }
 
-// A table spans only the vertices used, since a BatchedMesh asks about many small parts of one large geometry.
-function extentOf(vertices: Uint32Array): { lowest: number; length: number } {
+/** For tables that span only the vertices used, since a BatchedMesh asks about many small parts of one large geometry. */
+function indexRangeOf(vertices: Uint32Array): { lowest: number; length: number } {
   let [lowest, highest] = [vertices[0] ?? 0, -1];
   for (let k = 0; k < vertices.length; k++) {
     if (vertices[k] < lowest) lowest = vertices[k];
@@ -166,7 +166,7 @@ function extentOf(vertices: Uint32Array): { lowest: number; length: number } {
 
 /** Works in place. */
 function distinct(vertices: Uint32Array): Uint32Array {
-  const { lowest, length } = extentOf(vertices);
+  const { lowest, length } = indexRangeOf(vertices);
   const seen = new Uint8Array(length);
   let kept = 0;
   for (let k = 0; k < vertices.length; k++) {

@@ -1,7 +1,8 @@
 import { type LOD, Matrix4, type Mesh, type Object3D, Vector3 } from 'three/webgpu';
+import { describe } from '../../checks/values.js';
+import { isSkinned } from '../objects.js';
 import { createCaveats } from './caveats.js';
 import { type Piece, piecesOf, type Shape } from './pieces.js';
-import { isSkinned } from './pose.js';
 
 /** One object, or one instance of an object. */
 export interface Part {
@@ -15,7 +16,7 @@ export interface PartOptions {
   partOf?: (mesh: Object3D) => Object3D;
 }
 
-/** A scene as the engine takes it: the inputs of `fitBounds` and `transformBounds`. */
+/** A scene as the passes take it: the inputs of `fitBounds` and `transformBounds`. */
 export interface Parts {
   parts: Part[];
   /** The distinct meshes, as packed positions. */
@@ -46,7 +47,7 @@ export function collectPartsFor(
   root: Object3D,
   { partOf = (mesh) => mesh }: PartOptions,
 ): Parts {
-  if (!root?.isObject3D) throw new TypeError('object is not an Object3D; pass a scene, a group or a mesh.');
+  if (!root?.isObject3D) throw new TypeError(`object is ${describe(root)}; pass a scene, a group or a mesh.`);
   const caveats = createCaveats();
   const parts: Part[] = [];
   const meshes: Float32Array[] = [];

@@ -1,24 +1,25 @@
 // Turns each kind of drawable object into vertices, triangles and matrices.
-import { type BatchedMesh, type InstancedBufferGeometry, type InstancedMesh, Matrix4, type Mesh } from 'three/webgpu';
-import { isOnlyOnGpu } from '../attributes.js';
+import { type BatchedMesh, type InstancedBufferGeometry, Matrix4, type Mesh } from 'three/webgpu';
+import { isOnlyOnGpu, isPerInstance, storedOf } from '../attributes.js';
+import { isBatched, isInstanced, isPosed, isWideLine } from '../objects.js';
 import { materialCaveat, type Report } from './caveats.js';
 import {
-  type Call,
   callsOf,
   type Drawn,
+  type DrawnRange,
   drawnPoints,
   drawnTriangles,
   drawnVertices,
-  type Range,
+  type MaterialCall,
 } from './drawn-vertices.js';
-import { isMorphed, isSkinned, morphsEachInstance, posedPositions } from './pose.js';
-import { drawnSegments, isWideLine, radiusOf, segmentBoxes, segmentCountOf, segmentEnds } from './wide-lines.js';
+import { morphsEachInstance, posedPositions } from './pose.js';
+import { drawnSegments, radiusOf, segmentBoxes, segmentCountOf, segmentEnds } from './wide-lines.js';
 
 /** An object, or one instance of it. */
 export interface Piece {
   object: Mesh;
   instance?: number;
-  /** From `positions` to the world. */
+  /** From its shape's positions to the world. */
   matrix: Matrix4;
   /** The same for pieces with the same shape. */
   key: string;
@@ -31,7 +32,7 @@ export interface Shape {
   triangles(): Drawn;
 }
 
-const NO_SHAPE = (): Shape => ({ positions: new Float64Array(), triangles: () => drawnPoints(0) });
+const emptyShape = (): Shape => ({ positions: new Float64Array(), triangles: () => drawnPoints(0) });
 
 /** What an object draws. Whatever cannot be known outside a shader goes to `report`. */
 export function piecesOf(object: Mesh, report: Report): Piece[] {
@@ -53,9 +54,9 @@ export function piecesOf(object: Mesh, report: Report): Piece[] {
   const { index, attributes } = object.geometry;
   if (!attributes.position?.array || (index && !index.array)) {
     // A geometry that is still empty draws nothing, and needs no warning.
-    if (attributes.position || index)
-      report('left out, because its positions or index exist only on the GPU. Give the buffers to the passes.');
-    return attributes.position || index ? [] : [{ object, matrix: world, key: 'empty', shape: NO_SHAPE }];
+    if (!attributes.position && !index) return [{ object, matrix: world, key: 'empty', shape: emptyShape }];
+    report('left out, because its positions or index exist only on the GPU. Give the buffers to the passes.');
+    return [];
   }
   if (isOnlyOnGpu(attributes.position))
     report(
@@ -64,29 +65,18 @@ export function piecesOf(object: Mesh, report: Report): Piece[] {
   return isBatched(object) ? batchedPieces(object, world, report) : meshPieces(object, calls, world, report);
 }
 
-function isInstanced(object: Mesh): object is InstancedMesh {
-  const { isInstancedMesh, instanceMatrix } = object as InstancedMesh;
-  return Boolean(isInstancedMesh && instanceMatrix);
-}
-
-function isBatched(object: Mesh): object is BatchedMesh {
-  return Boolean((object as BatchedMesh).isBatchedMesh);
-}
-
 /** How often an object without instance matrices is drawn. Only its material can set the copies apart. */
 function copiesOf(object: Mesh): number {
   const { isInstancedBufferGeometry, instanceCount } = object.geometry as InstancedBufferGeometry;
   return isInstancedBufferGeometry ? instanceCount : (object.count ?? 1);
 }
 
-function meshPieces(mesh: Mesh, calls: Call[], world: Matrix4, report: Report): Piece[] {
+function meshPieces(mesh: Mesh, calls: MaterialCall[], world: Matrix4, report: Report): Piece[] {
   const { geometry } = mesh;
   const { position } = geometry.attributes;
   // The vertices come from `ranges`, and the triangles from `triangleRanges`.
-  let [ranges, triangleRanges]: Range[][] = [calls, calls];
-  const stepsByInstance = ['isInstancedBufferAttribute', 'isInstancedInterleavedBuffer'].some(
-    (flag) => flag in ('data' in position ? position.data : position),
-  );
+  let [ranges, triangleRanges]: DrawnRange[][] = [calls, calls];
+  const stepsByInstance = isPerInstance(storedOf(position));
   if (geometry.indirect) {
     report('bounded whole, because its indirect arguments choose on the GPU what is drawn. Use setDrawRange instead.');
     ranges = [{ start: 0, end: Number.POSITIVE_INFINITY, topology: 'points' }];
@@ -107,7 +97,7 @@ function meshPieces(mesh: Mesh, calls: Call[], world: Matrix4, report: Report): 
     };
   };
 
-  const isOwnShape = isSkinned(mesh) || isMorphed(mesh) || stepsByInstance;
+  const isOwnShape = isPosed(mesh) || stepsByInstance;
   const key = `g${geometry.id} ${isOwnShape ? `m${mesh.id}` : calls.map((call) => call.key)}`;
   if (!isInstanced(mesh)) return [{ object: mesh, matrix: world, key, shape: () => shape(0) }];
 
@@ -140,7 +130,7 @@ function batchedPieces(batch: BatchedMesh, world: Matrix4, report: Report): Piec
       key: `b${batch.id} ${geometryId}`,
       shape() {
         const { start, count } = batch.getGeometryRangeAt(geometryId) ?? { start: 0, count: 0 };
-        const ranges: Range[] = [{ start, end: start + count, topology: 'triangles' }];
+        const ranges: DrawnRange[] = [{ start, end: start + count, topology: 'triangles' }];
         const vertices = verticesOf(batch, ranges, report);
         return {
           positions: posedPositions(batch, instance, vertices),
@@ -161,7 +151,7 @@ function geometryIdOf(batch: BatchedMesh, instance: number): number | undefined 
   }
 }
 
-function wideLinePiece(line: Mesh, calls: Call[], world: Matrix4): Piece {
+function wideLinePiece(line: Mesh, calls: MaterialCall[], world: Matrix4): Piece {
   const radius = calls.reduce((widest, { material }) => Math.max(widest, radiusOf(material)), 0);
   const isDrawn = calls.some(({ start, end }) => end > start);
   const count = isDrawn ? segmentCountOf(line) : 0;
@@ -177,7 +167,7 @@ function wideLinePiece(line: Mesh, calls: Call[], world: Matrix4): Piece {
   return { object: line, matrix, key: `m${line.id}`, shape };
 }
 
-function verticesOf(mesh: Mesh, ranges: Range[], report: Report): Uint32Array {
+function verticesOf(mesh: Mesh, ranges: DrawnRange[], report: Report): Uint32Array {
   const { vertices, hasStrays } = drawnVertices(mesh.geometry, ranges);
   if (hasStrays) report('bounded without some vertices that its index names, which do not exist. Mend the index.');
   return vertices;

@@ -1,18 +1,10 @@
 // Morphing and skinning, as three.js's shaders do them. `getVertexPosition` differs from those, and only meshes have it.
 import { type InstancedMesh, Matrix4, type Mesh, type SkinnedMesh, Vector3 } from 'three/webgpu';
 import { readPosition } from '../attributes.js';
+import { isMorphed, isSkinned } from '../objects.js';
 
 /** Moves a point, which starts as the given vertex of the geometry. */
 type Deform = (vertex: number, point: Vector3) => void;
-
-export function isSkinned(mesh: Mesh): mesh is SkinnedMesh {
-  const { isSkinnedMesh, skeleton, geometry } = mesh as SkinnedMesh;
-  return Boolean(isSkinnedMesh && skeleton && geometry.attributes.skinIndex && geometry.attributes.skinWeight);
-}
-
-export function isMorphed({ geometry }: Mesh): boolean {
-  return Boolean(geometry.morphAttributes.position?.length);
-}
 
 export function morphsEachInstance(mesh: Mesh): mesh is InstancedMesh {
   const { isInstancedMesh, morphTexture } = mesh as InstancedMesh;

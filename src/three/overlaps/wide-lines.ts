@@ -3,15 +3,6 @@ import { type InstancedBufferGeometry, type Material, type Matrix4, type Mesh, V
 import { readPosition } from '../attributes.js';
 import type { Drawn } from './drawn-vertices.js';
 
-export function isWideLine({ geometry, material }: Mesh): boolean {
-  const isLineMaterial = (each?: Material) => each && ('isLine2NodeMaterial' in each || 'isLineMaterial' in each);
-  return (
-    geometry.hasAttribute('instanceStart') &&
-    geometry.hasAttribute('instanceEnd') &&
-    [material].flat().some(isLineMaterial)
-  );
-}
-
 /** Half a line's width in world units. A width in pixels has no size in the world. */
 export function radiusOf(material: Material): number {
   return Reflect.get(material, 'worldUnits') ? Reflect.get(material, 'linewidth') / 2 : 0;
