@@ -50,7 +50,7 @@ export interface CandidateNodes extends FoundNodes {
   limit(distance: Float): void;
 }
 
-/** WalkCall these inside a `Fn`. A callback runs for each candidate, and may use `Break()` and `Continue()`. */
+/** Call these inside a `Fn`. A callback runs for each candidate, and may use `Break()` and `Continue()`. */
 export interface TreeNodes {
   /** The first hit. For none, `FREE_SLOT` and the largest float. */
   castRay(ray: RayNodes): FoundNodes;

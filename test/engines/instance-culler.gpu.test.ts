@@ -3,17 +3,13 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { frustumFromMatrix } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { createExtent } from '../../src/engines/extent.js';
 import { createInstanceCuller } from '../../src/engines/instance-culler.js';
 import { viewOf } from '../../src/engines/view.js';
 import { download, upload } from '../../verify/device.js';
 import { buffersLeftBy } from '../../verify/instrument.js';
 import { createRandom } from '../../verify/random.js';
-import { device } from '../helpers/gpu.js';
-
-const BOX = [0.5, 0, 0, 1, 0.5, 0.25];
-const projection = mat4.perspective(1, 1.5, 0.5, 60);
-const lookingAt = (angle) => ({ projection, toView: mat4.rotationY(angle), reach: 0 });
+import { device, make } from '../helpers/gpu.js';
+import { BOX, lookingAt, projection } from './views.js';
 
 function scatter(count, seed) {
   const random = createRandom(seed);
@@ -47,11 +43,7 @@ async function drawnBy({ buffer, argsOffset, columnOffsets }) {
 }
 
 describe.each(['hardware', 'software'])('%s tuning', (tuning) => {
-  async function create() {
-    const culler = await createInstanceCuller(device, { tuning });
-    onTestFinished(culler.destroy);
-    return culler;
-  }
+  const create = () => make(createInstanceCuller, { tuning });
 
   test('each mesh of a batch gets the ids, data and arguments of its own view, on one shelf or many', async () => {
     const culler = await create();
@@ -98,8 +90,7 @@ describe.each(['hardware', 'software'])('%s tuning', (tuning) => {
 });
 
 test('memory follows the instances in use, and unchanged ones are not copied again', async () => {
-  const culler = await createInstanceCuller(device);
-  onTestFinished(culler.destroy);
+  const culler = await make(createInstanceCuller);
   const meshes = Array.from({ length: 200 }, (_, seed) => scatter(500, seed));
   const frames = (count, drawn) => {
     for (let frame = 0; frame < count; frame++) {
@@ -121,8 +112,7 @@ test('memory follows the instances in use, and unchanged ones are not copied aga
 });
 
 test('a count past its buffer, a buffer that cannot be copied and one past the limit each get a reason', async () => {
-  const culler = await createInstanceCuller(device);
-  onTestFinished(culler.destroy);
+  const culler = await make(createInstanceCuller);
   const batch = culler.open();
   const matrices = scatter(10, 0);
   const { job, call } = jobFor(matrices, 0);
@@ -137,24 +127,4 @@ test('a count past its buffer, a buffer that cannot be copied and one past the l
   const size = device.limits.maxStorageBufferBindingSize + 64;
   expect(reasonWith(size, GPUBufferUsage.COPY_SRC, size / 64)).toMatch(/BindingSize/);
   expect(reasonWith(size, GPUBufferUsage.COPY_SRC).buffer.size, 'for a few instances in it').toBeLessThan(200_000);
-});
-
-test('a mesh is out of view only if every instance is, and a few in view spare a look at the rest', () => {
-  const count = 10_000;
-  const matrices = new Float32Array(16 * count);
-  for (let id = 0; id < count; id++) matrices.set(mat4.translation([0, 0, 5 + id]), 16 * id);
-  let reads = 0;
-  const watched = new Proxy(matrices, { get: (array, key) => ++reads && array[key] });
-  const isOutOfView = createExtent();
-  const ask = (version, angle) =>
-    isOutOfView({ matrices: watched, version, count, box: BOX, padding: 0 }, viewOf(lookingAt(angle)));
-  expect(ask(0, Math.PI)).toBe(false);
-  expect(reads).toBeLessThan(1000);
-  expect(ask(0, 0)).toBe(true);
-  reads = 0;
-  expect([ask(0, 0), reads]).toEqual([true, 0]);
-  matrices[16 * (count - 1) + 14] = -5;
-  expect(ask(1, 0)).toBe(false);
-  matrices[16 * (count - 1) + 14] = Number.NaN;
-  expect(ask(2, 0)).toBe(false);
 });

@@ -1,42 +1,19 @@
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createCuller, createDrawCuller, createFitter, frustumFromMatrix } from 'webgpu-broadphase';
 import { findPairs } from 'webgpu-broadphase/cpu';
-import { deviceOf, indirectOf, nodeOf, spanOf } from 'webgpu-broadphase/three';
+import { indirectOf, nodeOf, spanOf } from 'webgpu-broadphase/three';
+import { mat4 } from 'wgpu-matrix';
 import { createParticles } from '../../examples/three-particles.js';
-import { submit } from '../../verify/device.js';
 import { sceneVolumes } from '../../verify/scenes.js';
+import { device, make, submit } from '../helpers/gpu.js';
 import { createStage, differing, field } from './twins.js';
 
-const { renderer, pixelsOf, sceneTwins } = await createStage();
-const device = await deviceOf(renderer);
-afterAll(() => renderer.dispose());
+const { renderer, pixelsOf, frameOf } = await createStage();
 
-async function make(create, options) {
-  const pass = await create(device, options);
-  onTestFinished(pass.destroy);
-  return pass;
-}
-const slab = (left, right) =>
-  frustumFromMatrix([
-    2 / (right - left),
-    0,
-    0,
-    0,
-    0,
-    0.01,
-    0,
-    0,
-    0,
-    0,
-    0.01,
-    0,
-    (left + right) / (left - right),
-    0,
-    0.5,
-    1,
-  ]);
+/** A view of all that lies between two values of x. */
+const slab = (left, right) => frustumFromMatrix(mat4.ortho(left, right, -100, 100, -50, 50));
 
 test('a vec3 array is read with its padding, before and after three.js has used it, and never as spheres', async () => {
   const points = TSL.instancedArray(Float32Array.of(1, 2, 3, -4, 5, 6, 7, -8, 9), 'vec3');
@@ -44,7 +21,7 @@ test('a vec3 array is read with its padding, before and after three.js has used 
   const culler = await make(createCuller, { kind: 'sphere', maxObjects: 3 });
   for (const shift of [0, 10]) {
     const span = spanOf(renderer, points);
-    submit(device, (encoder) => fitter.encode(encoder, { positions: span, meshes: [{ first: 0, count: 3 }] }));
+    submit((encoder) => fitter.encode(encoder, { positions: span, meshes: [{ first: 0, count: 3 }] }));
     expect([...(await fitter.read()).volumes.data]).toEqual([-4, -8, 3, 7, 5, 9].map((end) => end + shift));
     expect(() =>
       culler.encode(device.createCommandEncoder(), { volumes: span, count: 3, views: [slab(0, 1)] }),
@@ -65,7 +42,7 @@ test("outputs at an offset become nodes and a geometry's indirect arguments", as
     draws: [{ indexCount: 36, capacity: 400 }],
   });
   const drawIndex = spanOf(renderer, TSL.instancedArray(400, 'uint'));
-  submit(device, (encoder) =>
+  submit((encoder) =>
     culler.encode(encoder, {
       volumes: spanOf(renderer, spheres),
       count: 400,
@@ -79,7 +56,7 @@ test("outputs at an offset become nodes and a geometry's indirect arguments", as
   const geometry = new THREE.BoxGeometry().setIndirect(indirectOf(renderer, args), args.offset);
   const material = new THREE.MeshNormalNodeMaterial({ positionNode: TSL.positionLocal.add(spheres.element(id).xyz) });
   const world = field(({ parent }) => parent.clear().add(new THREE.Mesh(geometry, material)), renderer);
-  const { pixels, instances } = await (await sceneTwins()).frameOf(world);
+  const { pixels, instances } = await frameOf(world);
   expect(instances).toBe(100);
   expect(differing(pixels, await pixelsOf(plain))).toBe(0);
 });

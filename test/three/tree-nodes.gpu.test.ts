@@ -1,27 +1,22 @@
 import { Break, Fn, float, instancedArray, instanceIndex, vec4 } from 'three/tsl';
-import { WebGPURenderer } from 'three/webgpu';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { createTree, FREE_SLOT } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { deviceOf } from '../../src/three/backend.js';
-import { treeNodes } from '../../src/three/tree-nodes.js';
+import { treeNodes } from 'webgpu-broadphase/three';
 import { checkHits, checkNearest } from '../../verify/agree-queries.js';
-import { submit, upload } from '../../verify/device.js';
 import { sceneRays, sceneVolumes, worldSide } from '../../verify/scenes.js';
+import { make, submit, upload } from '../helpers/gpu.js';
+import { createTestStage } from './twins.js';
 
 test('TSL walks two trees in one shader, one inside the other', async () => {
-  const renderer = new WebGPURenderer();
-  onTestFinished(() => renderer.dispose());
-  const device = await deviceOf(renderer);
+  const { renderer } = await createTestStage();
   const [objects, count] = [500, 64];
   const sets = ['aabb', 'point'].map((kind, seed) => sceneVolumes(kind, 'uniform', objects, seed + 1));
   const groups = Uint32Array.from({ length: objects }, (_, id) => id % 3);
   const [boxes, points] = await Promise.all(
     sets.map(async ({ kind, data }) => {
-      const tree = await createTree(device, { kind, maxObjects: objects });
-      submit(device, (encoder) =>
-        tree.encode(encoder, { volumes: upload(device, data), count: objects, groups: upload(device, groups) }),
-      );
+      const tree = await make(createTree, { kind, maxObjects: objects });
+      submit((encoder) => tree.encode(encoder, { volumes: upload(data), count: objects, groups: upload(groups) }));
       return treeNodes(renderer, tree);
     }),
   );

@@ -1,14 +1,16 @@
 // Draws twin scenes, one culled and one not, and compares their pixels.
 import * as THREE from 'three/webgpu';
-import { expect, onTestFinished, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, vi } from 'vitest';
 import { cullInstances, cullScene } from 'webgpu-broadphase/three';
 import { drawnBy } from '../../verify/drawn.js';
+import { device } from '../helpers/gpu.js';
 
 const SIZE = 128;
 export const SIDE = 20;
 
 export const at = (x, y, z) => new THREE.Matrix4().makeTranslation(x, y, z);
 export const differing = (a, b) => a.filter((pixel, k) => pixel !== b[k]).length;
+export const reasonsOf = ({ bypassed }) => bypassed.map(({ reason }) => reason);
 export const shades = (length) => Float32Array.from({ length }, (_, k) => ((k * 37) % 101) / 100);
 
 /** A field of cubes, of which the camera sees a few. */
@@ -40,37 +42,70 @@ export function watchWarnings() {
     warn.mock.calls.map(([text]) => text).filter((text) => /^(cullInstances|cullScene|collectParts)/.test(text));
 }
 
-export async function createStage(parameters) {
-  const renderer = await new THREE.WebGPURenderer(parameters).init();
+/** All renderers share the tests' device, so that each kernel compiles once, and any validation error fails the test. */
+export function createRenderer(parameters) {
+  return new THREE.WebGPURenderer({ device, ...parameters }).init();
+}
+
+/** A renderer for a whole file. */
+export async function createStage() {
+  const stage = stageOn(await createRenderer());
+  afterAll(() => stage.renderer.dispose());
+  return stage;
+}
+
+/** A renderer for one test. */
+export async function createTestStage(parameters) {
+  const stage = stageOn(await createRenderer(parameters));
+  onTestFinished(() => stage.renderer.dispose());
+  return stage;
+}
+
+function stageOn(renderer) {
   renderer.shadowMap.enabled = true;
   const target = new THREE.RenderTarget(SIZE, SIZE);
-  const { device } = renderer.backend;
 
   async function pixelsOf(world) {
-    device.pushErrorScope('validation');
     renderer.setRenderTarget(target);
     world.draw();
-    expect((await device.popErrorScope())?.message).toBeUndefined();
     return new Uint32Array((await renderer.readRenderTargetPixelsAsync(target, 0, 0, SIZE, SIZE)).buffer);
   }
 
-  async function twins(customise, options) {
+  /** The pixels, and what was really drawn. */
+  async function frameOf(world) {
+    let pixels;
+    const drawn = await drawnBy(device, () => {
+      pixels = pixelsOf(world);
+    });
+    return { ...drawn, pixels: await pixels };
+  }
+
+  /** `compare` applies a change to both twins, and expects their very next frames to be alike, and unlike the last. */
+  function createTwins(customise, capture) {
     const [plain, culled] = [field(customise, renderer), field(customise, renderer)];
-    const culling = await cullInstances(renderer, culled.mesh, options);
-    onTestFinished(culling.dispose);
     let previous = new Uint32Array(SIZE * SIZE);
-    /** Applies a change to both, and expects the very next frames to be alike, and unlike the last. */
-    async function step(change) {
+    async function compare(change) {
       for (const world of [plain, culled]) change?.(world);
       // three.js draws shadows once a frame.
       await new Promise(requestAnimationFrame);
-      const [expected, actual] = [await pixelsOf(plain), await pixelsOf(culled)];
-      expect(differing(expected, previous), 'the change must show').toBeGreaterThan(0);
-      expect(differing(actual, expected), `after ${change}`).toBe(0);
-      previous = expected;
+      const frames = { plain: await capture(plain), culled: await capture(culled) };
+      expect(differing(frames.plain.pixels, previous), 'the change must show').toBeGreaterThan(0);
+      expect(differing(frames.culled.pixels, frames.plain.pixels), `after ${change}`).toBe(0);
+      previous = frames.plain.pixels;
+      return frames;
+    }
+    return { culled, compare };
+  }
+
+  /** Under cullInstances. `step` gives the visible ids, and `culledStep` also expects that most were dropped. */
+  async function twins(customise, options) {
+    const { culled, compare } = createTwins(customise, async (world) => ({ pixels: await pixelsOf(world) }));
+    const culling = await cullInstances(renderer, culled.mesh, options);
+    onTestFinished(culling.dispose);
+    async function step(change) {
+      await compare(change);
       return (await culling.read()).visible;
     }
-    /** The same, and expects that most instances were dropped. */
     async function culledStep(change) {
       const visible = await step(change);
       expect(culling.bypassed).toBeNull();
@@ -80,37 +115,20 @@ export async function createStage(parameters) {
     return { step, culledStep, culling, culled };
   }
 
-  /** The same for cullScene. `step` gives what each twin really drew. `world.options` go to `configure`. */
+  /** The same under cullScene. `step` gives each twin's frame. `world.options` go to `configure`. */
   async function sceneTwins(customise, options) {
-    const [plain, culled] = [field(customise, renderer), field(customise, renderer)];
+    const { culled, compare: step } = createTwins(customise, frameOf);
     const culling = await cullScene(renderer, culled.scene, options);
     onTestFinished(culling.dispose);
     if (culled.options) culling.configure(culled.mesh, culled.options);
-    let previous = new Uint32Array(SIZE * SIZE);
-    async function frameOf(world) {
-      let pixels;
-      const drawn = await drawnBy(device, () => {
-        pixels = pixelsOf(world);
-      });
-      return { ...drawn, pixels: await pixels };
-    }
-    async function step(change, { shows = true } = {}) {
-      for (const world of [plain, culled]) change?.(world);
-      await new Promise(requestAnimationFrame);
-      const frames = { plain: await frameOf(plain), culled: await frameOf(culled) };
-      if (shows) expect(differing(frames.plain.pixels, previous), 'the change must show').toBeGreaterThan(0);
-      expect(differing(frames.culled.pixels, frames.plain.pixels), `after ${change}`).toBe(0);
-      previous = frames.plain.pixels;
-      return frames;
-    }
     async function culledStep(change) {
       const frames = await step(change);
-      expect(culling.bypassed.map(({ reason }) => reason)).toEqual([]);
+      expect(reasonsOf(culling)).toEqual([]);
       expect(frames.culled.instances).toBeLessThan(0.5 * frames.plain.instances);
       return frames;
     }
-    return { step, culledStep, frameOf, culling, culled };
+    return { step, culledStep, culling, culled };
   }
 
-  return { renderer, pixelsOf, twins, sceneTwins };
+  return { renderer, pixelsOf, frameOf, twins, sceneTwins };
 }

@@ -4,7 +4,7 @@ import { createWarner } from '../../engines/bypasses.js';
 import { createDrawnMarks } from '../../engines/drawn-marks.js';
 import { deviceOf, versionObstacle } from '../backend.js';
 import { nameOf, type Outcome, type Owner } from './owner.js';
-import { checkCommonSettings } from './settings.js';
+import { checkCommonSettings, checkKeys } from './settings.js';
 import { startCulling } from './start-culling.js';
 
 export interface InstanceCullingOptions {
@@ -37,7 +37,10 @@ export async function cullInstances(
     throw new TypeError(
       `mesh is ${describe(mesh)}, not an InstancedMesh; use cullScene() for other objects with instances.`,
     );
+  checkKeys(options, ['maxDisplacement', 'camera']);
   const { maxDisplacement, camera: mainCamera } = options;
+  if (mainCamera !== undefined && !mainCamera?.isCamera)
+    throw new TypeError(`camera is ${describe(mainCamera)}; pass a Camera, or leave it out.`);
   const settings = checkCommonSettings({ maxDisplacement });
   const { frustumCulled } = mesh;
   const marks = createDrawnMarks(device);

@@ -1,9 +1,9 @@
 // Levels of detail: other geometries, drawn with the pipeline and the per-instance data of the mesh's own.
-import type { BufferAttribute, BufferGeometry, Mesh } from 'three/webgpu';
+import type { BufferAttribute, BufferGeometry, Mesh, Object3D } from 'three/webgpu';
 import { checkDistance, checkList } from '../../checks/values.js';
 import { type Attribute, isPerInstance, storedOf, type VertexAttribute } from '../attributes.js';
 import { AttributeType, type DrawCall, insidesOf } from '../backend.js';
-import { isMorphed } from '../objects.js';
+import { hasInstances, isMorphed } from '../objects.js';
 
 export interface Level {
   /** With the same per-vertex attributes as the mesh's geometry, and the same groups if it has several materials. */
@@ -29,19 +29,20 @@ function layoutOf(attribute: VertexAttribute | undefined): string {
   return `${attribute.itemSize} ${attribute.normalized ? 'normalized ' : ''}${type}${place}`;
 }
 
-/** Why a geometry cannot stand in for a mesh's own. */
+/** Why a geometry cannot stand in for a mesh's own, with the remedy. */
 function misfit(mesh: Mesh, geometry: BufferGeometry): string | null {
-  if (!('isInstancedMesh' in mesh) && !('isBatchedMesh' in mesh) && mesh.count === 1)
-    return 'the mesh has no instances';
+  // A count of 0 may yet be raised.
+  if (!hasInstances(mesh as Object3D) && mesh.count === 1) return 'the mesh has no instances. Use an LOD for it';
   if ('isBatchedMesh' in mesh || 'isSkinnedMesh' in mesh || isMorphed(mesh))
-    return 'the mesh is batched, skinned or morphed';
+    return 'the mesh is batched, skinned or morphed. Do without levels';
   for (const [name, attribute] of Object.entries(mesh.geometry.attributes)) {
     const [wanted, found] = [layoutOf(attribute), layoutOf(geometry.attributes[name])];
     if (!isPerInstance(storedOf(attribute)) && wanted !== found)
-      return `its ${name} is ${found}, and the mesh's is ${wanted}`;
+      return `its ${name} is ${found}, and the mesh's is ${wanted}. Store it alike in both`;
   }
   const [wanted, found] = [mesh.geometry.groups.length, geometry.groups.length];
-  return Array.isArray(mesh.material) && wanted !== found ? `it has ${found} groups, and the mesh has ${wanted}` : null;
+  if (!Array.isArray(mesh.material) || wanted === found) return null;
+  return `it has ${found} groups, and the mesh has ${wanted}. Give both the same groups`;
 }
 
 /** Returns a copy, from fine to coarse. */
@@ -60,7 +61,7 @@ export function checkLevels(mesh: Mesh, levels: readonly Level[]): Level[] {
 /** For each of a call's vertex buffers, the name of an attribute in it; null for instance data. A string says why not. */
 export function namesOfBuffers({ draw, vertexBuffers }: DrawCall, levels: Level[]): (string | null)[] | string {
   const fault = levels.map(({ geometry }) => misfit(draw.object as Mesh, geometry)).find(Boolean);
-  if (fault) return `a level of detail no longer fits it: ${fault}. Configure it anew.`;
+  if (fault) return `a level of detail no longer fits it: ${fault}, and configure it anew.`;
   const attributes = Object.entries(draw.geometry.attributes);
   const names = vertexBuffers.map((buffer) =>
     isPerInstance(buffer) ? null : attributes.find(([, attribute]) => storedOf(attribute) === buffer)?.[0],

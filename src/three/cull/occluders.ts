@@ -18,8 +18,9 @@ interface DepthUse {
 }
 
 export interface Role {
-  /** Whether a draw hides what is behind it, and whether it may be left out where it is hidden itself. */
+  /** Whether a draw hides what is behind it. */
   occludes: boolean;
+  /** Whether its instances may be left out where they are hidden. */
   mayHide: boolean;
 }
 
@@ -85,7 +86,7 @@ export function createOccluders(renderer: WebGPURenderer, hooks: Hooks, camera: 
   /** Cleared by a draw after which a solid surface may no longer hide what came before. */
   let acceptsOccluders = true;
   /** Cleared by a draw that may move the depth away, after which a hidden instance could show again. */
-  let depthOnlyNears = true;
+  let acceptsHiding = true;
 
   return {
     /** Must see every draw of the pass, in order. */
@@ -99,8 +100,8 @@ export function createOccluders(renderer: WebGPURenderer, hooks: Hooks, camera: 
       const isQueried = Reflect.get(draw.object, 'occlusionTest') === true;
       if (use.isTested) firstPass ??= pass;
       if (firstPass && (use.keepsEarlier || isQueried || pass !== firstPass)) acceptsOccluders = false;
-      if (firstPass && use.deepens) depthOnlyNears = false;
-      return { occludes: acceptsOccluders && use.isSolid, mayHide: depthOnlyNears && use.isTested && !isQueried };
+      if (firstPass && use.deepens) acceptsHiding = false;
+      return { occludes: acceptsOccluders && use.isSolid, mayHide: acceptsHiding && use.isTested && !isQueried };
     },
 
     addWhole(call: DrawCall): void {

@@ -1,11 +1,12 @@
 // Gathers the draws of one render pass into a batch, and culls for them just before the pass is submitted.
-import type { Camera, Mesh, Object3D, Scene, WebGPURenderer } from 'three/webgpu';
+import { BatchedMesh, type Camera, type Mesh, Object3D, type Scene, type WebGPURenderer } from 'three/webgpu';
 import { mat4n } from 'wgpu-matrix';
 import type { Batch, InstanceCuller } from '../../engines/instance-culler.js';
 import type { Column, Job } from '../../engines/job.js';
 import type { Occlusion } from '../../engines/occlusion.js';
 import { isSameView, type View } from '../../engines/view.js';
 import { type DrawCall, itemsOf, type RenderContext } from '../backend.js';
+import { isBatched } from '../objects.js';
 import { type DrawPart, drawPartsOf } from './draw-parts.js';
 import { type DrawPlan, planOf } from './draw-plan.js';
 import type { Hooks, IndirectDraw } from './hooks.js';
@@ -50,9 +51,9 @@ export function isShadowRender(scene: Object3D): boolean {
 
 /** A callback can move a mesh between its calls, and all of them then use the last matrix. */
 function mayMoveBetweenCalls(mesh: Mesh): boolean {
-  return (
-    Array.isArray(mesh.material) && (Object.hasOwn(mesh, 'onBeforeRender') || Object.hasOwn(mesh, 'onAfterRender'))
-  );
+  if (!Array.isArray(mesh.material)) return false;
+  const stock = (isBatched(mesh) ? BatchedMesh : Object3D).prototype;
+  return mesh.onBeforeRender !== stock.onBeforeRender || mesh.onAfterRender !== stock.onAfterRender;
 }
 
 function isSameJob(job: Job | undefined, { firstId, count, least }: DrawPart, padding: number): job is Job {

@@ -1,4 +1,4 @@
-// What is kept for each object that is culled from one frame to the next.
+// What is kept from one frame to the next for each object that is culled.
 import type { InstancedMesh, Mesh, WebGPURenderer } from 'three/webgpu';
 import { unionOf } from '../../engines/box.js';
 import type { Grouper } from './batched.js';

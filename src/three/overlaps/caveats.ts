@@ -42,7 +42,7 @@ export function createCaveats() {
       },
     warn(): void {
       for (const [caveat, objects] of objectsByCaveat) {
-        const names = objects.slice(0, MAX_NAMED).map(nameOf).join(', ');
+        const names = objects.slice(0, MAX_NAMED).map(describeObject).join(', ');
         const more = objects.length > MAX_NAMED ? ` and ${objects.length - MAX_NAMED} more` : '';
         console.warn(`collectParts: ${names}${more} ${objects.length > 1 ? 'are each' : 'is'} ${caveat}`);
       }
@@ -50,6 +50,7 @@ export function createCaveats() {
   };
 }
 
-function nameOf({ type, name, id }: Object3D): string {
+/** What a message calls an object. */
+export function describeObject({ type, name, id }: Object3D): string {
   return name ? `${type} ${JSON.stringify(name)}` : `the ${type} with id ${id}`;
 }

@@ -1,7 +1,7 @@
 import { type LOD, Matrix4, type Mesh, type Object3D, Vector3 } from 'three/webgpu';
 import { describe } from '../../checks/values.js';
 import { isSkinned } from '../objects.js';
-import { createCaveats } from './caveats.js';
+import { createCaveats, describeObject } from './caveats.js';
 import { type Piece, piecesOf, type Shape } from './pieces.js';
 
 /** One object, or one instance of an object. */
@@ -48,6 +48,8 @@ export function collectPartsFor(
   { partOf = (mesh) => mesh }: PartOptions,
 ): Parts {
   if (!root?.isObject3D) throw new TypeError(`object is ${describe(root)}; pass a scene, a group or a mesh.`);
+  if (typeof partOf !== 'function')
+    throw new TypeError(`partOf is ${describe(partOf)}; pass a function from a mesh to an Object3D.`);
   const caveats = createCaveats();
   const parts: Part[] = [];
   const meshes: Float32Array[] = [];
@@ -101,6 +103,11 @@ function membersByPart(root: Object3D, partOf: (mesh: Object3D) => Object3D): Ma
     // A skeleton may stand outside the root.
     if (isSkinned(drawable)) for (const bone of drawable.skeleton.bones) updateOnce(bone, updated);
     const chosen = partOf(drawable);
+    if (!chosen?.isObject3D) {
+      throw new TypeError(
+        `partOf gave ${describe(chosen)} for ${describeObject(drawable)}; return an Object3D, or the mesh itself to keep it apart.`,
+      );
+    }
     append(members, lods.get(chosen) ?? chosen, drawable);
   }
   return members;

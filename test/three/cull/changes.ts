@@ -1,9 +1,15 @@
 // Ways to change the field of cubes, for several test files.
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { shades } from '../twins.js';
+import { at, shades } from '../twins.js';
 
 export const pan = ({ camera }) => camera.translateX(3.3);
+export const placing =
+  (id, x, y, z) =>
+  ({ mesh }) => {
+    mesh.setMatrixAt(id, at(x, y, z));
+    mesh.instanceMatrix.needsUpdate = true;
+  };
 export const both =
   (...changes) =>
   (world) => {
@@ -19,16 +25,17 @@ export const patched =
     Object.assign(mesh.material, properties);
 /** Draws through a post-processing pass, and shows the named output. */
 export const inPass =
-  (configure, output = 'output') =>
+  (configure, { output = 'output', ...options } = {}) =>
   (world) => {
-    const pass = TSL.pass(world.scene, world.camera);
-    configure(pass);
+    const pass = TSL.pass(world.scene, world.camera, options);
+    configure?.(pass);
     const pipeline = new THREE.RenderPipeline(world.renderer, pass.getTextureNode(output).abs());
     world.draw = () => pipeline.render();
   };
 export const inContext = (contextNode) => inPass((pass) => Object.assign(pass, { contextNode }));
 export const withVelocity = (output) =>
-  inPass((pass) => pass.setMRT(TSL.mrt({ output: TSL.output, velocity: TSL.velocity })), output);
+  inPass((pass) => pass.setMRT(TSL.mrt({ output: TSL.output, velocity: TSL.velocity })), { output });
+export const withNormals = inPass((pass) => pass.setMRT(TSL.mrt({ output: TSL.output, normal: TSL.normalView })));
 
 export function lit({ mesh, scene }) {
   const sun = Object.assign(new THREE.DirectionalLight('white', 3), { castShadow: true });

@@ -1,14 +1,14 @@
 // Each test draws twin scenes, one culled and one not, and compares their pixels.
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cullInstances } from 'webgpu-broadphase/three';
 import { buffersLeftBy } from '../../../verify/instrument.js';
+import { device } from '../../helpers/gpu.js';
 import { at, createStage, differing, field, SIDE, shades } from '../twins.js';
+import { both, placing, storageMatrices } from './changes.js';
 
 const { renderer, pixelsOf, twins } = await createStage();
-const { device } = renderer.backend;
-afterAll(() => renderer.dispose());
 
 test('the picture stays the same in the very frame of each change', async () => {
   const { culledStep } = await twins();
@@ -16,10 +16,7 @@ test('the picture stays the same in the very frame of each change', async () => 
   expect([...visible]).toEqual(
     [8, 9, 10, 11, 12].flatMap((row) => [8, 9, 10, 11, 12].map((column) => SIDE * row + column)),
   );
-  const moved = await culledStep(({ mesh }) => {
-    mesh.setMatrixAt(0, at(1, 1, 3));
-    mesh.instanceMatrix.needsUpdate = true;
-  });
+  const moved = await culledStep(placing(0, 1, 1, 3));
   expect(moved[0]).toBe(0);
   await culledStep(({ camera }) => camera.position.set(9, -5, 8));
   await culledStep(({ camera }) => Object.assign(camera, { fov: 80 }).updateProjectionMatrix());
@@ -48,16 +45,10 @@ test("three.js's stale bounding sphere does not hide an instance that moves into
   const culling = await cullInstances(renderer, world.mesh);
   onTestFinished(culling.dispose);
   const empty = await pixelsOf(world);
-  world.mesh.setMatrixAt(7, at(500, 0, 0));
-  world.mesh.instanceMatrix.needsUpdate = true;
+  placing(7, 500, 0, 0)(world);
   expect(differing(await pixelsOf(world), empty)).toBeGreaterThan(100);
   expect([...(await culling.read()).visible]).toEqual([7]);
 });
-
-function addInstance({ mesh }) {
-  const array = Float32Array.of(...mesh.instanceMatrix.array, ...at(1, 1, 3).elements);
-  Object.assign(mesh, { count: 401, instanceMatrix: new THREE.InstancedBufferAttribute(array, 16) });
-}
 
 test('dynamic positions are followed without needsUpdate, and measured once a pass however many groups there are', async () => {
   const { culledStep, culled } = await twins(({ mesh }) => {
@@ -109,11 +100,10 @@ describe('the picture stays the same with', () => {
     ],
     [
       'storage matrices and colours',
-      ({ mesh }) => {
-        mesh.instanceMatrix = new THREE.StorageInstancedBufferAttribute(mesh.instanceMatrix.array, 16);
+      both(storageMatrices, ({ mesh }) => {
         mesh.instanceColor = new THREE.StorageInstancedBufferAttribute(shades(1200), 3);
         mesh.material = new THREE.MeshBasicNodeMaterial();
-      },
+      }),
     ],
     [
       'several materials',
@@ -182,9 +172,7 @@ describe('the picture stays the same with', () => {
     const dynamic = await twins(({ mesh }) => mesh.instanceMatrix.setUsage(THREE.DynamicDrawUsage));
     await dynamic.culledStep();
     await dynamic.culledStep(({ mesh }) => mesh.setMatrixAt(0, at(1, 1, 3)));
-    const computed = await twins(({ mesh }) =>
-      Object.assign(mesh, { instanceMatrix: new THREE.StorageInstancedBufferAttribute(mesh.instanceMatrix.array, 16) }),
-    );
+    const computed = await twins(storageMatrices);
     await computed.culledStep();
     await computed.culledStep(({ mesh }) => {
       const matrix = TSL.storage(mesh.instanceMatrix, 'mat4').element(TSL.instanceIndex);
@@ -195,11 +183,7 @@ describe('the picture stays the same with', () => {
   test('matrices that three.js uploads late, because the mesh was static', async () => {
     const { culledStep } = await twins(({ mesh }) => Object.assign(mesh, { static: true }));
     await culledStep();
-    await culledStep(({ mesh, camera }) => {
-      mesh.setMatrixAt(0, at(1, 1, 3));
-      mesh.instanceMatrix.needsUpdate = true;
-      camera.translateX(1);
-    });
+    await culledStep(both(placing(0, 1, 1, 3), ({ camera }) => camera.translateX(1)));
     expect(await culledStep(({ mesh }) => Object.assign(mesh, { static: false }))).toContain(0);
   });
 
@@ -222,6 +206,11 @@ describe('the picture stays the same with', () => {
   test('an instanceMatrix that grows', async () => {
     const { culledStep } = await twins();
     await culledStep();
+    function addInstance({ mesh }) {
+      const array = Float32Array.of(...mesh.instanceMatrix.array, ...at(1, 1, 3).elements);
+      Object.assign(mesh, { count: 401, instanceMatrix: new THREE.InstancedBufferAttribute(array, 16) });
+    }
+
     expect(await culledStep(addInstance)).toContain(400);
   });
 });
@@ -271,4 +260,20 @@ test('a WebGL back end and a plain mesh are refused', async () => {
   await expect(cullInstances(renderer, new THREE.Mesh())).rejects.toThrow(/not an InstancedMesh/);
   await expect(cullInstances(field().mesh, renderer)).rejects.toThrow(/not a WebGPURenderer/);
   webgl.dispose();
+});
+
+test('a misspelt option, and a camera that is none, are refused', async () => {
+  const { mesh, scene } = field();
+  await expect(cullInstances(renderer, mesh, { maxDisplacment: 1 })).rejects.toThrow(/'maxDisplacment' is no option/);
+  await expect(cullInstances(renderer, mesh, { camera: scene })).rejects.toThrow(/camera is a Scene; pass a Camera/);
+});
+
+test('read() reports on the camera that is named, not on the last to draw', async () => {
+  const world = field(undefined, renderer);
+  const culling = await cullInstances(renderer, world.mesh, { camera: world.camera });
+  onTestFinished(culling.dispose);
+  await pixelsOf(world);
+  world.camera = world.camera.clone().translateZ(20);
+  await pixelsOf(world);
+  expect((await culling.read()).visible).toHaveLength(25);
 });

@@ -3,31 +3,40 @@ import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPip
 import { traa } from 'three/addons/tsl/display/TRAANode.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { cullInstances, cullScene } from 'webgpu-broadphase/three';
 import { buffersLeftBy } from '../../../verify/instrument.js';
 import { openWorld } from '../../../verify/open-world.js';
-import { at, createStage, differing, field, SIDE, shades, watchWarnings } from '../twins.js';
+import { device } from '../../helpers/gpu.js';
+import {
+  at,
+  createStage,
+  createTestStage,
+  differing,
+  field,
+  reasonsOf,
+  SIDE,
+  shades,
+  watchWarnings,
+} from '../twins.js';
 import {
   both,
-  inPass,
   lit,
   manyAttributes,
   morphed,
   pan,
   patched,
+  placing,
   skinned,
   storageMatrices,
   using,
+  withNormals,
 } from './changes.js';
 
-const { renderer, pixelsOf, sceneTwins } = await createStage();
-const { device } = renderer.backend;
-afterAll(() => renderer.dispose());
+const { renderer, pixelsOf, frameOf, sceneTwins } = await createStage();
 
 const { instanceIndex, vec3, vec4 } = TSL;
 const coloured = (colorNode) => using(() => new THREE.MeshBasicNodeMaterial({ colorNode }));
-const reasonsOf = ({ bypassed }) => bypassed.map(({ reason }) => reason);
 
 describe.each(['scattered', 'tiles'])('an open world of %s meshes with four cascades', (layout) => {
   const build = (world) => Object.assign(world, openWorld({ layout, instances: 10_000, shadowSize: 128, aspect: 1 }));
@@ -86,7 +95,7 @@ describe('shaders see the original instance index in', () => {
 
   // Twins would each draw numbers of their own.
   test('range()', async () => {
-    const { frameOf, culling, culled } = await sceneTwins(
+    const { culling, culled } = await sceneTwins(
       coloured(TSL.range(new THREE.Color('black'), new THREE.Color('white'))),
     );
     const withCulling = await frameOf(culled);
@@ -142,25 +151,25 @@ test('meshes that are added, hidden, resized, moved and removed are followed wit
 });
 
 test("an instance that moves into view is drawn at once, whatever three.js's stale sphere says", async () => {
-  const { frameOf, culled } = await sceneTwins(({ mesh, camera }) => {
+  const { culled } = await sceneTwins(({ mesh, camera }) => {
     mesh.frustumCulled = true;
     camera.position.x = 500;
   });
   expect((await frameOf(culled)).draws).toEqual([]);
-  culled.mesh.setMatrixAt(7, at(500, 0, 0));
-  culled.mesh.instanceMatrix.needsUpdate = true;
+  placing(7, 500, 0, 0)(culled);
   expect((await frameOf(culled)).instances).toBe(1);
 });
 
 describe("a mesh is judged by the GPU's data, not the CPU's, after", () => {
-  const moveAll = ({ mesh }, x) =>
-    mesh.instanceMatrix.array.forEach((_, at, all) => void (at % 16 === 12 && all.fill(x, at, at + 1)));
+  function moveAway({ mesh }) {
+    for (let id = 0; id < mesh.count; id++) mesh.instanceMatrix.array[16 * id + 12] = 900;
+  }
   test.each([
-    ['matrices that are staged for a later upload', (world) => moveAll(world, 900)],
+    ['matrices that are staged for a later upload', moveAway],
     [
       'an upload of one range',
       (world) => {
-        moveAll(world, 900);
+        moveAway(world);
         Object.assign(world.mesh.instanceMatrix, { needsUpdate: true }).addUpdateRange(0, 16);
       },
     ],
@@ -168,9 +177,8 @@ describe("a mesh is judged by the GPU's data, not the CPU's, after", () => {
       'a geometry that is disposed and refilled',
       ({ mesh: { geometry } }) => {
         geometry.dispose();
-        geometry.attributes.position.array.forEach(
-          (value, at, all) => void all.fill(value + (at % 3 === 0 ? 7 : 0), at, at + 1),
-        );
+        const { array, count } = geometry.attributes.position;
+        for (let vertex = 0; vertex < count; vertex++) array[3 * vertex] += 7;
       },
     ],
   ])('%s', async (_, change) => {
@@ -203,7 +211,7 @@ test('the picture stays the same through shadows, a mirror, transparency, MRT an
         );
         scene.add(glass.mesh.translateX(0.5).translateZ(1), plane.translateZ(2).rotateY(1).add(mirror.target));
       },
-      inPass((pass) => pass.setMRT(TSL.mrt({ output: TSL.output, normal: TSL.normalView }))),
+      withNormals,
     ),
   );
   await culledStep();
@@ -288,10 +296,7 @@ describe('a BatchedMesh', () => {
       both(
         batched(() => new THREE.MeshBasicNodeMaterial(properties)),
         ({ scene }) => {
-          if (override)
-            Object.assign(scene, {
-              overrideMaterial: new THREE.MeshBasicMaterial(override),
-            });
+          if (override) scene.overrideMaterial = new THREE.MeshBasicMaterial(override);
         },
       ),
     );
@@ -414,6 +419,8 @@ describe('instances that a shader places are culled, given', () => {
       /has 3 numbers.*pass 4/,
     );
     expect(() => culling.configure(culled.mesh, { centers: culled.centers })).toThrow(/with a radius/);
+    expect(() => culling.configure(culled.mesh, { radius: 1 })).toThrow(/without centers/);
+    expect(() => culling.configure(culled.mesh, { ...culled.options, matrices: culled.centers })).toThrow(/only one/);
     expect(() => culling.configure(culled.mesh, { centres: culled.centers })).toThrow(/centres.* is no option/);
   });
 });
@@ -441,7 +448,6 @@ describe('sizes', () => {
     const expected = await pixelsOf(worldOf(row([0, 1], fine), row([2, 3], coarse)));
     const mesh = row([0, 1, 2, 3, 4], fine);
     const world = worldOf(mesh);
-    const { frameOf } = await sceneTwins();
     const culling = await cullScene(renderer, world.scene, { minSize: sizeAt(48) });
     onTestFinished(culling.dispose);
     culling.configure(mesh, { levels: [{ geometry: coarse, below: sizeAt(12) }] });
@@ -465,6 +471,27 @@ describe('sizes', () => {
     expect(() => culling.configure(mesh, { levels: [{ geometry: bare, below: 0.1 }] })).toThrow(/normal is missing/);
     expect(() => culling.configure(mesh, { minSize: -1 })).toThrow(/minSize is -1/);
   });
+
+  test('pick a level of detail for the instances of an InstancedBufferGeometry, but not for a plain mesh', async () => {
+    const centers = new THREE.InstancedBufferAttribute(
+      Float32Array.from(DISTANCES.flatMap((far) => [0, 0, 10 - far])),
+      3,
+    );
+    const geometry = new THREE.InstancedBufferGeometry().copy(new THREE.BoxGeometry()).setAttribute('center', centers);
+    geometry.instanceCount = DISTANCES.length;
+    const positionNode = TSL.positionLocal.add(TSL.attribute('center'));
+    const mesh = new THREE.Mesh(geometry, new THREE.MeshNormalNodeMaterial({ positionNode }));
+    const world = field(({ parent }) => parent.clear().add(mesh), renderer);
+    const culling = await cullScene(renderer, world.scene);
+    onTestFinished(culling.dispose);
+    const levels = [{ geometry: new THREE.OctahedronGeometry(0.5), below: sizeAt(12) }];
+    culling.configure(mesh, { centers, radius: Math.sqrt(3) / 2, levels });
+    expect((await frameOf(world)).draws).toMatchObject([
+      { vertices: 36, instances: 2 },
+      { vertices: 24, instances: 3 },
+    ]);
+    expect(() => culling.configure(new THREE.Mesh(new THREE.BoxGeometry()), { levels })).toThrow(/has no instances/);
+  });
 });
 
 test('what cannot be shown safe is listed for as long as that lasts', async () => {
@@ -484,8 +511,7 @@ test('what cannot be shown safe is listed for as long as that lasts', async () =
 
 test('beside MeshletDrawingPipeline, it takes what that leaves and lists the rest', async () => {
   watchWarnings();
-  const stage = await createStage();
-  onTestFinished(() => stage.renderer.dispose());
+  const stage = await createTestStage();
   stage.renderer.drawingPipeline = new MeshletDrawingPipeline();
   const world = field(
     using(() => new THREE.MeshBasicMaterial()),
@@ -499,7 +525,7 @@ test('beside MeshletDrawingPipeline, it takes what that leaves and lists the res
   const expected = await stage.pixelsOf(world);
   const culling = await cullScene(stage.renderer, world.scene, { occlusion: true });
   onTestFinished(culling.dispose);
-  const { pixels, draws } = await (await stage.sceneTwins()).frameOf(world);
+  const { pixels, draws } = await stage.frameOf(world);
   expect(differing(pixels, expected)).toBe(0);
   expect(draws).toContainEqual(expect.objectContaining({ vertices: 36, instances: 30 }));
   expect(culling.bypassed).toEqual([{ object: world.mesh, reason: expect.stringMatching(/MeshletDrawingPipeline/) }]);

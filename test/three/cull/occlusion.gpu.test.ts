@@ -1,13 +1,12 @@
 // With occlusion, twin scenes must give the same pixels in every frame, and hidden instances must not be drawn.
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createRandom } from '../../../verify/random.js';
-import { at, createStage, field } from '../twins.js';
-import { both, lit, pan, patched, using } from './changes.js';
+import { at, createStage, createTestStage, field } from '../twins.js';
+import { both, inPass, lit, pan, patched, placing, using, withNormals } from './changes.js';
 
 const stage = await createStage();
-afterAll(() => stage.renderer.dispose());
 
 const OCCLUSION = { occlusion: true };
 /** The cubes that the frame's colour passes drew. */
@@ -24,12 +23,6 @@ const walled =
     world.wall = Object.assign(new THREE.Mesh(new THREE.PlaneGeometry(20, 20), material), { renderOrder });
     world.scene.add(world.wall.translateX(-9.3).translateZ(3));
   };
-const inPass = (options, change) => (world) => {
-  const pass = TSL.pass(world.scene, world.camera, options);
-  change?.(pass);
-  const pipeline = new THREE.RenderPipeline(world.renderer, pass);
-  world.draw = () => pipeline.render();
-};
 const overlay =
   (properties, renderOrder) =>
   ({ scene }) => {
@@ -41,14 +34,7 @@ test('what is behind a plain mesh is not drawn, from the first frame, and is bac
   const { step } = await stage.sceneTwins(walled(), OCCLUSION);
   expect(cubesIn(await step())).toBe(10);
   expect(cubesIn(await step(({ wall }) => wall.translateX(10)))).toBe(0);
-  expect(
-    cubesIn(
-      await step(({ mesh }) => {
-        mesh.setMatrixAt(0, at(0, 0, 5));
-        mesh.instanceMatrix.needsUpdate = true;
-      }),
-    ),
-  ).toBe(1);
+  expect(cubesIn(await step(placing(0, 0, 0, 5)))).toBe(1);
   expect(cubesIn(await step(({ wall }) => Object.assign(wall, { visible: false })))).toBeGreaterThanOrEqual(25);
 });
 
@@ -57,14 +43,8 @@ describe('a wall hides instances', () => {
     ['that are drawn before it', walled({}, 1)],
     ['that are transparent', both(walled(), patched({ transparent: true, opacity: 0.5 }))],
     ['under a background', both(walled(), ({ scene }) => Object.assign(scene, { backgroundNode: TSL.screenUV }))],
-    ['with multisampling', both(walled(), inPass({ samples: 4 }))],
-    [
-      'with MRT',
-      both(
-        walled(),
-        inPass({}, (pass) => pass.setMRT(TSL.mrt({ output: TSL.output, normal: TSL.normalView }))),
-      ),
-    ],
+    ['with multisampling', both(walled(), inPass(undefined, { samples: 4 }))],
+    ['with MRT', both(walled(), withNormals)],
     [
       'in a viewport',
       both(walled(), (world) => {
@@ -84,8 +64,7 @@ describe('a wall hides instances', () => {
   });
 
   test('with reversed depth', async () => {
-    const reversed = await createStage({ reversedDepthBuffer: true });
-    onTestFinished(() => reversed.renderer.dispose());
+    const reversed = await createTestStage({ reversedDepthBuffer: true });
     expect(cubesIn(await (await reversed.sceneTwins(walled(), OCCLUSION)).step())).toBe(10);
   });
 
@@ -141,7 +120,7 @@ test('instances hide one another along a walk with cuts, and equal depths keep t
     const colorNode = TSL.vec3(TSL.hash(TSL.instanceIndex), TSL.hash(TSL.instanceIndex.add(999)), 0.5);
     const { mesh } = field(using(() => new THREE.MeshBasicNodeMaterial({ colorNode })));
     for (let id = 0; id < mesh.count; id += 2) {
-      const house = at(6 * (id % 20) * 0.5 - 30, 0, 6 * Math.floor(id / 20) - 60).scale(
+      const house = at(3 * (id % 20) - 30, 0, 6 * Math.floor(id / 20) - 60).scale(
         new THREE.Vector3(4, random.between(6, 12), 4),
       );
       mesh.setMatrixAt(id, house);

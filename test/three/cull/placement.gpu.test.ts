@@ -2,9 +2,9 @@
 import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPipeline.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { cullInstances } from 'webgpu-broadphase/three';
-import { at, createStage, field, SIDE, watchWarnings } from '../twins.js';
+import { at, createStage, createTestStage, field, SIDE, watchWarnings } from '../twins.js';
 import {
   both,
   inContext,
@@ -20,8 +20,7 @@ import {
   withVelocity,
 } from './changes.js';
 
-const { renderer, twins } = await createStage();
-afterAll(() => renderer.dispose());
+const { twins } = await createStage();
 
 const { cameraProjectionMatrix, cameraViewMatrix, modelViewMatrix, positionLocal, positionWorld, vec3, vec4 } = TSL;
 const SHIFT = vec3(2.5, 0, 0);
@@ -157,8 +156,7 @@ describe('instances are culled, with no warning, under', () => {
     ['highPrecision', {}, true],
   ])('%s, displaced or not', async (_, parameters, highPrecision) => {
     const warnings = watchWarnings();
-    const stage = await createStage(parameters);
-    onTestFinished(() => stage.renderer.dispose());
+    const stage = await createTestStage(parameters);
     stage.renderer.highPrecision = highPrecision;
     await (await stage.twins(lit)).culledStep();
     await (await stage.twins(both(lit, sway), { maxDisplacement: 2.5 })).culledStep();
@@ -333,14 +331,26 @@ test('a BundleGroup is drawn whole, and the mesh is culled once it has moved out
   await culledStep(both(pan, ({ scene, parent }) => scene.clear().add(parent)));
 });
 
-test('a mesh that moves between its own draw calls loses no instance', async () => {
-  const warnings = watchWarnings();
-  const { step } = await twins(({ mesh }) => {
-    mesh.material = Array(6).fill(mesh.material);
-    mesh.onBeforeRender = (...[, , , , , group]) => mesh.matrixWorld.setPosition(2 * group.materialIndex, 0, 0);
+describe('a mesh that moves between its own draw calls loses no instance, when the callback is', () => {
+  // Every call is drawn where the last one is, though all the others saw the mesh out of view.
+  function onBeforeRender(...[, , , , , group]) {
+    this.matrixWorld.setPosition(group.materialIndex < 5 ? 900 : 0, 0, 0);
+  }
+  test.each([
+    ['its own', (mesh) => Object.assign(mesh, { onBeforeRender })],
+    [
+      "its class's",
+      (mesh) => Object.setPrototypeOf(mesh, { __proto__: THREE.InstancedMesh.prototype, onBeforeRender }),
+    ],
+  ])('%s', async (_, addCallback) => {
+    const warnings = watchWarnings();
+    const { step } = await twins(({ mesh }) => {
+      mesh.material = Array(6).fill(mesh.material);
+      addCallback(mesh);
+    });
+    await step();
+    expect(warnings()).toEqual([expect.stringMatching(/middle of a render pass/)]);
   });
-  await step();
-  expect(warnings()).toEqual([expect.stringMatching(/middle of a render pass/)]);
 });
 
 test('new positions that three.js has not uploaded do not replace those that it draws', async () => {
@@ -361,8 +371,7 @@ test('the velocities of moving instances stay the same', async () => {
 
 test('under MeshletDrawingPipeline, a mesh that it takes says so, and one that it leaves is culled', async () => {
   const warnings = watchWarnings();
-  const stage = await createStage();
-  onTestFinished(() => stage.renderer.dispose());
+  const stage = await createTestStage();
   const world = field(
     using(() => new THREE.MeshBasicMaterial()),
     stage.renderer,

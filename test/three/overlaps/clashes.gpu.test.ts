@@ -9,6 +9,7 @@ import { pairKeys } from '../../../verify/agree.js';
 import { checkWitness } from '../../../verify/agree-clashes.js';
 import { dataFolder, needsData } from '../../helpers/data.js';
 import { device } from '../../helpers/gpu.js';
+import { watchWarnings } from '../twins.js';
 
 const material = new THREE.MeshBasicMaterial({ side: THREE.DoubleSide });
 const ball = () => new THREE.SphereGeometry(1, 12, 8);
@@ -117,6 +118,7 @@ test.each([
     { faceIndex: 1 },
   ],
 ])('a square meets %s where it is drawn', async (_, make, expected) => {
+  watchWarnings();
   const { clashes } = await exactly([new THREE.Mesh(new THREE.PlaneGeometry()), make()]);
   expect(clashes.map(([, { faceIndex, index }]) => ({ faceIndex, index }))).toEqual(expected ? [expected] : []);
 });

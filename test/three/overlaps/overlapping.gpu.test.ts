@@ -56,6 +56,14 @@ test('partOf joins meshes into one part', () => {
   expect([Math.min(...meshes[0]), Math.max(...meshes[0])]).toEqual([-3.5, 3.5]);
 });
 
+test('a partOf that gives no object is refused, since its meshes would become one part and lose their overlaps', () => {
+  const scene = new THREE.Scene().add(named('bolt', new THREE.Mesh(cube), 0), named('nut', new THREE.Mesh(cube), 0));
+  expect(() => collectParts(scene, { partOf: (mesh) => mesh.userData.part })).toThrow(
+    /partOf gave undefined for Mesh "bolt"/,
+  );
+  expect(() => collectParts(scene, { partOf: 'parent' })).toThrow(/partOf is 'parent'; pass a function/);
+});
+
 test.for([
   ['RadialEngine.glb', 60],
   ['RadialEngine-draco.glb', 60],

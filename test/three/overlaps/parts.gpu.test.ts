@@ -10,9 +10,9 @@ import * as THREE from 'three/webgpu';
 import { afterAll, describe, expect, test } from 'vitest';
 import { collectParts, findOverlappingMeshes } from 'webgpu-broadphase/three';
 import { device } from '../../helpers/gpu.js';
-import { at, watchWarnings } from '../twins.js';
+import { at, createRenderer, watchWarnings } from '../twins.js';
 
-const renderer = await new THREE.WebGPURenderer().init();
+const renderer = await createRenderer();
 afterAll(() => renderer.dispose());
 
 const HALF = 32;
@@ -28,7 +28,7 @@ async function drawnSpan(object) {
   renderer.render(new THREE.Scene().add(object), camera);
   const pixels = new Uint32Array((await renderer.readRenderTargetPixelsAsync(target, 0, 0, PIXELS, PIXELS)).buffer);
   const columns = new Set();
-  for (const [k, pixel] of pixels.entries()) if (pixel & 0xffffff) columns.add(k % PIXELS);
+  for (let k = 0; k < pixels.length; k++) if (pixels[k] & 0xffffff) columns.add(k % PIXELS);
   return [Math.min(...columns), Math.max(...columns) + 1].map((column) => (2 * HALF * column) / PIXELS - HALF);
 }
 
