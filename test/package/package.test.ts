@@ -1,24 +1,15 @@
 // The packed package, installed in an empty app, with the manual's examples as its source.
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { build, preview } from 'vite';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { launchChrome } from '../../tools/browser.js';
+import { build } from 'vite';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { openApp, run } from './app.js';
 
 const app = mkdtempSync(join(tmpdir(), 'app-'));
 const tool = (name) => resolve('node_modules/.bin', name);
 let tarball;
-
-function run(command, args, cwd) {
-  try {
-    return execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
-  } catch (error) {
-    throw new Error(`${command} ${args.join(' ')}\n${error.stdout}${error.stderr}`);
-  }
-}
 
 /** Each page's examples, in order, as one module. */
 const EXAMPLES = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)]
@@ -33,7 +24,7 @@ beforeAll(() => {
   run('npm', ['pack', '--pack-destination', app], '.');
   tarball = join(app, readdirSync(app)[0]);
   writeFileSync(join(app, 'package.json'), '{ "type": "module" }');
-  run('npm', ['install', '--prefer-offline', tarball], app);
+  run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', tarball], app);
   for (const scope of ['@types', '@babylonjs']) mkdirSync(join(app, 'node_modules', scope), { recursive: true });
   for (const name of ['three', '@types/three', '@babylonjs/core', 'playcanvas'])
     symlinkSync(resolve('node_modules', name), join(app, 'node_modules', name));
@@ -69,35 +60,21 @@ test.each([
   expect(run(tsc, [...options, ...files], app)).toBe('');
 });
 
-test("the manual's examples print what they say, built with no plugin", async () => {
-  const loaders = EXAMPLES.map(({ name }) => `'${name}': () => import('./${name}.ts')`);
-  writeFileSync(
-    join(app, 'index.html'),
-    `<link rel="icon" href="data:,"><script type="module">window.examples = { ${loaders} };</script>`,
-  );
-  // Under the test runner's NODE_ENV, Vite would take PlayCanvas's debug build, which prints a banner.
-  const conditions = ['module', 'browser', 'production'];
-  const config = {
-    root: app,
-    configFile: false,
-    logLevel: 'error',
-    resolve: { conditions },
-    build: { chunkSizeWarningLimit: 2000 },
-  };
-  await build(config);
-  const server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0 } });
-  const browser = await launchChrome();
-  onTestFinished(() => Promise.all([browser.close(), server.close()]));
-  const page = await browser.newPage();
-  const printed = [];
-  page.on('console', (message) => printed.push(message.text()));
-  await page.goto(server.resolvedUrls.local[0]);
-  for (const { name, code } of EXAMPLES) {
+describe('built with no plugin, the examples print what they say in', () => {
+  let opened;
+  beforeAll(async () => {
+    const loaders = EXAMPLES.map(({ name }) => `'${name}': () => import('./${name}.ts')`);
+    // Under the test runner's NODE_ENV, Vite would take PlayCanvas's debug build, which prints a banner.
+    const conditions = ['module', 'browser', 'production'];
+    opened = await openApp(app, `window.examples = { ${loaders} };`, { resolve: { conditions } });
+  });
+  afterAll(() => opened?.close());
+
+  test.each(EXAMPLES)('$name', async ({ name, code }) => {
+    const { page, printed } = opened;
     await page.evaluate((key) => window.examples[key]().then(() => {}), name);
-    expect(printed.splice(0), name).toEqual(
-      [...code.matchAll(/^console\.log.*; \/\/ (.*)$/gm)].map((match) => match[1]),
-    );
-  }
+    expect(printed.splice(0)).toEqual([...code.matchAll(/^console\.log.*; \/\/ (.*)$/gm)].map((match) => match[1]));
+  });
 });
 
 test('every entry loads in Node, where there is no WebGPU', () => {

@@ -1,12 +1,10 @@
 // The package beside releases of three.js other than the one that it was written for.
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { build, preview } from 'vite';
 import { expect, onTestFinished, test } from 'vitest';
-import { launchChrome } from '../../tools/browser.js';
 import { common } from '../../vite.config.js';
+import { openApp, run } from './app.js';
 
 function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'three-versions-'));
@@ -14,7 +12,8 @@ function temporaryFolder() {
   return folder;
 }
 
-test.each(['0.150.1', '0.187.0', '0.189.0', '1.0.0'])("npm accepts the package's peers beside three %s", (version) => {
+// A range that holds these two holds all between them.
+test.each(['0.150.1', '1.0.0'])("npm accepts the package's peers beside three %s", (version) => {
   const app = temporaryFolder();
   const { name, peerDependencies, peerDependenciesMeta } = JSON.parse(readFileSync('package.json', 'utf8'));
   const manifests = [
@@ -26,12 +25,14 @@ test.each(['0.150.1', '0.187.0', '0.189.0', '1.0.0'])("npm accepts the package's
     writeFileSync(join(app, manifest.name, 'package.json'), JSON.stringify(manifest));
   }
   writeFileSync(join(app, 'package.json'), '{}');
-  const npm = (...args) => spawnSync('npm', [...args, '--offline'], { cwd: app, encoding: 'utf8' });
-  expect(npm('pack', './three', `./${name}`).status).toBe(0);
+  const npm = (...args) => run('npm', [...args, '--offline', '--no-audit'], app);
+  npm('pack', './three', `./${name}`);
   // Given both at once, npm would swap in a three that fits.
-  expect(npm('install', '--no-audit', `./three-${version}.tgz`).status).toBe(0);
-  const { status, stderr } = npm('install', '--no-audit', `./${name}-1.0.0.tgz`);
-  expect(status, stderr).toBe(0);
+  npm('install', `./three-${version}.tgz`);
+  npm('install', `./${name}-1.0.0.tgz`);
+  const versionOf = (installed) =>
+    JSON.parse(readFileSync(join(app, 'node_modules', installed, 'package.json'))).version;
+  expect([versionOf('three'), versionOf(name)]).toEqual([version, '1.0.0']);
 });
 
 const PROGRAM = `
@@ -40,7 +41,7 @@ import { cullInstances } from 'webgpu-broadphase/three';
 
 window.run = async () => {
   const renderer = await new THREE.WebGPURenderer().init();
-  const { draw } = renderer.backend;
+  const { _draw } = renderer.backend;
   const mesh = new THREE.InstancedMesh(new THREE.BoxGeometry(), new THREE.MeshNormalMaterial(), 2);
   for (const [id, z] of [-5, 5].entries()) mesh.setMatrixAt(id, new THREE.Matrix4().makeTranslation(0, 0, z));
   const culling = await cullInstances(renderer, mesh);
@@ -48,30 +49,16 @@ window.run = async () => {
   renderer.setRenderTarget(new THREE.RenderTarget(8, 8));
   renderer.render(new THREE.Scene().add(mesh), new THREE.PerspectiveCamera());
   const { triangles } = renderer.info.render;
-  return { atStart, triangles, isHooked: renderer.backend.draw !== draw, visible: [...(await culling.read()).visible] };
+  return { atStart, triangles, isHooked: renderer.backend._draw !== _draw, visible: [...(await culling.read()).visible] };
 };`;
 
 test('on another release, cullInstances says so at once and leaves the renderer alone', async () => {
   const app = temporaryFolder();
   const real = JSON.stringify(resolve('node_modules/three/build/three.webgpu.js'));
   writeFileSync(join(app, 'three.js'), `export * from ${real}; export const REVISION = '189';`);
-  writeFileSync(join(app, 'index.html'), `<link rel="icon" href="data:,"><script type="module">${PROGRAM}</script>`);
-  const config = {
-    root: app,
-    configFile: false,
-    logLevel: 'error',
-    plugins: common.plugins,
-    resolve: { alias: [...common.resolve.alias, { find: 'three/webgpu', replacement: join(app, 'three.js') }] },
-    build: { minify: false, chunkSizeWarningLimit: 5000 },
-  };
-  await build(config);
-  const server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0 } });
-  const browser = await launchChrome();
-  onTestFinished(() => Promise.all([browser.close(), server.close()]));
-  const page = await browser.newPage();
-  const printed = [];
-  page.on('console', (message) => printed.push(message.text()));
-  await page.goto(server.resolvedUrls.local[0]);
+  const alias = [...common.resolve.alias, { find: 'three/webgpu', replacement: join(app, 'three.js') }];
+  const { page, printed, close } = await openApp(app, PROGRAM, { plugins: common.plugins, resolve: { alias } });
+  onTestFinished(close);
 
   const reason = expect.stringMatching(/three.js r189.*Install three@0.188/);
   expect(await page.evaluate(() => window.run())).toEqual({

@@ -1,0 +1,36 @@
+// Small apps in temporary folders, built with Vite and opened in Chrome.
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, preview } from 'vite';
+import { launchChromeForTests } from '../../tools/browser.js';
+
+/** Returns what a command prints. If it fails, the error holds that. */
+export function run(command, args, cwd) {
+  try {
+    return execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+  } catch (error) {
+    throw new Error(`${command} ${args.join(' ')}\n${error.stdout}${error.stderr}`);
+  }
+}
+
+/** Builds a page with one script, and opens it. `printed` gathers its console's lines. */
+export async function openApp(root, script, viteOptions) {
+  writeFileSync(join(root, 'index.html'), `<link rel="icon" href="data:,"><script type="module">${script}</script>`);
+  const config = {
+    root,
+    configFile: false,
+    logLevel: 'error',
+    build: { minify: false, reportCompressedSize: false, chunkSizeWarningLimit: Number.POSITIVE_INFINITY },
+    preview: { host: '127.0.0.1', port: 0 },
+    ...viteOptions,
+  };
+  await build(config);
+  const server = await preview(config);
+  const browser = await launchChromeForTests();
+  const page = await browser.newPage();
+  const printed = [];
+  page.on('console', (message) => printed.push(message.text()));
+  await page.goto(server.resolvedUrls.local[0]);
+  return { page, printed, close: () => Promise.all([browser.close(), server.close()]) };
+}
