@@ -24,8 +24,6 @@ export interface Role {
   mayHide: boolean;
 }
 
-export type Occluders = ReturnType<typeof createOccluders>;
-
 const ALL_CHANNELS = 15;
 const COMMANDS = [
   'setPipeline',

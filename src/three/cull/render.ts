@@ -16,7 +16,7 @@ import { pipelineOf } from './pipelines.js';
 import type { PlaceSource } from './place-sources.js';
 import type { Tracked } from './tracked.js';
 
-export interface RenderInputs {
+interface RenderInputs {
   renderer: WebGPURenderer;
   hooks: Hooks;
   culler: InstanceCuller;
