@@ -1,7 +1,9 @@
 // The culling of one scene on one device.
+
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import { DeviceLostError } from '../checks/errors.js';
+import type { Attachment } from '../engines/handle.js';
 import { createInstanceCuller } from '../engines/instance-culler.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { createDrawCuller } from './draw-culler.js';
@@ -15,8 +17,7 @@ interface Settings extends TuningOptions {
   note(mesh: Mesh, reason: string | null): void;
 }
 
-/** Returns the function that ends it. */
-export async function attach(scene: Scene, { tuning, maxDisplacement, note }: Settings): Promise<() => void> {
+export async function attach(scene: Scene, { tuning, maxDisplacement, note }: Settings): Promise<Attachment> {
   const device = deviceOf(scene);
   const mirrors = await createMirrors(device);
   const culler = await createInstanceCuller(device, { tuning });
@@ -44,7 +45,7 @@ export async function attach(scene: Scene, { tuning, maxDisplacement, note }: Se
     },
     afterSubmit() {
       if (isEnding) return end();
-      mirrors.keepOnly(hooks.buffersInUse);
+      mirrors.dropUnclaimed(hooks.buffersInUse);
       reading = mirrors.readWanted();
     },
   });
@@ -59,9 +60,11 @@ export async function attach(scene: Scene, { tuning, maxDisplacement, note }: Se
   hooks.submit();
   await reading;
 
-  return () => {
+  function detach(): void {
     isEnding = true;
     // Draws that are already recorded need the batch, and its buffers until the engine has submitted them.
     if (draws.isIdle() || !hooks.willSubmit()) end();
-  };
+  }
+
+  return { end: detach, countDrawn: culler.countDrawn };
 }

@@ -1,7 +1,8 @@
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import { checkDistance, describe } from '../checks/values.js';
+import { checkDistance, checkKeys, describe } from '../checks/values.js';
 import { type Bypass, createBypasses } from '../engines/bypasses.js';
+import type { CountsDrawn } from '../engines/drawn-count.js';
 import { cullNothing, startHandle } from '../engines/handle.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { attach } from './attachment.js';
@@ -16,7 +17,7 @@ export interface SceneCullingOptions extends TuningOptions {
   maxDisplacement?: number;
 }
 
-export interface SceneCulling {
+export interface SceneCulling extends CountsDrawn {
   /** The meshes whose thin instances were all drawn in some pass of their latest frame, each with the cause and remedy. */
   readonly bypassed: Bypass<Mesh>[];
   /** Leaves the scene as it was, and frees the GPU memory. Disposing of the scene does so too. */
@@ -29,6 +30,7 @@ export interface SceneCulling {
  */
 export async function cullScene(scene: Scene, options: SceneCullingOptions = {}): Promise<SceneCulling> {
   checkScene(scene);
+  checkKeys(options, ['maxDisplacement', 'tuning']);
   const { tuning, maxDisplacement } = options;
   checkDistance('maxDisplacement', maxDisplacement);
   const misfit = misfitOf(scene);

@@ -2,12 +2,13 @@
 import { createExtent } from '../engines/extent.js';
 import type { Batch, InstanceCuller } from '../engines/instance-culler.js';
 import type { ByMatrices, Call, Column, CulledCall, Items, Job } from '../engines/job.js';
+import type { Mirror } from '../engines/mirrors.js';
 import { isSameView, viewOf } from '../engines/view.js';
 import type { Draw } from './internals/describe-draw.js';
 import type { Outcome } from './internals/hooks.js';
 import type { Inputs, Positions, Stream } from './internals/inputs.js';
 import { areAffine } from './matrices.js';
-import type { Mirror, Mirrors } from './mirrors.js';
+import type { Mirrors } from './mirrors.js';
 import { boxAround } from './position-box.js';
 import { REASONS } from './reasons.js';
 

@@ -1,4 +1,4 @@
-import type { Mirror } from './mirrors.js';
+import type { Mirror } from '../engines/mirrors.js';
 
 /** How many of a buffer's first matrices are known to be affine. */
 const affineCounts = /* @__PURE__ */ new WeakMap<Mirror, { version: number; count: number }>();

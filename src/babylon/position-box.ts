@@ -1,7 +1,7 @@
 // Bounds a mesh by its vertices. Its own bounding box holds all of its thin instances.
 import { type Box, boxOf, emptyRange } from '../engines/box.js';
+import type { Mirror } from '../engines/mirrors.js';
 import type { Positions } from './internals/inputs.js';
-import type { Mirror } from './mirrors.js';
 
 const boxes = /* @__PURE__ */ new WeakMap<object, { mirror: Mirror; version: number; count: number; box: Box }>();
 

@@ -62,3 +62,10 @@ export function invalidVolume(name: string, index: number): RangeError {
     `${name}: the volume at index ${index} is invalid. It holds a NaN or a misplaced Infinity; fix it or make it empty.`,
   );
 }
+
+/** For options where a misspelt one would silently cull by the wrong bounds. */
+export function checkKeys(options: object, keys: string[]): void {
+  if (typeof options !== 'object' || !options) throw new TypeError(`options is ${describe(options)}; pass an object.`);
+  const unknown = Object.keys(options).find((key) => !keys.includes(key));
+  if (unknown) throw new TypeError(`${describe(unknown)} is no option here; use one of ${keys.join(', ')}.`);
+}

@@ -30,11 +30,11 @@ export function createBypasses<T extends object>(caller: string, nameOf: (object
         references.delete(known.reference);
         return;
       }
+      warnOnce(object, reason);
       if (known?.frame === frame) return;
       const reference = known?.reference ?? new WeakRef(object);
       latest.set(object, { reason, frame, reference });
       references.add(reference);
-      warnOnce(object, reason);
     },
 
     list(isInScene: (object: T) => boolean): Bypass<T>[] {

@@ -1,7 +1,14 @@
 // The life of a `cullScene` on an engine that carries on with a new device after a loss.
-import type { Bypass } from './bypasses.js';
 
-export interface Handle<T> {
+import type { Bypass } from './bypasses.js';
+import { type CountsDrawn, countNone } from './drawn-count.js';
+
+/** The culling on one device. */
+export interface Attachment extends CountsDrawn {
+  end(): void;
+}
+
+export interface Handle<T> extends CountsDrawn {
   readonly bypassed: Bypass<T>[];
   dispose(): void;
 }
@@ -14,8 +21,8 @@ interface Controls {
 }
 
 export interface Adapter<T> {
-  /** Starts culling on the engine's present device, and gives the function that ends that. */
-  attach(): Promise<() => void>;
+  /** Starts culling on the engine's present device. */
+  attach(): Promise<Attachment>;
   /** Gives the function that stops listening. */
   listen(controls: Controls): () => void;
   bypassed(): Bypass<T>[];
@@ -27,21 +34,21 @@ const culled = /* @__PURE__ */ new WeakSet<object>();
 export async function startHandle<T>(root: object, name: string, adapter: Adapter<T>): Promise<Handle<T>> {
   if (culled.has(root)) throw new Error(`This ${name} is culled already; dispose() of the earlier cullScene() first.`);
   let isDisposed = false;
-  let detach: (() => void) | undefined;
+  let attached: Attachment | undefined;
   /** Counts the stops, so that a start can tell whether one came while it waited. */
   let stops = 0;
 
   async function start(): Promise<void> {
     const stopsBefore = stops;
-    const end = await adapter.attach();
-    if (stops === stopsBefore) detach = end;
-    else end();
+    const attachment = await adapter.attach();
+    if (stops === stopsBefore) attached = attachment;
+    else attachment.end();
   }
 
   function stop(): void {
     stops++;
-    detach?.();
-    detach = undefined;
+    attached?.end();
+    attached = undefined;
   }
 
   function dispose(): void {
@@ -67,6 +74,7 @@ export async function startHandle<T>(root: object, name: string, adapter: Adapte
     get bypassed() {
       return isDisposed ? [] : adapter.bypassed();
     },
+    countDrawn: (renderFrame) => (attached?.countDrawn ?? countNone)(renderFrame),
     dispose,
   };
 }
@@ -75,7 +83,7 @@ export async function startHandle<T>(root: object, name: string, adapter: Adapte
 export function cullNothing<T>(reason: string, instanced: () => Iterable<T>): Adapter<T> {
   console.warn(`cullScene culls nothing, because ${reason}`);
   return {
-    attach: async () => () => {},
+    attach: async () => ({ end() {}, countDrawn: countNone }),
     listen: () => () => {},
     bypassed: () => Array.from(instanced(), (object) => ({ object, reason })),
   };

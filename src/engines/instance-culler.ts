@@ -1,7 +1,9 @@
 // Culls the instances of all of an engine's meshes together, in three or four dispatches for each batch of draws.
+
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { cullSteps, heaviestLoad } from './cull-steps.js';
+import { type CountsDrawn, createDrawnCounter } from './drawn-count.js';
 import type { Call, CulledCall, Items, Job } from './job.js';
 import { createJobTable } from './job-table.js';
 import { hasRoom, type Load, markWordsFor, place, refreshCopies, roomFor, startLoad } from './load.js';
@@ -26,7 +28,7 @@ export interface Batch {
   abandon(): void;
 }
 
-export interface InstanceCuller {
+export interface InstanceCuller extends CountsDrawn {
   /** Batches may be open one within another. */
   open(): Batch;
   destroy(): void;
@@ -48,6 +50,7 @@ function assemble(pass: PassBuilder) {
   const byFrustum: Culling = (encoder, loads) => {
     for (const load of loads) record(encoder, load);
   };
+  const { noteLoad, countDrawn } = createDrawnCounter(device);
   let batches = 0;
   let openBatches = 0;
 
@@ -103,7 +106,10 @@ function assemble(pass: PassBuilder) {
       shelves.noteUse(used);
       cull(encoder, filled);
       filled.forEach(writeTable);
-      for (const load of filled) copyMarks(encoder, load);
+      for (const load of filled) {
+        copyMarks(encoder, load);
+        noteLoad(encoder, load);
+      }
       return encoder.finish();
     }
 
@@ -115,7 +121,7 @@ function assemble(pass: PassBuilder) {
     return { add, finish, submit, abandon };
   }
 
-  return { open };
+  return { open, countDrawn };
 }
 
 function copyMarks(encoder: GPUCommandEncoder, { shelf, jobs }: Load): void {

@@ -1,5 +1,7 @@
 // The culling of one app on one device.
+
 import type { AppBase, MeshInstance } from 'playcanvas';
+import type { Attachment } from '../engines/handle.js';
 import { createInstanceCuller } from '../engines/instance-culler.js';
 import { createDrawCuller } from './draw-culler.js';
 import { destroyAfterSubmit, gpuDeviceOf } from './internals/engine.js';
@@ -13,8 +15,7 @@ interface Settings {
   note(object: MeshInstance, reason: string | null): void;
 }
 
-/** Returns the function that ends it. */
-export async function attach(app: AppBase, { maxDisplacement, note }: Settings): Promise<() => void> {
+export async function attach(app: AppBase, { maxDisplacement, note }: Settings): Promise<Attachment> {
   const culler = await createInstanceCuller(gpuDeviceOf(app));
   const mirrors = createMirrors(app);
   const draws = createDrawCuller(culler, mirrors, maxDisplacement);
@@ -45,12 +46,17 @@ export async function attach(app: AppBase, { maxDisplacement, note }: Settings):
     beforeSubmit: draws.submit,
   });
 
-  return () => {
+  function detach(): void {
     removeHooks();
     stopWatching();
-    if (draws.isIdle() || app.graphicsDevice.isContextLost()) return culler.destroy();
+    if (draws.isIdle() || app.graphicsDevice.isContextLost()) {
+      culler.destroy();
+      return;
+    }
     // Draws that are already recorded need the batch, and its buffers until the engine has submitted them.
     draws.submit();
     destroyAfterSubmit(app, culler);
-  };
+  }
+
+  return { end: detach, countDrawn: culler.countDrawn };
 }

@@ -1,6 +1,7 @@
 import type { AppBase, MeshInstance } from 'playcanvas';
-import { checkDistance, describe } from '../checks/values.js';
+import { checkDistance, checkKeys, describe } from '../checks/values.js';
 import { type Bypass, createBypasses } from '../engines/bypasses.js';
+import type { CountsDrawn } from '../engines/drawn-count.js';
 import { cullNothing, startHandle } from '../engines/handle.js';
 import { attach } from './attachment.js';
 import { instancedMeshesOf } from './internals/engine.js';
@@ -12,7 +13,7 @@ export interface SceneCullingOptions {
   maxDisplacement?: number;
 }
 
-export interface SceneCulling {
+export interface SceneCulling extends CountsDrawn {
   /** The instanced meshes in the scene that were drawn whole when last drawn, each with the cause and the remedy. */
   readonly bypassed: Bypass<MeshInstance>[];
   /** Frees the GPU buffers, and leaves the app as it was. Destroying the app does so too. */
@@ -23,8 +24,10 @@ export interface SceneCulling {
  * Makes an app draw only those hardware instances that are in view, for each camera and shadow, in all meshes that it has
  * now or gets later. The picture stays the same: what cannot be shown to be safe is drawn whole, and listed.
  */
-export async function cullScene(app: AppBase, { maxDisplacement }: SceneCullingOptions = {}): Promise<SceneCulling> {
+export async function cullScene(app: AppBase, options: SceneCullingOptions = {}): Promise<SceneCulling> {
   checkApp(app);
+  checkKeys(options, ['maxDisplacement']);
+  const { maxDisplacement } = options;
   checkDistance('maxDisplacement', maxDisplacement);
   const misfit = misfitOf(app);
   if (misfit) {
@@ -54,11 +57,13 @@ export async function cullScene(app: AppBase, { maxDisplacement }: SceneCullingO
 }
 
 function checkApp(app: AppBase): void {
-  if (!app?.graphicsDevice || !app.scene)
-    throw new TypeError(`app is ${describe(app)}; pass a PlayCanvas Application or AppBase that is initialised.`);
+  if (typeof app?.start !== 'function' || !('graphicsDevice' in app))
+    throw new TypeError(`app is ${describe(app)}; pass a PlayCanvas Application or AppBase.`);
+  if (!app.graphicsDevice || !app.scene)
+    throw new Error('The app has no scene; call its init() first, or pass one that is not destroyed.');
   if (!app.graphicsDevice.isWebGPU) {
     throw new Error(
-      "This app does not run on WebGPU, and WebGL has no compute shaders. Give it a device from createGraphicsDevice(canvas, { deviceTypes: ['webgpu'] }), in a browser with WebGPU.",
+      "This app does not run on WebGPU, and WebGL has no compute shaders. Give it a device from createGraphicsDevice(canvas, { deviceTypes: ['webgpu'] }), and call cullScene only if app.graphicsDevice.isWebGPU.",
     );
   }
 }

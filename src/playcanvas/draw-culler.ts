@@ -7,11 +7,12 @@ import type { Box } from '../engines/box.js';
 import { createExtent } from '../engines/extent.js';
 import type { Batch, InstanceCuller } from '../engines/instance-culler.js';
 import type { ByMatrices, Job } from '../engines/job.js';
+import type { Mirror } from '../engines/mirrors.js';
 import { isSameView, viewOf } from '../engines/view.js';
 import type { Draw } from './internals/describe-draw.js';
 import type { Outcome } from './internals/hooks.js';
 import { type Matrices, matricesIn } from './matrices.js';
-import { canMirror, type Mirror, type Mirrors } from './mirrors.js';
+import { canMirror, type Mirrors } from './mirrors.js';
 import { boxAround } from './position-box.js';
 import { REASONS } from './reasons.js';
 

@@ -1,6 +1,6 @@
 // The matrices in a mirror of an instance buffer, as the shared culling takes them.
 import type { Items } from '../engines/job.js';
-import type { Mirror } from './mirrors.js';
+import type { Mirror } from '../engines/mirrors.js';
 
 export type Matrices = ReturnType<typeof matricesIn>;
 

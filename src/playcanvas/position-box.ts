@@ -1,8 +1,8 @@
 // Bounds a mesh by its vertices. Its own `aabb` may be out of date, or set by hand to hold all of its instances.
 import type { VertexBuffer } from 'playcanvas';
 import { type Box, boxOf, emptyRange } from '../engines/box.js';
+import type { Mirror } from '../engines/mirrors.js';
 import { type PositionLayout, positionLayoutOf } from './internals/vertex-formats.js';
-import type { Mirror } from './mirrors.js';
 
 interface NumberType {
   bytes: number;

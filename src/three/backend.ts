@@ -154,7 +154,7 @@ export async function deviceOf(renderer: WebGPURenderer): Promise<GPUDevice> {
   const { backend } = insidesOf(renderer);
   if (backend.isWebGPUBackend) return backend.device;
   throw new Error(
-    'This renderer runs on its WebGL back end, which has no compute shaders. Use a browser with WebGPU, without forceWebGL.',
+    'This renderer runs on its WebGL back end, which has no compute shaders. three.js falls back to that without WebGPU, so await renderer.init(), and go on only if renderer.backend.isWebGPUBackend.',
   );
 }
 

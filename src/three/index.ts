@@ -10,6 +10,7 @@ export type { ObjectOptions } from './cull/settings.js';
 export { deviceOf } from './backend.js';
 export { indirectOf, nodeOf, spanOf } from './bridge.js';
 export { type TreeNodes, treeNodes } from './tree-nodes.js';
+export type { BoxNodes, CandidateNodes, FilterNodes, FoundNodes, NearbyNodes, RayNodes } from './tree-nodes.js';
 
 // Overlaps.
 export {

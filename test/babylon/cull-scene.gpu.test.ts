@@ -1,4 +1,5 @@
 // The call itself: what it refuses, and how it ends.
+
 import { NullEngine } from '@babylonjs/core/Engines/nullEngine.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { Scene } from '@babylonjs/core/scene.js';
@@ -11,6 +12,7 @@ import {
   createEngine,
   createScene,
   frameOf,
+  scatter,
   sharedEngine,
   turn,
   twins,
@@ -34,6 +36,7 @@ test('refuses an engine without WebGPU, and bad arguments', async () => {
   await expect(cullScene()).rejects.toThrow(/^scene is undefined/);
   const { scene } = createScene(sharedEngine);
   await expect(cullScene(scene, { maxDisplacement: -1 })).rejects.toThrow(/^maxDisplacement is -1/);
+  await expect(cullScene(scene, { occlusion: true })).rejects.toThrow(/^'occlusion' is no option/);
   await expect(cullScene(scene, { tuning: 'fast' })).rejects.toThrow(/^tuning is 'fast'/);
   await cullScene(scene);
   await expect(cullScene(scene)).rejects.toThrow(/culled already/);
@@ -118,4 +121,18 @@ test('steps aside when an engine that ignores losses loses its device', async ()
   culled.scene.render();
   expect(() => engine.endFrame()).not.toThrow();
   expect(Object.hasOwn(engine, 'flushFramebuffer')).toBe(false);
+});
+
+test('countDrawn gives the instances that a frame really draws', async () => {
+  const { culledFrame, culling } = await twins(({ scene }) => ({
+    meshes: [1, 2].map((seed) => boxes(scene, scatter(300, seed))),
+  }));
+  let frames;
+  const drawn = await culling.countDrawn(async () => {
+    frames = await culledFrame();
+  });
+  expect(drawn).toBe(frames.culled.boxes);
+  await expect(culling.countDrawn('frame')).rejects.toThrow(/^renderFrame is 'frame'/);
+  culling.dispose();
+  expect(await culling.countDrawn()).toBe(0);
 });

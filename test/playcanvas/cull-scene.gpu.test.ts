@@ -1,4 +1,5 @@
 // Starting, stopping and refusing.
+import * as pc from 'playcanvas';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/playcanvas';
 import { misfitOf } from '../../src/playcanvas/internals/release.js';
@@ -56,6 +57,8 @@ test('WebGL, a wrong argument and a second call are refused', async () => {
   onTestFinished(() => webgl.destroy());
   await expect(cullScene(webgl)).rejects.toThrow(/WebGL has no compute shaders.*deviceTypes/);
   await expect(cullScene(apps[1].scene)).rejects.toThrow(/app is a .*Scene; pass a PlayCanvas Application/);
+  await expect(cullScene(new pc.AppBase(document.createElement('canvas')))).rejects.toThrow(/call its init\(\) first/);
+  await expect(cullScene(apps[1], { occlusion: true })).rejects.toThrow(/^'occlusion' is no option/);
   await expect(cullScene(apps[1], { maxDisplacement: -1 })).rejects.toThrow(/maxDisplacement is -1/);
   onTestFinished((await cullScene(apps[1])).dispose);
   await expect(cullScene(apps[1])).rejects.toThrow(/culled already/);
@@ -72,4 +75,11 @@ test('a release whose insides do not fit is not culled, and says so', async () =
   const [{ object, reason }] = culling.bypassed;
   expect([object === worlds[1].object, warnings()]).toEqual([true, [`cullScene culls nothing, because ${reason}`]]);
   expect(reason).toMatch(/Install playcanvas@2\.24/);
+});
+
+test('countDrawn gives the instances that the next animation frame draws', async () => {
+  const { culledStep, culling } = await twins();
+  const { culled } = await culledStep();
+  requestAnimationFrame(() => apps[1].render());
+  expect(await culling.countDrawn()).toBe(culled.instances);
 });

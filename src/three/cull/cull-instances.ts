@@ -1,10 +1,10 @@
 import type { Camera, InstancedMesh, WebGPURenderer } from 'three/webgpu';
-import { describe } from '../../checks/values.js';
+import { checkKeys, describe } from '../../checks/values.js';
 import { createWarner } from '../../engines/bypasses.js';
 import { createDrawnMarks } from '../../engines/drawn-marks.js';
 import { deviceOf, versionObstacle } from '../backend.js';
 import { nameOf, type Outcome, type Owner } from './owner.js';
-import { checkCommonSettings, checkKeys } from './settings.js';
+import { checkCommonSettings } from './settings.js';
 import { startCulling } from './start-culling.js';
 
 export interface InstanceCullingOptions {
@@ -64,7 +64,7 @@ export async function cullInstances(
   };
   const wrongVersion = versionObstacle();
   if (wrongVersion) warnOnce(mesh, wrongVersion);
-  const stop = wrongVersion ? undefined : await startCulling(renderer, device, mesh, owner);
+  const started = wrongVersion ? undefined : await startCulling(renderer, device, mesh, owner);
   // three.js would judge the whole mesh by a bounding sphere that it does not keep up to date.
   mesh.frustumCulled = false;
 
@@ -85,7 +85,7 @@ export async function cullInstances(
     dispose() {
       if (disposed) return;
       disposed = true;
-      stop?.(marks.destroy);
+      started?.stop(marks.destroy);
       mesh.frustumCulled = frustumCulled;
     },
   };

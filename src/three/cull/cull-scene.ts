@@ -1,20 +1,21 @@
 import type { Mesh, Object3D, WebGPURenderer } from 'three/webgpu';
-import { describe } from '../../checks/values.js';
+import { checkKeys, describe } from '../../checks/values.js';
 import { type Bypass, createBypasses } from '../../engines/bypasses.js';
+import { type CountsDrawn, countNone } from '../../engines/drawn-count.js';
 import { createOcclusion } from '../../engines/occlusion.js';
 import { deviceOf, versionObstacle } from '../backend.js';
 import { hasInstances, isWithin } from '../objects.js';
 import { nameOf, type Owner } from './owner.js';
 import type { PlaceSource } from './place-sources.js';
-import { checkCommonSettings, checkKeys, checkSettings, type ObjectOptions, type Settings } from './settings.js';
-import { type StopCulling, startCulling } from './start-culling.js';
+import { checkCommonSettings, checkSettings, type ObjectOptions, type Settings } from './settings.js';
+import { type StartedCulling, startCulling } from './start-culling.js';
 
 export interface SceneCullingOptions extends Pick<ObjectOptions, 'maxDisplacement' | 'minSize'> {
   /** Also leaves out the instances that lie behind something opaque. */
   occlusion?: boolean;
 }
 
-export interface SceneCulling {
+export interface SceneCulling extends CountsDrawn {
   /** The objects of the scene that were drawn whole when they were last drawn, each with the reason and the remedy. */
   readonly bypassed: Bypass<Object3D>[];
   /** Sets one object's options, in place of those that it had. */
@@ -43,13 +44,13 @@ export async function cullScene(
   const withBuffers = new Set<PlaceSource>();
   const wrongVersion = versionObstacle();
   const owner: Owner = { settingsOf: (object) => configured.get(object) ?? common, note: bypasses.note };
-  let stop: StopCulling | undefined;
+  let started: StartedCulling | undefined;
   let disposed = false;
 
   if (wrongVersion) bypasses.note(scene, 0, wrongVersion);
   else {
     if (options.occlusion) owner.occlusion = await createOcclusion(device);
-    stop = await startCulling(renderer, device, scene, owner).catch((error) => {
+    started = await startCulling(renderer, device, scene, owner).catch((error) => {
       owner.occlusion?.destroy();
       throw error;
     });
@@ -61,6 +62,7 @@ export async function cullScene(
         ? []
         : bypasses.list((object) => isWithin(object, scene) && (wrongVersion !== null || hasInstances(object)));
     },
+    countDrawn: started?.countDrawn ?? countNone,
     configure(object, given) {
       if (disposed) throw new Error('configure() was called after dispose(); call cullScene() again.');
       if (!(object as Mesh)?.geometry?.isBufferGeometry)
@@ -81,7 +83,7 @@ export async function cullScene(
     dispose() {
       if (disposed) return;
       disposed = true;
-      stop?.(() => {
+      started?.stop(() => {
         for (const stated of withBuffers) stated.free?.();
         owner.occlusion?.destroy();
       });

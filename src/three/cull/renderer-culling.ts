@@ -141,6 +141,7 @@ export function createRendererCulling(renderer: WebGPURenderer, culler: Instance
   }
 
   return {
+    countDrawn: culler.countDrawn,
     /** Returns the function that removes the owner again. */
     add(root: Object3D, owner: Owner) {
       const owners = owner.oneMesh ? meshOwners : sceneOwners;

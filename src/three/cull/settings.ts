@@ -1,6 +1,6 @@
 // What a user can say of one object, and the checks of it.
 import type { BufferAttribute, InterleavedBufferAttribute, Mesh, Node, WebGPURenderer } from 'three/webgpu';
-import { checkDistance, describe } from '../../checks/values.js';
+import { checkDistance } from '../../checks/values.js';
 import { checkLevels, type Level } from './levels.js';
 import { type PlaceSource, placeSourceOf } from './place-sources.js';
 
@@ -25,13 +25,6 @@ export interface Settings {
   levels: Level[];
   /** Where the user has stated that the instances are: `centers` if it has a radius, and otherwise `matrices`. */
   stated?: PlaceSource & { radius?: number | 'w' };
-}
-
-/** A misspelt option would silently cull by the wrong bounds. */
-export function checkKeys(options: object, keys: string[]): void {
-  if (typeof options !== 'object' || !options) throw new TypeError(`options is ${describe(options)}; pass an object.`);
-  const unknown = Object.keys(options).find((key) => !keys.includes(key));
-  if (unknown) throw new TypeError(`${describe(unknown)} is no option here; use one of ${keys.join(', ')}.`);
 }
 
 /** Those that a whole scene can have too. */

@@ -1,11 +1,15 @@
 // A renderer's culling starts with the first call of `cullScene` or `cullInstances`, and stops with the last `dispose()`.
+
 import type { Object3D, WebGPURenderer } from 'three/webgpu';
+import type { CountsDrawn } from '../../engines/drawn-count.js';
 import { createInstanceCuller } from '../../engines/instance-culler.js';
 import type { Owner } from './owner.js';
 import { createRendererCulling, type RendererCulling } from './renderer-culling.js';
 
-/** Ends one owner's culling, and calls `free` once no render needs that owner's buffers. */
-export type StopCulling = (free: () => void) => void;
+export interface StartedCulling extends CountsDrawn {
+  /** Ends one owner's culling, and calls `free` once no render needs that owner's buffers. */
+  stop(free: () => void): void;
+}
 
 const sharedByRenderer = /* @__PURE__ */ new WeakMap<
   WebGPURenderer,
@@ -18,7 +22,7 @@ export async function startCulling(
   device: GPUDevice,
   root: Object3D,
   owner: Owner,
-): Promise<StopCulling> {
+): Promise<StartedCulling> {
   const shared = sharedByRenderer.get(renderer) ?? {
     ready: createInstanceCuller(device).then((culler) => createRendererCulling(renderer, culler)),
     users: 0,
@@ -34,9 +38,12 @@ export async function startCulling(
   try {
     culling = await shared.ready;
     const remove = culling.add(root, owner);
-    return (free) => {
-      remove(free);
-      leave();
+    return {
+      countDrawn: culling.countDrawn,
+      stop(free) {
+        remove(free);
+        leave();
+      },
     };
   } catch (error) {
     leave();

@@ -144,3 +144,8 @@ test('instances hide one another along a walk with cuts, and equal depths keep t
     expect(drawn).toBeLessThan(60);
   }
 });
+
+test('countDrawn leaves out what is hidden, and the depth-only pass', async () => {
+  const { step, culling } = await stage.sceneTwins(walled(), OCCLUSION);
+  expect([await culling.countDrawn(step), await culling.countDrawn(() => step(placing(0, 0, 0, 5)))]).toEqual([10, 11]);
+});
