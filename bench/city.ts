@@ -1,5 +1,5 @@
 // Whole frames of a walk through a city, drawn three ways.
-import { VERTEX } from '../src/gpu/device.js';
+import { VERTEX } from '../src/gpu/usage.js';
 import { city, streetCamera } from '../verify/city.js';
 import { upload } from '../verify/device.js';
 import { createIdRenderer, type IdFrame, ownersIn } from '../verify/id-renderer.js';

@@ -4,16 +4,19 @@
 
 // One call: arrays in, arrays out.
 export { computeMoments, fitBounds } from './fit/one-call.js';
-export { fitElements } from './fit/element-fitter.js';
+export { fitElements } from './fit/one-call.js';
 export type { ElementOptions } from './checks/elements.js';
 export type { ElementSpan, Elements } from './checks/labels.js';
 export { transformBounds } from './transform/one-call.js';
 export { findPairs } from './pairs/one-call.js';
-export { findNeighbors } from './pairs/find-neighbors.js';
+export { findNeighbors } from './pairs/one-call.js';
 export { castRays, findNearest } from './query/one-call.js';
 export { findClashes } from './clashes/one-call.js';
 export { classify, cull } from './cull/one-call.js';
-export type { CullOptions, FitOptions, PairOptions, TransformOptions } from './checks/arguments.js';
+export type { PairOptions } from './checks/pairs.js';
+export type { CullOptions } from './frustum/frustum.js';
+export type { TransformOptions } from './checks/transform.js';
+export type { FitOptions } from './checks/fit.js';
 export type { Clashes, ClashOptions, TriangleMesh } from './checks/clashes.js';
 export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from './checks/queries.js';
 
@@ -69,7 +72,7 @@ export type {
   DrawCullerOptions,
   DrawCullerResults,
 } from './cull/types.js';
-export type { Draw } from './cull/draw-table.js';
+export type { Draw } from './cull/pack-draws.js';
 export { createDepthPyramid } from './occlusion/pyramid.js';
 export type { DepthPyramid, DepthPyramidInputs, DepthPyramidOptions, DepthPyramidResults } from './occlusion/types.js';
 export { createPacker, type Packer, type PackerInputs, type PackerOptions } from './pack/packer.js';

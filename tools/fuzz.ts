@@ -1,6 +1,8 @@
 // The long differential run: npm run fuzz -- [--seed N] [--trials N] [--size N]
+
 import { parseArgs } from 'node:util';
 import type { Page } from 'puppeteer';
+import { checkInteger } from '../src/checks/values.js';
 import type { runSeeds } from '../verify/fuzz-page.js';
 import { launchChromeForTests } from './browser.js';
 import { callInPage, withPage } from './page.js';
@@ -8,7 +10,9 @@ import { callInPage, withPage } from './page.js';
 const BATCH = 25;
 const text = (value: string) => ({ type: 'string', default: value }) as const;
 const { values } = parseArgs({ options: { seed: text('1000'), trials: text('1000'), size: text('5000') } });
-const [first, trials, size] = [values.seed, values.trials, values.size].map(Number);
+const first = checkInteger('--seed', Number(values.seed));
+const trials = checkInteger('--trials', Number(values.trials), 1);
+const size = checkInteger('--size', Number(values.size), 1);
 
 async function fuzz(page: Page): Promise<void> {
   let [decisions, failures] = [0, 0];

@@ -3,9 +3,9 @@
 
 import type { Frustum, Kind, PairOptions, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { againstTagsOf } from '../src/checks/arguments.js';
-import { tagsAllow } from '../src/cpu/pairs.js';
-import { boundsOfEdges, edgesOf as frustumEdges } from '../src/frustum/edges.js';
+import { againstTraitsOf } from '../src/checks/pairs.js';
+import { traitsAllow } from '../src/cpu/pairs.js';
+import { boundsOfEdges, edgesOfRegion } from '../src/frustum/edges.js';
 import type { FrustumData } from '../src/frustum/frustum.js';
 import { isDop } from '../src/kinds/kinds.js';
 import { distanceToBox, frameOf, halfAxesOf, reachAlong } from '../src/math/parallelepiped.js';
@@ -101,7 +101,7 @@ function isExcusable([i, j]: number[], first: Volumes, options: PairOptions): bo
     if (first.kind === 'obb' && second.kind === 'sphere') a = unsheared(a);
   }
   return (
-    tagsAllow(options, i, against ? againstTagsOf(options) : options, j) &&
+    traitsAllow(options, i, against ? againstTraitsOf(options) : options, j) &&
     cpu.overlaps(first.kind, a, second.kind, b, allowed)
   );
 }
@@ -118,7 +118,7 @@ function unsheared(obb: Volume): number[] {
 /** The frustum with every plane moved out by `share` of the tolerance for one volume. */
 function loosened(view: Frustum, kind: Kind, volume: Volume, share: number): Frustum {
   const frustum = view as FrustumData;
-  const limits = boundsOfEdges(frustumEdges(frustum.planes));
+  const limits = boundsOfEdges(edgesOfRegion(frustum.planes));
   const box = cpu.boundsOf(kind, volume);
   const nearest = [0, 1, 2].map((k) => Math.max(box[k], -box[k + 3], 0));
   const size = Math.min(sizeOf(kind, volume, limits), 1e38);

@@ -10,9 +10,9 @@ import {
 } from 'webgpu-broadphase/cpu';
 import { mat4, mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { isDop } from '../src/kinds/kinds.js';
-import { halfAxesOf, unit } from '../src/math/parallelepiped.js';
+import { halfAxesOf } from '../src/math/parallelepiped.js';
 import { cornersOf, edgesOf } from '../src/math/triangle.js';
-import { combine, cross, dot, lengthOf, xyz } from '../src/math/vector.js';
+import { combine, cross, dot, lengthOf, unit, xyz } from '../src/math/vector.js';
 import type { Random } from './random.js';
 import { obbAs } from './scenes.js';
 

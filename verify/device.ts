@@ -1,5 +1,6 @@
 import { isSoftwareAdapter, type Span } from 'webgpu-broadphase';
-import { COPY_DST, COPY_SRC, MAP_READ, roundUp, STORAGE } from '../src/gpu/device.js';
+import { roundUp } from '../src/gpu/device.js';
+import { COPY_DST, COPY_SRC, MAP_READ, STORAGE } from '../src/gpu/usage.js';
 
 /** A device with default limits, and those of `features` that the adapter has. */
 export async function requestDevice(

@@ -1,6 +1,7 @@
 // A renderer that draws OBBs in the colours of their ids, with or without culling. It runs at compatibility level too.
 import * as gpu from 'webgpu-broadphase';
-import { COPY_DST, COPY_SRC, roundUp, UNIFORM, VERTEX } from '../src/gpu/device.js';
+import { roundUp } from '../src/gpu/device.js';
+import { COPY_DST, COPY_SRC, UNIFORM, VERTEX } from '../src/gpu/usage.js';
 import { boxMesh } from './box-mesh.js';
 import { download, submit, upload } from './device.js';
 

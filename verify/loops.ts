@@ -1,7 +1,7 @@
 // Counts how long each kernel's threads loop over global memory, which on a GPU is time that nothing can hide.
 
-import { COPY_DST, COPY_SRC } from '../src/gpu/device.js';
 import { declarationsIn, reachedFrom } from '../src/gpu/shader-text.js';
+import { COPY_DST, COPY_SRC } from '../src/gpu/usage.js';
 import { download, submit } from './device.js';
 
 const COMPUTE_STAGE = 4;

@@ -2,8 +2,8 @@
 import type { Kind, Viewport } from 'webgpu-broadphase';
 import { obbFromPose, packVolumes } from 'webgpu-broadphase/cpu';
 import { mat4, mat4d, vec3d } from 'wgpu-matrix';
-import { VERTEX } from '../src/gpu/device.js';
-import { roundDownToFloat32, roundUpToFloat32 } from '../src/math/float32.js';
+import { VERTEX } from '../src/gpu/usage.js';
+import { roundDownToFloat32, roundUpToFloat32 } from '../src/math/rounding.js';
 import { upload } from './device.js';
 import { createIdRenderer, type IdFrame, type IdRendererOptions } from './id-renderer.js';
 import { createRandom, type Random } from './random.js';

@@ -1,4 +1,4 @@
-#export Draw Viewer NO_DRAW POOLED Stretch
+#export Draw Viewer DRAW_BITS NO_DRAW POOLED Stretch
 
 // The capacity of a draw whose ids stay in the pool, which has those of all the sorted entries.
 const POOLED = 0xffffffffu;
@@ -24,7 +24,8 @@ struct Stretch { start: u32, length: u32, offset: u32 }
 struct Viewer { eye: vec4f, sizeScale: f32, minSize: f32 }
 
 // Sorting on the low half of a key brings a draw's instances together, still in order of view and id.
-const NO_DRAW = 0xffffu;
-fn drawKey(draw: u32, view: u32) -> u32 { return (view << 16u) | draw; }
-fn drawOfKey(key: u32) -> u32 { return key & 0xffffu; }
-fn viewOfKey(key: u32) -> u32 { return key >> 16u; }
+const DRAW_BITS = 16u;
+const NO_DRAW = (1u << DRAW_BITS) - 1u;
+fn drawKey(draw: u32, view: u32) -> u32 { return (view << DRAW_BITS) | draw; }
+fn drawOfKey(key: u32) -> u32 { return key & NO_DRAW; }
+fn viewOfKey(key: u32) -> u32 { return key >> DRAW_BITS; }

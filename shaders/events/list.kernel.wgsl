@@ -5,7 +5,7 @@
 #include "../sort/prefix.wgsl"
 #include "state.wgsl"
 
-struct Params { levels: vec4u, consumerWorkgroup: u32 }
+struct Params { levels: vec4u, dispatchSize: u32 }
 @count var<uniform> wordCount: u32;
 @bind var<uniform> state: TrackerState;
 @bind var<storage> sorted: array<vec2u>;
@@ -16,11 +16,6 @@ struct Params { levels: vec4u, consumerWorkgroup: u32 }
 @bind var<storage, read_write> events: Events;
 @bind var<storage, read_write> report: Report;
 
-fn argsFor(count: u32) -> DispatchArgs {
-  let groups = foldedIntoRows(dividedUp(count, params.consumerWorkgroup));
-  return DispatchArgs(groups.x, groups.y, groups.z);
-}
-
 fn main(word: u32) {
   let newWords = wordsOf(state.now);
   if word == 0u {
@@ -30,7 +25,7 @@ fn main(word: u32) {
       counts.y = sumBefore(params.levels, wordCount()) - counts.x;
       reportWritten(counts.x + counts.y);
     }
-    events = Events(argsFor(counts.x), counts.x, argsFor(counts.y), counts.y);
+    events = Events(dispatchArgsFor(counts.x, params.dispatchSize), counts.x, dispatchArgsFor(counts.y, params.dispatchSize), counts.y);
   }
   if word >= wordCount() || sums[word] == 0u { return; }
   let isNew = word < newWords;

@@ -1,4 +1,5 @@
 // A count that only the GPU knows, with the indirect arguments of each dispatch that depends on it.
+#include "../lib/outputs.wgsl"
 #export GpuCount MAX_LAUNCHES
 
 const MAX_LAUNCHES = 16u;
@@ -22,4 +23,10 @@ fn foldedIntoRows(groups: u32) -> vec3u {
 fn workgroupsFor(count: u32, launch: Launch) -> vec4u {
   let threads = dividedUp(count, launch.per) * launch.times + launch.extra;
   return vec4u(foldedIntoRows(dividedUp(threads, launch.workgroup)), 0);
+}
+
+// For a user's kernel with a thread for each item.
+fn dispatchArgsFor(count: u32, workgroup: u32) -> DispatchArgs {
+  let groups = foldedIntoRows(dividedUp(count, workgroup));
+  return DispatchArgs(groups.x, groups.y, groups.z);
 }

@@ -168,7 +168,7 @@ fn transformSlabs(given: Dop, m: mat4x3f, directions: mat3x3f, byBox: Aabb) -> A
     slabsWithin(given.sums, 2 * reach),
     slabsWithin(given.differences, 2 * reach),
   );
-  let slack = ((absolute(linear) * vec3f(reach)) * magnitudesOfColumns(directions)) * (2 * ROUNDING_SLACK) + TINY_LENGTH;
+  let slack = ((errorColumns(linear) * vec3f(reach)) * magnitudesOfColumns(directions)) * (2 * ROUNDING_SLACK) + TINY_LENGTH;
   var pulledBack = transpose(linear) * directions;
   var above = vec3f(0);
   var below = vec3f(0);

@@ -42,7 +42,7 @@ fn transformObb(box: Obb, m: mat4x3f) -> Obb {
   let longest = max(abs(box.axes[0]), max(abs(box.axes[1]), abs(box.axes[2])));
   let overflows = largestOf(dwarfedColumns(linear) * dwarfed(longest)) >= DWARFED_LIMIT;
   var axes = shrunkColumns(settledColumns(linear * box.axes));
-  let rounding = absolute(linear) * halfSpan(settledColumns(absolute(box.axes) * (0.5 * ROUNDING_SLACK)));
+  let rounding = errorColumns(linear) * halfSpan(settledColumns(errorColumns(box.axes) * (0.5 * ROUNDING_SLACK)));
   var error = (centre.error + rounding) * SHRINK;
   var units = mat3x3f(
     directionAndLength(axes[0]).xyz,

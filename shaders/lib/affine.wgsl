@@ -12,7 +12,7 @@ fn roundedImage(point: vec3f, m: mat4x3f) -> RoundedPoint {
   let position = settled(turned + m[3]);
   // Far from the origin the translation is the only coarse step, so what it lost is measured.
   let lost = abs(settled(position - m[3]) - turned);
-  let error = lost * (1 + ROUNDING_SLACK) + (absolute(linear) * errorMagnitudes(point)) * (0.625 * ROUNDING_SLACK);
+  let error = lost * (1 + ROUNDING_SLACK) + (errorColumns(linear) * errorMagnitudes(point)) * (0.625 * ROUNDING_SLACK);
   let overflows = largestOf(dwarfedColumns(linear) * dwarfed(point)) >= DWARFED_LIMIT
     || largestOf(abs(shrunk(turned) + shrunk(m[3]))) >= LARGEST_FLOAT * SHRINK;
   return RoundedPoint(position, error + TINY_LENGTH, overflows);

@@ -56,7 +56,7 @@ fn errorMagnitudes(v: vec3f) -> vec3f {
   return bitcast<vec3f>(select(max(bits, vec3u(bitcast<u32>(0x1p-104f))), bits, bits == vec3u(0)));
 }
 
-fn absolute(m: mat3x3f) -> mat3x3f {
+fn errorColumns(m: mat3x3f) -> mat3x3f {
   return mat3x3f(errorMagnitudes(m[0]), errorMagnitudes(m[1]), errorMagnitudes(m[2]));
 }
 

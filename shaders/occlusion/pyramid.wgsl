@@ -1,7 +1,7 @@
 // A depth pyramid. Level 0 has a texel for each pixel of the viewport, and each level above has one for 2 by 2 below, with
 // sizes rounded up, so pixel p lies in texel p >> level. A texel holds the least nearness of all its samples. Nearness is
 // depth, with the sign that makes it grow toward the eye.
-#export DepthView MOST_LEVELS
+#export DepthView Pyramid MOST_LEVELS
 
 const MOST_LEVELS = 10u;
 

@@ -1,7 +1,10 @@
 // Where a walk puts its hits for neighbour lists.
 #include "records.wgsl"
-#include "walk.wgsl"
+#include "queue.wgsl"
+#option LISTS: flag
 
+#if $LISTS
+alias Found = u32;
 const BOTH_WAYS = true;
 // The first query's bit for each leaf of a bucket.
 const FIRST_QUERY_BITS = 1u | (1u << GROUP) | (1u << (2u * GROUP)) | (1u << (3u * GROUP));
@@ -45,3 +48,4 @@ fn finish(task: Task, count: u32) {
     if params.resumes != 0u { atomicStore(&counters[params.firstCount + sliceCountAt(task.owner, q)], length); }
   }
 }
+#end

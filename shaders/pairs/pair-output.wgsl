@@ -1,6 +1,9 @@
 // Where a walk puts its hits for a list of pairs. counters.wgsl says how they find their places.
-#include "walk.wgsl"
+#include "queue.wgsl"
+#option LISTS: flag
 
+#if !$LISTS
+alias Found = vec2u;
 const BOTH_WAYS = false;
 
 fn append(task: Task, count: u32, firstRank: u32) -> bool {
@@ -24,3 +27,4 @@ fn finish(task: Task, count: u32) {
   atomicStore(&counters[params.firstCount + task.owner], count);
   if params.resumes != 0u && count > 0u { atomicAdd(&counters[params.firstCount + task.group], count); }
 }
+#end

@@ -4,7 +4,6 @@
 #include "../gpu/gpu-count.wgsl"
 #include "../gpu/report.wgsl"
 #include "../gpu/share.wgsl"
-#include "../lib/outputs.wgsl"
 #include "../sort/prefix.wgsl"
 #include "counters.wgsl"
 #option WITHIN_SET: flag
@@ -17,7 +16,7 @@ struct Params {
   firstLongWalk: u32,
   maxPairs: u32,
   giveUpAfter: u32,
-  consumerWorkgroup: u32,
+  dispatchSize: u32,
 }
 @bind var<uniform> sharing: Sharing;
 @bind var<storage> leaves: array<Leaf>;
@@ -33,8 +32,7 @@ fn reportTotals(written: u32, needed: u32) {
   atomicStore(&report.written, written);
   atomicStore(&report.needed, needed);
   reportFlag(sums[STOPPED] | select(0u, STATUS_OVERFLOW, needed > written));
-  let groups = foldedIntoRows(dividedUp(written, params.consumerWorkgroup));
-  dispatch = DispatchArgs(groups.x, groups.y, groups.z);
+  dispatch = dispatchArgsFor(written, params.dispatchSize);
 }
 
 fn writePair(place: u32, query: u32, leaf: u32) {

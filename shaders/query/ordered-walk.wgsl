@@ -1,7 +1,7 @@
 // A walk that takes the nearer child first, along a ray or outward from a point. The farther child waits on a stack, which
 // has a place for every branch of the deepest tree there can be. The loops are shaped as docs/architecture.md explains.
 #include "shapes.wgsl"
-#include "sweep.wgsl"
+#include "quick-ray.wgsl"
 #include "tree.wgsl"
 
 // A node, and the steps to its bounds.
@@ -27,7 +27,7 @@ struct TreeWalk {
   wanted: TreeFilter,
   beam: Beam,
   // The ray or the point in the tree's frame, and how far rounding may have moved it.
-  sweep: Sweep,
+  quickRay: QuickRay,
   isTurned: bool,
   spot: vec3f,
   blur: f32,
@@ -63,11 +63,11 @@ fn startRayWalk(walk: ptr<function, TreeWalk>, ray: Ray, wanted: TreeFilter) {
   let root = blockAround(nodeAt((*walk).map.root).bounds, false);
   let extent = largestOf(abs(root.centre) + abs(root.half));
   (*walk).isTurned = frame.turned != 0u;
-  (*walk).sweep = sweepFor(shrunk(ray.origin), beam.direction, beam.slabs.first, 0, extent);
+  (*walk).quickRay = quickRayFor(shrunk(ray.origin), beam.direction, beam.slabs.first, 0, extent);
   if frame.turned != 0u {
     let start = inTurnedFrame(frame, ray.origin);
     let blur = sumOf(abs(start)) * (2 * ROUNDING_SLACK);
-    (*walk).sweep = sweepFor(start, settled(beam.direction * frame.axes), beam.slabs.first, blur, extent);
+    (*walk).quickRay = quickRayFor(start, settled(beam.direction * frame.axes), beam.slabs.first, blur, extent);
   }
 }
 
@@ -94,9 +94,9 @@ fn limitWalk(walk: ptr<function, TreeWalk>, distance: f32) {
 
 fn boundsStepsRay(walk: ptr<function, TreeWalk>, bounds: Bounds) -> f32 {
 #if $TURNABLE
-  return sweepBlock((*walk).sweep, blockAround(bounds, (*walk).isTurned));
+  return quickStepsToBlock((*walk).quickRay, blockAround(bounds, (*walk).isTurned));
 #else
-  return sweepBounds((*walk).sweep, bounds);
+  return quickStepsToBounds((*walk).quickRay, bounds);
 #end
 }
 
@@ -118,8 +118,8 @@ fn childrenRay(walk: ptr<function, TreeWalk>, link: u32) -> Children {
   let left = quadAt(at);
   let right = quadAt(at + 1u);
   let halves = quadAt(at + 2u).xyz;
-  let leftSteps = sweepBlock((*walk).sweep, Block(bitcast<vec3f>(left.xyz), leftHalf(halves)));
-  let rightSteps = sweepBlock((*walk).sweep, Block(bitcast<vec3f>(right.xyz), rightHalf(halves)));
+  let leftSteps = quickStepsToBlock((*walk).quickRay, Block(bitcast<vec3f>(left.xyz), leftHalf(halves)));
+  let rightSteps = quickStepsToBlock((*walk).quickRay, Block(bitcast<vec3f>(right.xyz), rightHalf(halves)));
   return Children(vec2u(left.w, right.w), vec2f(leftSteps, rightSteps));
 }
 

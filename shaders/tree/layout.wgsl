@@ -4,7 +4,7 @@
 // copy of each leaf's volume, and its worlds, and is also bound whole.
 #include "../lib/bounds.wgsl"
 #include "frame.wgsl"
-#export BUCKET MAX_BUCKETS QUADS_PER_BUCKET NODE_TAGS LEAF_FILTERS Leaf TreeHeader
+#export BUCKET MAX_BUCKETS QUADS_PER_BUCKET NODE_TAGS Leaf TreeHeader
 
 const BUCKET = 4u;
 // Each branch on the way down settles at least one more bit of a bucket's key or, after those, of its index. So no path

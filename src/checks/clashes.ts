@@ -1,8 +1,9 @@
 // The arguments of findClashes and their checks, shared with the CPU reference.
 
-import { AFFINE_TOLERANCE, FREE_SLOT } from '../constants.js';
-import { checkPerItem, invalidTransform, invalidVertex } from './arguments.js';
-import { checkArray, checkDistance, checkList, describe } from './values.js';
+import { FREE_SLOT } from '../constants.js';
+import { invalidVertex } from './fit.js';
+import { invalidTransform, isValidMatrix } from './transform.js';
+import { checkArray, checkDistance, checkList, checkPerItem, describe } from './values.js';
 
 export interface TriangleMesh {
   /** Packed xyz. */
@@ -64,9 +65,7 @@ export function checkClashes(meshes: readonly TriangleMesh[], matrices: Float32A
         `meshIndex[${part}] is ${mesh}, but there are ${meshes.length} meshes; use a lower index, or 0xffffffff for none.`,
       );
     }
-    const m = matrices.subarray(16 * part, 16 * part + 16);
-    const isAffine = [m[3], m[7], m[11], m[15] - 1].every((value) => Math.abs(value) <= AFFINE_TOLERANCE);
-    if (!isAffine || !m.every(Number.isFinite)) throw invalidTransform(part);
+    if (!isValidMatrix(matrices.subarray(16 * part, 16 * part + 16))) throw invalidTransform(part);
   });
   if (options.pairs !== undefined) checkCandidates(options.pairs, count);
   return { margin, meshIndex };

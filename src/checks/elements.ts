@@ -1,8 +1,7 @@
 // The options of `fitElements` and their checks, shared with the CPU reference.
 import { isDop, type Kind } from '../kinds/kinds.js';
-import { checkNext } from './arguments.js';
 import { checkElements, type Elements } from './labels.js';
-import { checkArray, checkKind } from './values.js';
+import { checkArray, checkKind, checkNext } from './values.js';
 
 export interface ElementOptions {
   /** `'aabb'`, a k-DOP, or `'triangle'` for the element itself. */

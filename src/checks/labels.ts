@@ -1,7 +1,8 @@
 // An object's world, and its vertices if it is an element of a mesh.
+
 import { EVERY_WORLD, MAX_WORLDS } from '../constants.js';
 import type { Span } from '../gpu/span.js';
-import { checkArray, describe } from './values.js';
+import { checkArray, checkChoice, describe } from './values.js';
 
 export type Corners = 1 | 2 | 3;
 
@@ -38,4 +39,8 @@ export function checkWorlds(name: string, worlds: Uint32Array | undefined): void
   if (stray >= 0) throw new RangeError(`${name}[${stray}] is ${worlds?.[stray]}; ${WORLD_ADVICE}.`);
 }
 
-export const WORLD_ADVICE = 'a world must be below 1048576, or EVERY_WORLD';
+export const WORLD_ADVICE = `a world must be below ${MAX_WORLDS}, or EVERY_WORLD`;
+
+export function indexBytesOf(indexFormat: ElementSpan['indexFormat']): 2 | 4 {
+  return checkChoice('indexFormat', indexFormat, ['uint16', 'uint32']) === 'uint16' ? 2 : 4;
+}

@@ -1,8 +1,8 @@
 // The options and answers of the one-call queries, and their checks, shared with the CPU reference.
 import type { Volumes } from '../kinds/kinds.js';
-import { checkPerItem, checkTags, OWN_NAMES } from './arguments.js';
 import { checkWorlds } from './labels.js';
-import { checkArray, checkInteger, checkVolumes, describe } from './values.js';
+import { checkTraits, OWN_NAMES } from './pairs.js';
+import { checkArray, checkInteger, checkPerItem, checkVolumes, describe } from './values.js';
 
 export const RAY_FLOATS = 8;
 const MAX_NEAREST = 32;
@@ -55,7 +55,7 @@ export interface Neighbors {
 function checkQueries(volumes: Volumes, name: string, queries: Float32Array, floats: number, options: QueryOptions) {
   const volumeCount = checkVolumes('volumes', volumes);
   const count = checkArray(name, queries, 'Float32Array', floats);
-  checkTags(OWN_NAMES, options, volumeCount, 'volumes');
+  checkTraits(OWN_NAMES, options, volumeCount, 'volumes');
   checkPerItem('queryWorlds', options.queryWorlds, 1, count, name);
   checkWorlds('queryWorlds', options.queryWorlds);
   checkPerItem('masks', options.masks, 1, count, name);

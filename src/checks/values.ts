@@ -62,3 +62,21 @@ export function invalidVolume(name: string, index: number): RangeError {
     `${name}: the volume at index ${index} is invalid. It holds a NaN or a misplaced Infinity; fix it or make it empty.`,
   );
 }
+
+/** The workgroup size of a user's kernel, for which a pass writes dispatch arguments. */
+export function checkDispatchSize(value: number | undefined): number {
+  return checkInteger('dispatchSize', value ?? 64, 1, 65536);
+}
+
+export function checkPerItem(name: string, array: Uint32Array | undefined, each: number, count: number, items: string) {
+  if (array === undefined || checkArray(name, array, 'Uint32Array', 1) === each * count) return;
+  throw new RangeError(
+    `${name} has ${array.length} numbers, but ${count} ${items} need ${each * count}; pass ${each} for each.`,
+  );
+}
+
+/** For the same things at a later time. */
+export function checkNext(name: string, next: Float32Array, firstName: string, first: Float32Array): void {
+  if (checkArray(name, next, 'Float32Array', 1) === first.length) return;
+  throw new RangeError(`${name} has ${next.length} numbers, but ${firstName} has ${first.length}; pass as many.`);
+}

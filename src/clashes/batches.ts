@@ -1,13 +1,14 @@
 // Tests candidate pairs of parts down to their triangles, a batch at a time.
+
 import { FAN } from '../../shaders/clashes/forest.wgsl';
 import type { TriangleMesh } from '../checks/clashes.js';
 import { FREE_SLOT } from '../constants.js';
-import { watchingErrors } from '../gpu/device.js';
+import { submitChecked } from '../gpu/failures.js';
 import { buildPass } from '../gpu/pass.js';
 import type { TuningOptions, TuningTable } from '../gpu/tuning.js';
 import { createForests } from './forest.js';
 import { type Job, jobFor, type PlacedSection, place, threadsOf } from './jobs.js';
-import { createSearch, type SearchSizes } from './search.js';
+import { createClashSearch, type SearchSizes } from './search.js';
 import { planForests } from './sections.js';
 
 export interface ClashScene extends TuningOptions {
@@ -56,23 +57,17 @@ export async function findWitnesses(
   const pass = await buildPass(device, LABEL, { tuning, maxEncodes: 1 }, (builder) => {
     const { forests, encodeForest } = createForests(builder, plans);
     const sizes = sizesFor(builder.tuning, work, limits);
-    return { forests, encodeForest, sizes, ...createSearch(builder, forests, sizes, margin) };
+    return { forests, encodeForest, sizes, ...createClashSearch(builder, forests, sizes, margin) };
   });
-  const submit = (encode: (encoder: GPUCommandEncoder) => void) =>
-    watchingErrors(device, LABEL, () => {
-      const encoder = device.createCommandEncoder({ label: LABEL });
-      encode(encoder);
-      device.queue.submit([encoder.finish({ label: LABEL })]);
-    });
   try {
     for (const forest of pass.forests) {
-      await submit((encoder) => pass.encodeForest(encoder, forest));
+      await submitChecked(device, LABEL, (encoder) => pass.encodeForest(encoder, forest));
       // Waiting keeps the uploads of many forests from piling up.
       if (plans.length > 1) await pass.readStatus();
     }
     const isOpen = ({ pair }: Job) => triangles[2 * pair] === FREE_SLOT;
     for (const batch of inBatches(everyJob(), pass.sizes, isOpen)) {
-      await submit((encoder) => pass.encodeJobs(encoder, batch));
+      await submitChecked(device, LABEL, (encoder) => pass.encodeJobs(encoder, batch));
       const witnesses = await pass.readWitnesses(batch.length);
       for (const [index, job] of batch.entries()) {
         if (!isOpen(job)) continue;

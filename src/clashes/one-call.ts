@@ -6,7 +6,8 @@ import {
   triangleCountOf,
 } from '../checks/clashes.js';
 import { FREE_SLOT } from '../constants.js';
-import { checkDevice, checkNotLost } from '../gpu/device.js';
+import { checkDevice } from '../gpu/device.js';
+import { checkNotLost } from '../gpu/failures.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { floatsPerVolume } from '../kinds/kinds.js';
 import { findPairs } from '../pairs/one-call.js';

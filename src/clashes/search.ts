@@ -23,7 +23,7 @@ interface Batch {
 const WITNESS_BYTES = 8;
 const SETTING = 'a batch of pairs';
 
-export function createSearch(pass: PassBuilder, forests: Forest[], sizes: SearchSizes, margin: number) {
+export function createClashSearch(pass: PassBuilder, forests: Forest[], sizes: SearchSizes, margin: number) {
   const { device, memory, tuning } = pass;
   const { span } = sizes;
   const jobs = memory.storage('jobs', sizes.jobs * JobLayout.bytes, SETTING);

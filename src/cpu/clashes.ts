@@ -9,7 +9,7 @@ import {
 import { FREE_SLOT } from '../constants.js';
 import { overlapTriangleTriangle } from '../kinds/overlap.js';
 import { TRIANGLE_REFERENCE } from '../kinds/triangle.js';
-import { ROUNDING } from '../math/parallelepiped.js';
+import { ROUNDING } from '../math/rounding.js';
 import { dot, type Vector, xyz } from '../math/vector.js';
 import { boundsMeet } from './pairs.js';
 

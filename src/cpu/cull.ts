@@ -1,4 +1,4 @@
-import type { CullOptions } from '../checks/arguments.js';
+import type { CullOptions } from '../frustum/frustum.js';
 import { checkFrustum, type Frustum } from '../frustum/frustum.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { classifyVolume, passesPlanes, touchesFrustum } from './frustum.js';

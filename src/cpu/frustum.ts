@@ -3,8 +3,8 @@ import { checkFrustum, type Frustum } from '../frustum/frustum.js';
 import { isDop, type Kind } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import type { Volume } from '../kinds/types.js';
-import { ROUNDING, reject } from '../math/parallelepiped.js';
-import { combine, dot, intersectPlanes, lengthOf, unitPlane, type Vector, xyz } from '../math/vector.js';
+import { ROUNDING } from '../math/rounding.js';
+import { combine, dot, intersectPlanes, lengthOf, reject, unitPlane, type Vector, xyz } from '../math/vector.js';
 import { boundsOf, stateOf, support } from './volume.js';
 
 /** The cheap test: false only if one plane has the whole volume behind it, or the volume is empty. */

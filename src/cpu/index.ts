@@ -12,7 +12,10 @@ export { castRays, findNearest, findNeighbors } from './queries.js';
 export { findClashes } from './clashes.js';
 export { classify, cull } from './cull.js';
 export { cullOccluded, type DepthImage } from './occlusion.js';
-export type { CullOptions, FitOptions, PairOptions, TransformOptions } from '../checks/arguments.js';
+export type { PairOptions } from '../checks/pairs.js';
+export type { CullOptions } from '../frustum/frustum.js';
+export type { TransformOptions } from '../checks/transform.js';
+export type { FitOptions } from '../checks/fit.js';
 export type { Clashes, ClashOptions, TriangleMesh } from '../checks/clashes.js';
 export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from '../checks/queries.js';
 

@@ -1,6 +1,6 @@
 import { mat3d, quatd, vec3d } from 'wgpu-matrix';
 import type { Volume } from '../kinds/types.js';
-import { frameOf, halfAxesOf, reachAlong } from '../math/parallelepiped.js';
+import { cornersOfBox, frameOf, halfAxesOf, reachAlong } from '../math/parallelepiped.js';
 import { combine, WORLD_AXES, xyz } from '../math/vector.js';
 
 /** A box as physics engines take it. The quaternion is x, y, z, w. */
@@ -12,9 +12,7 @@ export interface BoxPose {
 
 /** The eight corners, as 24 numbers. Bit k of a corner's index picks the sign of half-axis k. */
 export function obbCorners(obb: Volume): number[] {
-  return Array.from({ length: 8 }, (_, index) =>
-    halfAxesOf(obb).reduce((corner, axis, k) => combine(corner, 1, axis, (index >> k) & 1 ? 1 : -1), xyz(obb)),
-  ).flat();
+  return cornersOfBox(obb, halfAxesOf(obb)).flat();
 }
 
 /** An OBB's centre, half-extents and rotation. A mirrored or flat box converts as it is; a sheared one is enclosed. */

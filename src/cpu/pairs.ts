@@ -1,7 +1,7 @@
-import { againstTagsOf, checkPairs, type PairOptions, type Tags } from '../checks/arguments.js';
+import { againstTraitsOf, checkPairs, type PairOptions, type Traits } from '../checks/pairs.js';
 import { EVERY_WORLD } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
-import { ROUNDING } from '../math/parallelepiped.js';
+import { ROUNDING } from '../math/rounding.js';
 import { boundsOf, overlaps, solidVolumes } from './volume.js';
 
 /** Every overlapping pair, by trying them all: flat i0 j0 i1 j1 ..., ascending by (i, j). */
@@ -9,14 +9,14 @@ export function findPairs(volumes: Volumes, options: PairOptions = {}): Uint32Ar
   const { margin } = checkPairs(volumes, options);
   const first = prepare('volumes', volumes, margin);
   const second = options.against ? prepare('against', options.against, margin) : first;
-  const secondTags = options.against ? againstTagsOf(options) : options;
+  const secondTraits = options.against ? againstTraitsOf(options) : options;
   const pairs: number[] = [];
   for (const [i, a] of first.volumes.entries()) {
     if (!a) continue;
     for (let j = options.against ? 0 : i + 1; j < second.volumes.length; j++) {
       if (!boundsMeet(first.bounds, 6 * i, second.bounds, 6 * j)) continue;
       const b = second.volumes[j];
-      if (b && tagsAllow(options, i, secondTags, j) && overlaps(first.kind, a, second.kind, b, margin))
+      if (b && traitsAllow(options, i, secondTraits, j) && overlaps(first.kind, a, second.kind, b, margin))
         pairs.push(i, j);
     }
   }
@@ -42,10 +42,10 @@ export function shareAWorld(a = EVERY_WORLD, b = EVERY_WORLD): boolean {
 }
 
 /** Whether object i of one set may pair with object j of another, or of the same. */
-export function tagsAllow(first: Tags, i: number, second: Tags, j: number): boolean {
-  const takes = (a: Tags, at: number, b: Tags, other: number) =>
+export function traitsAllow(first: Traits, i: number, second: Traits, j: number): boolean {
+  const takes = (a: Traits, at: number, b: Traits, other: number) =>
     ((a.filters?.[2 * at + 1] ?? 0xffffffff) & (b.filters?.[2 * other] ?? 0xffffffff)) !== 0;
-  const cornersOf = ({ elements }: Tags, at: number) =>
+  const cornersOf = ({ elements }: Traits, at: number) =>
     elements?.indices.subarray(elements.corners * at, elements.corners * (at + 1));
   const isOneBody = Boolean(first.groups?.[i]) && first.groups?.[i] === second.groups?.[j];
   const sharesAVertex = cornersOf(first, i)?.some((vertex) => cornersOf(second, j)?.includes(vertex));

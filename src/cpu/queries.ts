@@ -1,5 +1,5 @@
 // Rays, neighbours and nearest volumes, by trying them all.
-import type { PairOptions } from '../checks/arguments.js';
+import type { PairOptions } from '../checks/pairs.js';
 import {
   checkNearest,
   checkRays,

@@ -2,7 +2,7 @@
 import { isDop, type Kind } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import type { Volume } from '../kinds/types.js';
-import { ROUNDING } from '../math/parallelepiped.js';
+import { ROUNDING } from '../math/rounding.js';
 import { lengthOf, type Vector, xyz } from '../math/vector.js';
 import { boundsOf, stateOf } from './volume.js';
 

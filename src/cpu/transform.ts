@@ -1,5 +1,5 @@
-import { checkTransform, invalidTransform, type TransformOptions } from '../checks/arguments.js';
-import { AFFINE_TOLERANCE, FREE_SLOT } from '../constants.js';
+import { checkTransform, invalidTransform, isValidMatrix, type TransformOptions } from '../checks/transform.js';
+import { FREE_SLOT } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import { xyz } from '../math/vector.js';
@@ -20,9 +20,8 @@ export function transformBounds(local: Volumes, matrices: Float32Array, options:
     if (source === FREE_SLOT) return emptyVolume(kind);
     const m = matrices.subarray(16 * object, 16 * object + 16);
     const volume = volumeAt(local, source);
-    const affine = [m[3], m[7], m[11], m[15] - 1].every((value) => Math.abs(value) <= AFFINE_TOLERANCE);
     const state = stateOf(kind, volume);
-    if (!affine || !m.every(Number.isFinite) || state === 'invalid') throw invalidTransform(object);
+    if (!isValidMatrix(m) || state === 'invalid') throw invalidTransform(object);
     if (state === 'empty') return emptyVolume(kind);
     const result = REFERENCES[kind]
       .transform(volume, { columns: [xyz(m), xyz(m, 4), xyz(m, 8)], shift: xyz(m, 12) })

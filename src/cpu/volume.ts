@@ -1,11 +1,11 @@
 // Single volumes, and sets of them, of any kind.
-import { checkKindsMix } from '../checks/arguments.js';
+import { checkKindsMix } from '../checks/pairs.js';
 import { checkVolumes, invalidVolume } from '../checks/values.js';
 import { KINDS, type Kind, type Volumes } from '../kinds/kinds.js';
 import { solidsOverlap } from '../kinds/overlap.js';
 import { REFERENCES } from '../kinds/reference.js';
 import type { Volume } from '../kinds/types.js';
-import { ROUNDING } from '../math/parallelepiped.js';
+import { ROUNDING } from '../math/rounding.js';
 import type { Vector } from '../math/vector.js';
 
 /** The directions of an AABB's or k-DOP's slabs, in order. They are not normalised. */

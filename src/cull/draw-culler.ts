@@ -4,12 +4,12 @@ import { buildPass } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags } from '../gpu/status.js';
 import { createDrawLists } from './draw-lists.js';
-import type { Draw } from './draw-table.js';
 import { createDrawTables, type DrawTable } from './draw-tables.js';
 import { type CullFrame, checkCullerOptions, createFrameBinder, hardestInputs } from './frame.js';
 import { createIdLists } from './id-lists.js';
 import { createMarks } from './marks.js';
 import { createOcclusion } from './occlusion.js';
+import type { Draw } from './pack-draws.js';
 import type { DrawCuller, DrawCullerInputs, DrawCullerOptions } from './types.js';
 
 /** A culler that also sorts each view's ids by draw and writes indirect arguments, however many draws there are. */

@@ -1,25 +1,25 @@
 import chooseSource from '../../shaders/cull/choose-draws.kernel.wgsl';
 import argsSource from '../../shaders/cull/draw-args.kernel.wgsl';
 import idsSource from '../../shaders/cull/draw-ids.kernel.wgsl';
-import { Stretch } from '../../shaders/cull/draw-table.wgsl';
+import { DRAW_BITS, Stretch } from '../../shaders/cull/draw-table.wgsl';
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
 import { CapacityError } from '../checks/errors.js';
 import { checkInteger } from '../checks/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
-import { INDIRECT } from '../gpu/device.js';
 import type { ItemCount, SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import type { Take } from '../gpu/readback.js';
 import { bindSpan, checkSpan, type Span } from '../gpu/span.js';
 import type { Status } from '../gpu/status.js';
+import { INDIRECT } from '../gpu/usage.js';
 import { kindOptions } from '../kinds/kinds.js';
 import { createSort } from '../sort/sort.js';
-import { packViewers } from './draw-table.js';
 import type { DrawTable, DrawTables } from './draw-tables.js';
 import type { CullerSettings, CullFrame } from './frame.js';
 import type { IdLists } from './id-lists.js';
 import type { DrawCullerInputs, DrawCullerOptions } from './types.js';
+import { packViewers } from './viewers.js';
 
 const ARGS_BYTES = DrawIndexedArgs.bytes;
 
@@ -90,7 +90,7 @@ export function createDrawLists(
       entries,
       report,
     });
-    sort.encode(commands, entryCount, { lowest: 0, end: 16 });
+    sort.encode(commands, entryCount, { lowest: 0, end: DRAW_BITS });
     // Views and draws that this encode lacks get arguments too, which draw nothing.
     commands.run(writeArgs, slots, {
       drawCount,

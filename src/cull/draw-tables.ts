@@ -1,8 +1,9 @@
 import { Draw as DRAW, NO_DRAW } from '../../shaders/cull/draw-table.wgsl';
 import { checkInteger, checkList, checkWithin } from '../checks/values.js';
-import { BINDING_ALIGNMENT, COPY_DST, roundUp, STORAGE, writeBuffer } from '../gpu/device.js';
+import { BINDING_ALIGNMENT, roundUp, writeBuffer } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
-import { type Draw, packDraws } from './draw-table.js';
+import { COPY_DST, STORAGE } from '../gpu/usage.js';
+import { type Draw, packDraws } from './pack-draws.js';
 import type { DrawCullerOptions } from './types.js';
 
 /** Each draw's ids start where a binding can. */

@@ -1,11 +1,11 @@
 import compactSource from '../../shaders/cull/compact.kernel.wgsl';
 import { Counts } from '../../shaders/cull/counts.wgsl';
 import type { Commands } from '../gpu/commands.js';
-import { UNIFORM } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import type { Take } from '../gpu/readback.js';
 import type { Span } from '../gpu/span.js';
 import type { Status } from '../gpu/status.js';
+import { UNIFORM } from '../gpu/usage.js';
 import type { CullerSettings, CullFrame } from './frame.js';
 import type { Marks } from './marks.js';
 import { createPerViewWords } from './per-view.js';

@@ -12,14 +12,14 @@ import type { CullerInputs } from './types.js';
 /** The stages that unmark what is hidden, and what belongs to the frame's other phase. */
 export function createOcclusion(pass: PassBuilder, settings: CullerSettings, { marks, sums }: Marks) {
   const { kind, maxObjects, maxViews, occlusion } = settings;
-  const [link, shape] = [linkOn(pass.device), { kind, tuning: pass.tuning }];
+  const [link, variant] = [linkOn(pass.device), { kind, tuning: pass.tuning }];
   const viewWords = Math.ceil(maxObjects / WORD_BITS);
   const [showedLast, takenEarly] = ['showed last', 'taken early'].map((name) =>
     pass.memory.storage(name, occlusion ? 4 * maxViews * viewWords : 0),
   );
   if (occlusion) {
-    link.shapes.set(JSON.stringify(shape), shape);
-    if (link.compile) pass.compiling.push(link.compile(shape));
+    link.variants.set(JSON.stringify(variant), variant);
+    if (link.compile) pass.compiling.push(link.compile(variant));
   }
   /** The early phase that awaits its late one. */
   let early: { views: number; pyramidEncodes: number } | undefined;
@@ -48,7 +48,7 @@ export function createOcclusion(pass: PassBuilder, settings: CullerSettings, { m
       if (pyramid === null) continue;
       const unmark = pyramidStages.get(pyramid);
       if (!unmark) throw new TypeError(`pyramids[${view}] is ${describe(pyramid)}; pass a depth pyramid, or null.`);
-      unmark(commands, { link, shape, since, view, frustum: inputs.views[view], objectCount, volumes, marks, sums });
+      unmark(commands, { link, variant, since, view, frustum: inputs.views[view], objectCount, volumes, marks, sums });
     }
   }
 

@@ -1,8 +1,8 @@
-import type { CullOptions } from '../checks/arguments.js';
 import { checkVolumes, invalidVolume } from '../checks/values.js';
+import type { CullOptions } from '../frustum/frustum.js';
 import { checkFrustum, type Frustum } from '../frustum/frustum.js';
 import { checkDevice } from '../gpu/device.js';
-import { oneCall, readValid } from '../gpu/one-call.js';
+import { oneCall } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { createCullerFor } from './culler.js';
@@ -38,11 +38,7 @@ function cullOnce(device: GPUDevice, volumes: Volumes, view: Frustum, options: P
     device,
     'cull',
     (upload) => ({ volumes: upload('volumes', volumes.data), count, views }),
-    (inputs, run) =>
-      run(
-        createCullerFor(device, passOptions, inputs),
-        (pass, encoder) => pass.encode(encoder, inputs),
-        (pass) => readValid(pass, (index) => invalidVolume('volumes', index)),
-      ),
+    async (inputs, run) =>
+      run(await createCullerFor(device, passOptions, inputs), inputs, (index) => invalidVolume('volumes', index)),
   );
 }

@@ -1,12 +1,11 @@
-import type { CullOptions } from '../checks/arguments.js';
-import type { Frustum } from '../frustum/frustum.js';
+import type { CullOptions, Frustum } from '../frustum/frustum.js';
 import type { Count } from '../gpu/count.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span } from '../gpu/span.js';
 import type { Kind } from '../kinds/kinds.js';
 import type { DepthPyramid } from '../occlusion/types.js';
-import type { Draw } from './draw-table.js';
+import type { Draw } from './pack-draws.js';
 
 export interface CullerOptions extends PassOptions, CullOptions {
   kind: Kind;

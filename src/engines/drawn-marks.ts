@@ -1,5 +1,6 @@
-import { COPY_DST, COPY_SRC, MAP_READ, unlessLost } from '../gpu/device.js';
+import { unlessLost } from '../gpu/failures.js';
 import { createMemory } from '../gpu/memory.js';
+import { COPY_DST, COPY_SRC, MAP_READ } from '../gpu/usage.js';
 
 /** Keeps the marks of one job after its batch, and reads them back as ids. */
 export function createDrawnMarks(device: GPUDevice) {

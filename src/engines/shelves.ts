@@ -1,8 +1,9 @@
 // The GPU memory of instance culling. One dispatch can bind only a few buffers, so the instance data of all meshes is copied
 // onto one shelf. Draws that are already recorded point into a shelf, so it cannot grow: what does not fit starts another.
 // Between batches, several shelves or a mostly unused one are swapped for one that is just large enough.
-import { COPY_SRC, INDIRECT, roundUp } from '../gpu/device.js';
+import { roundUp } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
+import { COPY_SRC, INDIRECT } from '../gpu/usage.js';
 import { createScan } from '../sort/scan.js';
 import type { Items } from './job.js';
 

@@ -6,14 +6,15 @@ import { Events, ID_BITS, TrackerState } from '../../shaders/events/state.wgsl';
 import swapSource from '../../shaders/events/swap.kernel.wgsl';
 import { MAX_LAUNCHES } from '../../shaders/gpu/gpu-count.wgsl';
 import { CapacityError } from '../checks/errors.js';
-import { checkInteger } from '../checks/values.js';
+import { checkDispatchSize, checkInteger } from '../checks/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { createGpuCount } from '../gpu/count.js';
-import { checkDevice, INDIRECT, UNIFORM } from '../gpu/device.js';
+import { checkDevice } from '../gpu/device.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN, bindSpan, checkSpan, roomIn } from '../gpu/span.js';
 import { checkFlags, parseStatus, STATUS_BYTES, type Status } from '../gpu/status.js';
+import { INDIRECT, UNIFORM } from '../gpu/usage.js';
 import { createScan } from '../sort/scan.js';
 import { createSort, ENTRY_BYTES } from '../sort/sort.js';
 import type { PairEvents, PairTracker, PairTrackerInputs, PairTrackerOptions } from './types.js';
@@ -24,11 +25,11 @@ const KEY_BITS = { lowest: 0, end: ID_BITS };
 export async function createPairTracker(device: GPUDevice, options: PairTrackerOptions): Promise<PairTracker> {
   checkDevice(device);
   const maxPairs = checkInteger('maxPairs', options?.maxPairs);
-  const consumerWorkgroup = checkInteger('dispatchSize', options.dispatchSize ?? 64, 1, 65536);
-  return buildPass(device, 'pair tracker', options, (pass) => assemble(pass, maxPairs, consumerWorkgroup));
+  const dispatchSize = checkDispatchSize(options.dispatchSize);
+  return buildPass(device, 'pair tracker', options, (pass) => assemble(pass, maxPairs, dispatchSize));
 }
 
-function assemble(pass: PassBuilder, maxPairs: number, consumerWorkgroup: number) {
+function assemble(pass: PassBuilder, maxPairs: number, dispatchSize: number) {
   const { device, memory, report, tuning } = pass;
   const setting = `maxPairs ${maxPairs}`;
   const listBytes = ENTRY_BYTES * maxPairs;
@@ -85,7 +86,7 @@ function assemble(pass: PassBuilder, maxPairs: number, consumerWorkgroup: number
       ...lists,
       ...outputs,
       levels,
-      consumerWorkgroup,
+      dispatchSize,
     });
     commands.run(pass.kernel(rememberSource, runOption), pairCount.threads(tuning.itemRun, 1, 1), {
       pairCount,

@@ -1,18 +1,16 @@
 import elementsSource from '../../shaders/fit/elements.kernel.wgsl';
-import { checkElementKind, checkFitElements, type ElementOptions, invalidElement } from '../checks/elements.js';
-import { checkCorners, type ElementSpan, type Elements } from '../checks/labels.js';
+import { checkElementKind } from '../checks/elements.js';
+import { checkCorners, type ElementSpan } from '../checks/labels.js';
 import { checkInteger } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';
 import type { ItemCount } from '../gpu/kernel-types.js';
-import { oneCall, readValid } from '../gpu/one-call.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import { ANY_SPAN, type Span, type VolumeSpan } from '../gpu/span.js';
-import type { TuningOptions } from '../gpu/tuning.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
-import { bytesPerVolume, type Kind, kindOptions, type Volumes } from '../kinds/kinds.js';
+import { bytesPerVolume, type Kind, kindOptions } from '../kinds/kinds.js';
 import { describeVertices, type VertexInputs } from './vertex-source.js';
 
 export interface ElementFitterOptions extends PassOptions {
@@ -94,33 +92,4 @@ export async function createElementFitter(device: GPUDevice, options: ElementFit
       read: () => output.read("each of an element's indices must be below vertexCount"),
     };
   });
-}
-
-/** One volume for each vertex, edge or triangle of a mesh of packed xyz positions. */
-export async function fitElements(
-  device: GPUDevice,
-  positions: Float32Array,
-  elements: Elements,
-  options: ElementOptions & TuningOptions,
-): Promise<Volumes> {
-  checkDevice(device);
-  const { kind, count, vertexCount } = checkFitElements(positions, elements, options);
-  const { volumes } = await oneCall(
-    device,
-    'fitElements',
-    (upload) => ({
-      count,
-      vertexCount,
-      positions: upload('positions', positions),
-      nextPositions: options.nextPositions && upload('nextPositions', options.nextPositions),
-      elements: { indices: upload('elements.indices', elements.indices), corners: elements.corners },
-    }),
-    (inputs, run) =>
-      run(
-        createElementFitter(device, { kind, maxElements: count, maxEncodes: 1, tuning: options.tuning }),
-        (pass, encoder) => pass.encode(encoder, inputs),
-        (pass) => readValid(pass, invalidElement),
-      ),
-  );
-  return volumes;
 }

@@ -1,4 +1,4 @@
-import { checkFitOptions, type FitOptions } from '../checks/arguments.js';
+import { checkFitOptions, type FitOptions } from '../checks/fit.js';
 import { checkInteger } from '../checks/values.js';
 import { countUpTo } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';

@@ -2,8 +2,10 @@ import { MAX_POINTS } from '../../shaders/fit/collect.wgsl';
 import { Mesh } from '../../shaders/fit/meshes.wgsl';
 import { checkInteger, checkList, checkWithin } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
-import { BINDING_ALIGNMENT, COPY_DST, roundUp, STORAGE } from '../gpu/device.js';
+import { BINDING_ALIGNMENT, roundUp } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
+import { setMembers } from '../gpu/struct.js';
+import { COPY_DST, STORAGE } from '../gpu/usage.js';
 
 export interface MeshRange {
   /** The first vertex or, with `indices`, the first index. */
@@ -97,13 +99,13 @@ function pack(meshes: readonly MeshRange[], indexed: boolean, vertexRun: number,
     const first = checkInteger(`meshes[${index}].first`, mesh?.first);
     const count = checkInteger(`meshes[${index}].count`, mesh.count);
     const baseVertex = checkInteger(`meshes[${index}].baseVertex`, mesh.baseVertex ?? 0, -limit, limit);
-    words.set([first, count, baseVertex, runs, points], index * Mesh.words);
+    setMembers(words, Mesh, index, { first, count, baseVertex, firstRun: runs, firstPoint: points });
     runs += Math.min(Math.ceil(count / vertexRun), MAX_RUNS_PER_MESH);
     points += Math.min(count, MAX_POINTS);
     total += count;
     if (count > 0) end = Math.max(end, first + count);
   }
-  words.set([0, 0, 0, runs, points], meshes.length * Mesh.words);
+  setMembers(words, Mesh, meshes.length, { firstRun: runs, firstPoint: points });
   checkWithin("The sum of the meshes' counts", total, 'maxVertices', maxVertices);
   return { words, runs, end };
 }

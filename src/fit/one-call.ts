@@ -1,10 +1,13 @@
-import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../checks/arguments.js';
+import { checkFitElements, type ElementOptions, invalidElement } from '../checks/elements.js';
+import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../checks/fit.js';
+import type { Elements } from '../checks/labels.js';
 import { SECOND_SET } from '../constants.js';
 import { checkDevice, checkLimit } from '../gpu/device.js';
-import { oneCall, readValid } from '../gpu/one-call.js';
-import type { Pass, PassOptions } from '../gpu/pass.js';
+import { type OneCallPass, oneCall } from '../gpu/one-call.js';
+import type { PassOptions } from '../gpu/pass.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
+import { createElementFitter } from './element-fitter.js';
 import { createFitterFor } from './fitter.js';
 import { joinMeshes } from './join.js';
 import type { MeshCapacity } from './mesh-table.js';
@@ -36,15 +39,10 @@ export async function computeMoments(
     .moments;
 }
 
-interface MeshPass<T> extends Pass {
-  encode(encoder: GPUCommandEncoder, inputs: VertexInputs): void;
-  read(): Promise<T>;
-}
-
 function runOnMeshes<T extends { invalid: number }>(
   device: GPUDevice,
   meshes: readonly Float32Array[],
-  create: (sizes: MeshCapacity & PassOptions, inputs: VertexInputs) => Promise<MeshPass<T>>,
+  create: (sizes: MeshCapacity & PassOptions, inputs: VertexInputs) => Promise<OneCallPass<VertexInputs, T>>,
 ): Promise<T> {
   const maxVertices = checkMeshes(meshes).reduce((sum, count) => sum + count, 0);
   checkLimit(device, 12 * maxVertices, `meshes, with ${maxVertices} vertices,`);
@@ -60,11 +58,36 @@ function runOnMeshes<T extends { invalid: number }>(
     device,
     'fit',
     (upload) => ({ positions: upload('meshes', data), meshes: ranges }),
-    (inputs, run) =>
+    async (inputs, run) =>
+      run(await create({ maxMeshes: ranges.length, maxVertices, maxEncodes: 1 }, inputs), inputs, refuse),
+  );
+}
+
+/** One volume for each vertex, edge or triangle of a mesh of packed xyz positions. */
+export async function fitElements(
+  device: GPUDevice,
+  positions: Float32Array,
+  elements: Elements,
+  options: ElementOptions & TuningOptions,
+): Promise<Volumes> {
+  checkDevice(device);
+  const { kind, count, vertexCount } = checkFitElements(positions, elements, options);
+  const { volumes } = await oneCall(
+    device,
+    'fitElements',
+    (upload) => ({
+      count,
+      vertexCount,
+      positions: upload('positions', positions),
+      nextPositions: options.nextPositions && upload('nextPositions', options.nextPositions),
+      elements: { indices: upload('elements.indices', elements.indices), corners: elements.corners },
+    }),
+    async (inputs, run) =>
       run(
-        create({ maxMeshes: ranges.length, maxVertices, maxEncodes: 1 }, inputs),
-        (pass, encoder) => pass.encode(encoder, inputs),
-        (pass) => readValid(pass, refuse),
+        await createElementFitter(device, { kind, maxElements: count, maxEncodes: 1, tuning: options.tuning }),
+        inputs,
+        invalidElement,
       ),
   );
+  return volumes;
 }

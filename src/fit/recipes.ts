@@ -4,13 +4,13 @@ import { Fit } from '../../shaders/fit/candidates.wgsl';
 import measureSource from '../../shaders/fit/measure.kernel.wgsl';
 import writeBestSource from '../../shaders/fit/write-best.kernel.wgsl';
 import writeSlabsSource from '../../shaders/fit/write-slabs.kernel.wgsl';
-import type { FitOptions } from '../checks/arguments.js';
+import type { FitOptions } from '../checks/fit.js';
 import type { Commands } from '../gpu/commands.js';
 import type { SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { KINDS, kindOptions } from '../kinds/kinds.js';
 import type { KindInfo } from '../kinds/types.js';
-import { createSearch } from './search.js';
+import { createFitSearch } from './search.js';
 import type { Sweep, SweepOptions } from './sweep.js';
 import type { Vertices } from './vertex-source.js';
 
@@ -44,7 +44,8 @@ function fromCandidates(pass: PassBuilder, sweep: Sweep, settings: Settings) {
   const SPHERE = KINDS[settings.kind].shape === 'Sphere';
   const options = { ...sweep.slabOptions, SPHERE };
   const fits = pass.memory.storage('fits', Fit.bytes * Math.max(settings.maxMeshes, 1), sweep.setting);
-  const search = SPHERE || settings.method === 'tight' ? createSearch(pass, sweep, fits, settings, SPHERE) : undefined;
+  const search =
+    SPHERE || settings.method === 'tight' ? createFitSearch(pass, sweep, fits, settings, SPHERE) : undefined;
   const begin = pass.kernel(beginSource, options);
   const write = pass.kernel(writeBestSource, { ...options, ...kindOptions(settings.kind) });
 

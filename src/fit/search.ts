@@ -6,9 +6,9 @@ import searchBoxSource, { Leaders } from '../../shaders/fit/search-box.kernel.wg
 import searchSphereSource from '../../shaders/fit/search-sphere.kernel.wgsl';
 import { FIRST_UNFINISHED, ROUND_WORDS } from '../../shaders/fit/unfinished.wgsl';
 import type { Commands } from '../gpu/commands.js';
-import { INDIRECT } from '../gpu/device.js';
 import type { FourNumbers } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
+import { INDIRECT } from '../gpu/usage.js';
 import type { Sweep, SweepOptions } from './sweep.js';
 import type { Vertices } from './vertex-source.js';
 
@@ -23,7 +23,7 @@ const ROUNDS: { tilts: FourNumbers; sphereBend: number }[] = [
 ];
 
 /** The rounds that look for a better box or sphere than each mesh's measured candidate. */
-export function createSearch(
+export function createFitSearch(
   pass: PassBuilder,
   sweep: Sweep,
   fits: GPUBuffer,

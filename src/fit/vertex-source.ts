@@ -1,4 +1,5 @@
 import { VertexFormat } from '../../shaders/fit/vertex-format.wgsl';
+import { indexBytesOf } from '../checks/labels.js';
 import { checkChoice, checkInteger } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import type { BufferArgument, SpanArgument } from '../gpu/kernel-types.js';
@@ -69,7 +70,7 @@ export function describeVertices(commands: Commands, inputs: Layout, unindexedCo
   };
   const { componentBytes } = layout;
   if (inputs.indices) {
-    layout.indexBytes = checkChoice('indexFormat', inputs.indexFormat, ['uint16', 'uint32']) === 'uint16' ? 2 : 4;
+    layout.indexBytes = indexBytesOf(inputs.indexFormat);
     const room = roomIn(
       checkSpan('positions', inputs.positions, 3 * componentBytes, componentBytes),
       3 * componentBytes,

@@ -10,7 +10,7 @@ export interface Edge {
 }
 
 /** The edges of the region in front of all the planes: each two planes' line, cut by the others. */
-export function edgesOf(planes: readonly number[][]): Edge[] {
+export function edgesOfRegion(planes: readonly number[][]): Edge[] {
   const edges: Edge[] = [];
   planes.forEach((a, i) => {
     for (let j = i + 1; j < planes.length; j++) {

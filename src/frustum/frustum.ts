@@ -93,3 +93,8 @@ function checkNumbers(name: string, numbers: ArrayLike<number>, length: number):
   if (bad >= 0) throw new RangeError(`${name}[${bad}] is ${describe(list[bad])}; every number must be finite.`);
   return list;
 }
+
+export interface CullOptions {
+  /** Also drops volumes that pass every plane but lie off an edge or corner of the frustum. */
+  exact?: boolean;
+}

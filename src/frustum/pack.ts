@@ -1,7 +1,7 @@
 import { FrustumEdge as EDGE, Frustum as FRUSTUM } from '../../shaders/lib/frustum.wgsl';
 import { checkList } from '../checks/values.js';
 import { MAX_EDGES, MAX_PLANES } from '../constants.js';
-import { boundsOfEdges, edgesOf } from './edges.js';
+import { boundsOfEdges, edgesOfRegion } from './edges.js';
 import { checkFrustum, type Frustum } from './frustum.js';
 
 /** The bytes of a WGSL `array<Frustum>`. Edges are only needed by the exact tests. */
@@ -18,7 +18,7 @@ export function packFrusta(views: readonly Frustum[], withEdges = true): Uint32A
     words[at + FRUSTUM.at.planeCount] = planes.length;
     if (!withEdges) continue;
     // Where many planes share a corner, the surplus edges have no length.
-    const edges = edgesOf(planes)
+    const edges = edgesOfRegion(planes)
       .sort((a, b) => b.end - b.start - (a.end - a.start) || 0)
       .slice(0, MAX_EDGES);
     const bounds = boundsOfEdges(edges);

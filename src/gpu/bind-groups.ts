@@ -1,7 +1,8 @@
-import { BINDING_ALIGNMENT, STORAGE, UNIFORM } from './device.js';
+import { BINDING_ALIGNMENT } from './device.js';
 import type { Program } from './kernel.js';
 import type { BufferArgument, ItemCount } from './kernel-types.js';
 import type { Memory } from './memory.js';
+import { STORAGE, UNIFORM } from './usage.js';
 
 /** A frame usually repeats the last one's dispatches, so each keeps its bind group until its buffers change. */
 export function createBindGroupCache(device: GPUDevice, memory: Memory, common: GPUBufferBinding[]) {

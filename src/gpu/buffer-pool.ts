@@ -1,5 +1,5 @@
-import { MAP_READ } from './device.js';
 import type { Memory } from './memory.js';
+import { MAP_READ } from './usage.js';
 
 /** Enough for the reads of a few frames in flight. */
 const MOST_SPARE_SETS = 3;

@@ -2,10 +2,10 @@ import { GpuCount, MAX_LAUNCHES } from '../../shaders/gpu/gpu-count.wgsl';
 import takeCountSource from '../../shaders/gpu/take-count.kernel.wgsl';
 import { checkWithin } from '../checks/values.js';
 import type { Commands } from './commands.js';
-import { INDIRECT, UNIFORM } from './device.js';
 import type { BufferArgument, ItemCount } from './kernel-types.js';
 import type { PassBuilder } from './pass.js';
 import { bindSpan, checkSpan, roomIn, type Span } from './span.js';
+import { INDIRECT, UNIFORM } from './usage.js';
 
 /** A number, or a span on a `u32` that an earlier GPU pass wrote. */
 export type Count = number | Span;

@@ -1,8 +1,8 @@
-import { COPY_SRC } from './device.js';
 import type { ItemCount } from './kernel-types.js';
 import type { PassBuilder } from './pass.js';
 import { bindSpan, checkSpan, type Span } from './span.js';
 import { checkFlags, writtenIn } from './status.js';
+import { COPY_SRC } from './usage.js';
 
 /** Where a pass writes an item for each input: its own buffer, or one of the caller's. */
 export function createItemOutput(

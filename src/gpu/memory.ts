@@ -1,4 +1,5 @@
-import { COPY_DST, COPY_SRC, checkLimit, roundUp, STORAGE, VERTEX, writeBuffer } from './device.js';
+import { checkLimit, roundUp, writeBuffer } from './device.js';
+import { COPY_DST, COPY_SRC, STORAGE, VERTEX } from './usage.js';
 
 // Even a buffer for nothing must be able to hold one item to be bound.
 const SMALLEST_BYTES = 112;

@@ -1,6 +1,5 @@
 // For what few users of a pass need, so that the others spend no memory and no start-up time on it.
 import type { Plan } from './commands.js';
-import { compileNow } from './kernel.js';
 import type { PassBuilder } from './pass.js';
 import type { Recorder } from './recorder.js';
 
@@ -21,7 +20,7 @@ export function recorderOnDemand<Inputs, Result>(
   let onDemand = dryRuns.some(rare.are) ? usual : undefined;
   return (encoder, inputs) => {
     if (!inputs || !rare.are(inputs)) return usual(encoder, inputs);
-    onDemand ??= makeRecorder(plan, rare.dryRuns, compileNow);
+    onDemand ??= makeRecorder(plan, rare.dryRuns, { lazy: true });
     return onDemand(encoder, inputs);
   };
 }

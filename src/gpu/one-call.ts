@@ -1,58 +1,50 @@
-import { watchingErrors } from './device.js';
+import { submitChecked, watchingErrors } from './failures.js';
 import { createMemory } from './memory.js';
 import type { Pass } from './pass.js';
 import type { Span } from './span.js';
 
-export interface OneCallSteps {
-  /** Copies an array to the GPU. */
-  upload(name: string, data: Float32Array | Uint32Array): Span;
-  /** Creates a pass, encodes and submits it once, reads it, and destroys it. */
-  run<P extends Pass, T>(
-    creating: Promise<P>,
-    encode: (pass: P, encoder: GPUCommandEncoder) => void,
-    read: (pass: P) => Promise<T>,
-  ): Promise<T>;
+/** A pass that leaves out invalid inputs, and says how many there were. */
+export interface OneCallPass<Inputs, Results extends { invalid: number }> extends Pass {
+  encode(encoder: GPUCommandEncoder, inputs: Inputs): void;
+  read(): Promise<Results>;
 }
+
+/** Copies an array to the GPU. */
+export type Upload = (name: string, data: Float32Array | Uint32Array) => Span;
+
+/**
+ * Encodes a pass once, submits it and reads it. An invalid input rejects with the error that `refuse` makes of the first
+ * one's index. The pass lives until the call ends.
+ */
+export type Run = <Inputs, Results extends { invalid: number }>(
+  pass: OneCallPass<Inputs, Results>,
+  inputs: NoInfer<Inputs>,
+  refuse: (index: number) => Error,
+) => Promise<Results>;
 
 /**
  * The frame of a one-call function. `prepare` uploads the inputs before anything is awaited, so the
  * caller may reuse its arrays at once. Every buffer is freed, however the work ends.
  */
-export async function oneCall<I, T>(
+export async function oneCall<Inputs, Results>(
   device: GPUDevice,
   label: string,
-  prepare: (upload: OneCallSteps['upload']) => I,
-  work: (inputs: I, run: OneCallSteps['run']) => Promise<T>,
-): Promise<T> {
+  prepare: (upload: Upload) => Inputs,
+  work: (inputs: Inputs, run: Run) => Promise<Results>,
+): Promise<Results> {
   const memory = createMemory(device, label);
+  const passes: Pass[] = [];
+  const upload: Upload = (name, data) => ({ buffer: memory.filled(name, data) });
+  const run: Run = async (pass, inputs, refuse) => {
+    passes.push(pass);
+    await submitChecked(device, label, (encoder) => pass.encode(encoder, inputs));
+    const results = await pass.read();
+    if (results.invalid > 0) throw refuse((await pass.readStatus()).firstInvalid);
+    return results;
+  };
   try {
-    const inputs = await watchingErrors(device, label, () =>
-      prepare((name, data) => ({ buffer: memory.filled(name, data) })),
-    );
-    return await work(inputs, async (creating, encode, read) => {
-      const pass = await creating;
-      try {
-        await watchingErrors(device, label, () => {
-          const encoder = device.createCommandEncoder({ label });
-          encode(pass, encoder);
-          device.queue.submit([encoder.finish({ label })]);
-        });
-        return await read(pass);
-      } finally {
-        pass.destroy();
-      }
-    });
+    return await work(await watchingErrors(device, label, () => prepare(upload)), run);
   } finally {
-    memory.destroy();
+    for (const owned of [...passes, memory]) owned.destroy();
   }
-}
-
-/** Reads a pass, and rejects with the error that `refuse` makes from the first invalid index, if any. */
-export async function readValid<T extends { invalid: number }>(
-  pass: Pass & { read(): Promise<T> },
-  refuse: (index: number) => Error,
-): Promise<T> {
-  const results = await pass.read();
-  if (results.invalid > 0) throw refuse((await pass.readStatus()).firstInvalid);
-  return results;
 }

@@ -2,8 +2,8 @@ import publishSource, { Published } from '../../shaders/gpu/publish.kernel.wgsl'
 import { checkInteger } from '../checks/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Plan } from './commands.js';
-import { checkNotLost, UNIFORM, unlessLost, watchingErrors } from './device.js';
-import type { Kernel, knownProgram } from './kernel.js';
+import { checkNotLost, unlessLost, watchingErrors } from './failures.js';
+import type { Kernel } from './kernel.js';
 import type { KernelSource } from './kernel-types.js';
 import { createMemory } from './memory.js';
 import { createReadback, type Range, type Take } from './readback.js';
@@ -11,6 +11,7 @@ import { createRecorder, type Recorder } from './recorder.js';
 import type { Span } from './span.js';
 import { mergeStatus, nextSerial, parseStatus, STATUS_BYTES, type Status } from './status.js';
 import { type TuningOptions, tuningTableFor } from './tuning.js';
+import { UNIFORM } from './usage.js';
 
 export interface PassOptions extends TuningOptions {
   /** How many encodes may await their submit. The default is 16. */
@@ -94,9 +95,9 @@ function startPass(device: GPUDevice, label: string, options: BuildOptions) {
   function silentRecorder<Inputs, Result>(
     plan: Plan<Inputs, Result>,
     dryRuns: Inputs[],
-    programOf?: typeof knownProgram,
+    when?: { lazy: boolean },
   ): Recorder<Inputs, Result> {
-    const record = createRecorder(home, plan, dryRuns, programOf);
+    const record = createRecorder(home, plan, dryRuns, when);
     return (encoder, inputs) => {
       checkAlive();
       return record(encoder, inputs);
@@ -107,7 +108,7 @@ function startPass(device: GPUDevice, label: string, options: BuildOptions) {
   function recorder<Inputs, Result>(
     plan: Plan<Inputs, Result>,
     dryRuns: Inputs[],
-    programOf?: typeof knownProgram,
+    when?: { lazy: boolean },
   ): Recorder<Inputs, Result> {
     const record = silentRecorder<Inputs, Result>(
       (commands, inputs) => {
@@ -117,7 +118,7 @@ function startPass(device: GPUDevice, label: string, options: BuildOptions) {
         return result;
       },
       dryRuns,
-      programOf,
+      when,
     );
     return (encoder, inputs) => {
       const result = record(encoder, inputs);

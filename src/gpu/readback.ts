@@ -3,11 +3,13 @@
 // later frames cannot change it, and a second trip fetches that if there is any.
 import setAsideSource from '../../shaders/gpu/set-aside.kernel.wgsl';
 import { createBufferPool, type Loan } from './buffer-pool.js';
-import { COPY_DST, COPY_SRC, MAP_READ, roundUp, STORAGE, unlessLost, watchingErrors } from './device.js';
+import { roundUp } from './device.js';
+import { unlessLost, watchingErrors } from './failures.js';
 import { createMemory } from './memory.js';
 import { createRecorder, type Recorder, type RecorderHome } from './recorder.js';
 import { ANY_SPAN, bindSpan, type Span } from './span.js';
 import type { TuningTable } from './tuning.js';
+import { COPY_DST, COPY_SRC, MAP_READ, STORAGE } from './usage.js';
 
 /** Bytes to bring back. The offset and size are multiples of 4. */
 export interface Range {

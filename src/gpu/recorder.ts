@@ -1,9 +1,10 @@
 import { createBindGroupCache } from './bind-groups.js';
 import { collect, type Dispatch, type Plan } from './commands.js';
-import { BINDING_ALIGNMENT, COPY_DST, checkEncoder, STORAGE, UNIFORM } from './device.js';
-import { compileAll, knownProgram } from './kernel.js';
+import { BINDING_ALIGNMENT, checkEncoder } from './device.js';
+import { compileAll, compileNow, knownProgram } from './kernel.js';
 import type { ItemCount, SpanArgument } from './kernel-types.js';
 import type { Memory } from './memory.js';
+import { COPY_DST, STORAGE, UNIFORM } from './usage.js';
 
 export interface EncodeOptions {
   /** Times the whole encode, which is a single compute pass. */
@@ -30,13 +31,13 @@ const LAPS = 1024;
 /**
  * Every `writeBuffer` lands before the next submit, so each encode that may be waiting for it has its own slot in a
  * ring. The plan is first run on `dryRuns`, which must be its most demanding inputs: they show which kernels to
- * compile, and how large a slot must be. Another `programOf` compiles them instead, as they are needed.
+ * compile, and how large a slot must be. A `lazy` recorder compiles each kernel only as an encode needs it.
  */
 export function createRecorder<Inputs, Result>(
   { device, memory, label, maxEncodes, compiling }: RecorderHome,
   plan: Plan<Inputs, Result>,
   dryRuns: Inputs[],
-  programOf = knownProgram,
+  { lazy = false } = {},
 ): Recorder<Inputs, Result> {
   const recordedLap = memory.storage('lap', 4, label, UNIFORM);
   const tried = dryRuns.map((inputs) => collect(plan, inputs, recordedLap, 0));
@@ -49,7 +50,8 @@ export function createRecorder<Inputs, Result>(
     `maxEncodes ${maxEncodes}`,
   );
   const kernels = tried.flatMap(({ dispatches }) => dispatches.map(({ kernel }) => kernel));
-  if (programOf === knownProgram) compiling.push(...compileAll(device, kernels));
+  const programOf = lazy ? compileNow : knownProgram;
+  if (!lazy) compiling.push(...compileAll(device, kernels));
 
   const slot = new Uint32Array(slotBytes / 4);
   const bindGroupFor = createBindGroupCache(device, memory, [

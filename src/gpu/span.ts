@@ -1,7 +1,8 @@
 import { checkInteger, describe } from '../checks/values.js';
 import { floatsPerVolume, type Kind } from '../kinds/kinds.js';
-import { BINDING_ALIGNMENT, checkLimit, roundUp, STORAGE } from './device.js';
+import { BINDING_ALIGNMENT, checkLimit, roundUp } from './device.js';
 import type { BoundSpan } from './kernel-types.js';
+import { STORAGE } from './usage.js';
 
 /** Items in a GPU buffer. `offset` and `stride` are bytes, in multiples of 4; by default 0 and packed. */
 export interface Span {

@@ -31,12 +31,18 @@ export function nextSerial(serial: number): number {
 }
 
 export function parseStatus(words: Uint32Array): { status: Status; serial: number } {
-  const [written, needed, invalid, flags, lowest, serial, staticWritten, staticNeeded] = words;
-  const firstInvalid = invalid === 0 ? -1 : 0xffffffff - lowest;
-  return {
-    status: { written, needed, invalid, flags, firstInvalid, staticWritten, staticNeeded },
-    serial: serial % 2 ** SERIAL_BITS,
+  const { at } = PassStatus;
+  const invalid = words[at.invalid];
+  const status = {
+    written: words[at.written],
+    needed: words[at.needed],
+    invalid,
+    flags: words[at.flags],
+    firstInvalid: invalid === 0 ? -1 : 0xffffffff - words[at.firstInvalid],
+    staticWritten: words[at.staticWritten],
+    staticNeeded: words[at.staticNeeded],
   };
+  return { status, serial: words[at.serial] % 2 ** SERIAL_BITS };
 }
 
 /** `later`, with what must not be forgotten of `earlier`. */
@@ -59,7 +65,7 @@ export function checkFlags(label: string, { flags }: Status, indexAdvice = ''): 
   }
   if (flags & StatusFlag.BAD_COUNT) {
     throw new RangeError(
-      `${label}: a count written on the GPU is out of range; raise maxObjects, or use larger input buffers.`,
+      `${label}: a count written on the GPU is out of range; create the pass with a larger capacity, or use larger input buffers.`,
     );
   }
   if (flags & StatusFlag.BAD_INDEX) throw new RangeError(`${label}: an index is out of range; ${indexAdvice}.`);

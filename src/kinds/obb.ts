@@ -1,13 +1,14 @@
 // Centre xyz and three half-axis vectors. It is empty if the centre's x is +Infinity.
+
 import { type Affine, transformPoint } from '../math/affine.js';
 import { crossingOfSlabs } from '../math/crossing.js';
 import { eigenSymmetric } from '../math/eigen.js';
-import { roundUpToFloat32 } from '../math/float32.js';
 import { momentsOf } from '../math/moments.js';
 import { nearestPointWithin } from '../math/nearest-point.js';
-import { distanceToBox, faceNormals, frameOf, halfAxesOf, ROUNDING, reachAlong, unit } from '../math/parallelepiped.js';
+import { cornersOfBox, distanceToBox, faceNormals, frameOf, halfAxesOf, reachAlong } from '../math/parallelepiped.js';
+import { ROUNDING, roundUpToFloat32 } from '../math/rounding.js';
 import { tightFrame } from '../math/tight-frame.js';
-import { combine, cross, dot, lengthOf, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
+import { combine, cross, dot, lengthOf, unit, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
 import { finiteState } from './finite.js';
 import type { KindInfo, KindReference, Volume } from './types.js';
 
@@ -109,12 +110,7 @@ function transformObb(obb: Volume, affine: Affine): number[] {
 
 /** Along the first box's axes or along the way to the second, whichever gives the smaller surface. */
 function encloseObbs(a: Volume, b: Volume): number[] {
-  const corners = [a, b].flatMap((obb) =>
-    halfAxesOf(obb).reduce(
-      (points, axis) => points.flatMap((point) => [-1, 1].map((side) => combine(point, 1, axis, side))),
-      [xyz(obb)],
-    ),
-  );
+  const corners = [a, b].flatMap((obb) => cornersOfBox(obb, halfAxesOf(obb)));
   const [longest] = halfAxesOf(a).sort((u, v) => lengthOf(v) - lengthOf(u));
   const guides = [halfAxesOf(a), [combine(xyz(b), 0.5, a, -0.5), longest, [0, 0, 0]]];
   const surfaceOf = (obb: Volume) =>

@@ -1,5 +1,6 @@
 // The reference's overlap tests on solid volumes. Touching counts, and so does coming within `margin`.
-import { distanceToBox, faceNormals, halfAxesOf, ROUNDING, reachAlong } from '../math/parallelepiped.js';
+import { cornersOfBox, distanceToBox, faceNormals, halfAxesOf, reachAlong } from '../math/parallelepiped.js';
+import { ROUNDING } from '../math/rounding.js';
 import { closestOnTriangle, cornersOf, edgesOf, slabsOf } from '../math/triangle.js';
 import { combine, dot, lengthOf, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
 import { dopDirections } from './dop.js';
@@ -84,10 +85,7 @@ export function overlapAabbTriangle(aabb: Volume, triangle: Volume, margin = 0):
 
 export function overlapObbTriangle(obb: Volume, triangle: Volume, margin = 0): boolean {
   const [corners, halfAxes] = [cornersOf(triangle, obb), halfAxesOf(obb)];
-  const boxCorners = halfAxes.reduce(
-    (some, axis) => some.flatMap((corner) => [-1, 1].map((side) => combine(corner, 1, axis, side))),
-    [[0, 0, 0]],
-  );
+  const boxCorners = cornersOfBox([0, 0, 0], halfAxes);
   return triangleWithin(margin, corners, boxCorners, halfAxes, (middle, half) =>
     distanceToBox(middle, [...halfAxes, half]),
   );

@@ -2,8 +2,7 @@
 import type { Affine } from '../math/affine.js';
 import { crossingOfSlabs } from '../math/crossing.js';
 import { nearestPointWithin } from '../math/nearest-point.js';
-import { ROUNDING } from '../math/parallelepiped.js';
-import { boundsOfSum } from '../math/rounding.js';
+import { boundsOfSum, ROUNDING } from '../math/rounding.js';
 import { combine, cross, dot, lengthOf, unitPlane, type Vector, xyz } from '../math/vector.js';
 import type { KindReference, Volume } from './types.js';
 

@@ -2,11 +2,10 @@
 import { type Affine, transformPoint } from '../math/affine.js';
 import { crossingOfBall } from '../math/crossing.js';
 import { eigenSymmetric } from '../math/eigen.js';
-import { roundUpToFloat32 } from '../math/float32.js';
 import { nearestPointWithin } from '../math/nearest-point.js';
-import { ROUNDING } from '../math/parallelepiped.js';
-import { distance, farthestFrom, smallestSphereCentre } from '../math/smallest-sphere.js';
-import { combine, dot, lengthOf, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
+import { ROUNDING, roundUpToFloat32 } from '../math/rounding.js';
+import { farthestFrom, smallestSphereCentre } from '../math/smallest-sphere.js';
+import { combine, distance, dot, lengthOf, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
 import type { KindInfo, KindReference, Volume } from './types.js';
 
 export const SPHERE = {

@@ -1,7 +1,7 @@
 // Three corners, which may be in line or coincide. It is empty if the first x is +Infinity.
 import { transformPoint } from '../math/affine.js';
 import { crossingOfSlabs } from '../math/crossing.js';
-import { ROUNDING } from '../math/parallelepiped.js';
+import { ROUNDING } from '../math/rounding.js';
 import { closestOnTriangle, cornersOf, slabsOf } from '../math/triangle.js';
 import { combine, dot, lengthOf, type Vector, WORLD_AXES } from '../math/vector.js';
 import { finiteState } from './finite.js';

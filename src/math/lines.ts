@@ -1,7 +1,6 @@
 // Lines and segments. A line is origin + s * direction. No answer depends on the unit of length.
 
-import { reject, unit } from './parallelepiped.js';
-import { combine, cross, dot, lengthOf, type Vector } from './vector.js';
+import { combine, cross, dot, lengthOf, reject, unit, type Vector } from './vector.js';
 
 /** Sines and relative distances up to this are put down to rounding. */
 const TOLERANCE = 2 ** -46;

@@ -1,5 +1,5 @@
-import { ROUNDING, reject } from './parallelepiped.js';
-import { combine, dot, lengthOf, type Vector } from './vector.js';
+import { ROUNDING } from './rounding.js';
+import { combine, dot, lengthOf, reject, type Vector } from './vector.js';
 
 /**
  * The point nearest to `start` that is in front of all the planes, which have unit normals; null if there is none.

@@ -1,21 +1,15 @@
 // Boxes of any shape, as a centre plus each half-axis times something from -1 to 1.
-import { combine, cross, dot, lengthOf, type Vector, WORLD_AXES, xyz } from './vector.js';
-
-/** How far float64 rounding may move an answer, as a share of the lengths involved. */
-export const ROUNDING = 1e-13;
+import { combine, cross, dot, lengthOf, reject, unit, type Vector, WORLD_AXES, xyz } from './vector.js';
 
 export function halfAxesOf(obb: Vector): number[][] {
   return [xyz(obb, 3), xyz(obb, 6), xyz(obb, 9)];
 }
 
-export function unit(v: Vector): number[] | null {
-  const length = lengthOf(v);
-  return length > 0 ? [v[0] / length, v[1] / length, v[2] / length] : null;
-}
-
-/** What is left of v without its part along a unit vector. */
-export function reject(v: Vector, along: Vector): number[] {
-  return combine(v, 1, along, -dot(v, along));
+/** Bit k of a corner's index picks the sign of half-axis k. */
+export function cornersOfBox(centre: Vector, halfAxes: readonly Vector[]): number[][] {
+  return Array.from({ length: 8 }, (_, index) =>
+    halfAxes.reduce<number[]>((corner, axis, k) => combine(corner, 1, axis, (index >> k) & 1 ? 1 : -1), xyz(centre)),
+  );
 }
 
 export function reachAlong(halfAxes: readonly Vector[], direction: Vector): number {

@@ -1,9 +1,5 @@
 import { leastSquares } from './parallelepiped.js';
-import { combine, dot, lengthOf, type Vector } from './vector.js';
-
-export function distance(a: Vector, b: Vector): number {
-  return Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
-}
+import { combine, distance, dot, lengthOf, type Vector } from './vector.js';
 
 export function farthestFrom(centre: Vector, points: readonly Vector[]): Vector {
   return points.reduce((far, point) => (distance(point, centre) > distance(far, centre) ? point : far));

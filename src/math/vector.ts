@@ -1,4 +1,4 @@
-// The little vector arithmetic that frusta need. wgpu-matrix cannot be shaken down, and would more than
+// The little vector arithmetic that frusta and the reference need. wgpu-matrix cannot be shaken down, and would more than
 // double the size of an app that only culls.
 export type Vector = ArrayLike<number>;
 export type Triple = [number, number, number];
@@ -43,4 +43,18 @@ export function intersectPlanes(p1: Vector, p2: Vector, p3: Vector): ArrayLike<n
   const volume = dot(a, cross(b, c));
   if (Math.abs(volume) <= 1e-14) return null;
   return combine(combine(cross(b, c), a[3], cross(c, a), b[3]), -1 / volume, cross(a, b), -c[3] / volume);
+}
+
+export function unit(v: Vector): number[] | null {
+  const length = lengthOf(v);
+  return length > 0 ? [v[0] / length, v[1] / length, v[2] / length] : null;
+}
+
+/** What is left of v without its part along a unit vector. */
+export function reject(v: Vector, along: Vector): number[] {
+  return combine(v, 1, along, -dot(v, along));
+}
+
+export function distance(a: Vector, b: Vector): number {
+  return Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
 }

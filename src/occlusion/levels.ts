@@ -1,5 +1,5 @@
 // Builds a pyramid's levels from a depth texture.
-import { DepthView } from '../../shaders/occlusion/pyramid.wgsl';
+import { DepthView, Pyramid } from '../../shaders/occlusion/pyramid.wgsl';
 import readDepthSource from '../../shaders/occlusion/read-depth.kernel.wgsl';
 import reduceSource from '../../shaders/occlusion/reduce.kernel.wgsl';
 import type { Commands } from '../gpu/commands.js';
@@ -8,7 +8,7 @@ import type { PassBuilder } from '../gpu/pass.js';
 import type { describeDepth, Level } from './depth-view.js';
 
 export const TEXTURES = ['plain', 'multisampled', 'layered'] as const;
-export const HEADER_BYTES = 4;
+export const HEADER_BYTES = 4 * Pyramid.at.texels;
 /** The levels that each dispatch adds. */
 const LEVELS_AT_ONCE = 3;
 

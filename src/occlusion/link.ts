@@ -8,7 +8,7 @@ import type { TuningTable } from '../gpu/tuning.js';
 import type { Kind } from '../kinds/kinds.js';
 import type { DepthPyramid } from './types.js';
 
-export interface CullerShape {
+export interface CullerVariant {
   kind: Kind;
   tuning: TuningTable;
 }
@@ -16,7 +16,7 @@ export interface CullerShape {
 /** One view's marks, in an encode of a culler. */
 export interface MarkedView {
   link: Link;
-  shape: CullerShape;
+  variant: CullerVariant;
   /** The depth must be newer than this many of the device's `pyramidEncodes`. */
   since: number;
   view: number;
@@ -30,8 +30,8 @@ export interface MarkedView {
 export type UnmarkHidden = (commands: Commands, marked: MarkedView) => void;
 
 interface Link {
-  shapes: Map<string, CullerShape>;
-  compile?(shape: CullerShape): Promise<void>;
+  variants: Map<string, CullerVariant>;
+  compile?(variant: CullerVariant): Promise<void>;
   pyramidEncodes: number;
 }
 
@@ -39,7 +39,7 @@ const links = /* @__PURE__ */ new WeakMap<GPUDevice, Link>();
 export const pyramidStages = /* @__PURE__ */ new WeakMap<DepthPyramid, UnmarkHidden>();
 
 export function linkOn(device: GPUDevice): Link {
-  const link = links.get(device) ?? { shapes: new Map(), pyramidEncodes: 0 };
+  const link = links.get(device) ?? { variants: new Map(), pyramidEncodes: 0 };
   links.set(device, link);
   return link;
 }

@@ -10,7 +10,7 @@ import { isSoftwareAdapter } from '../gpu/tuning.js';
 import { kindOptions } from '../kinds/kinds.js';
 import { describeDepth, levelsOver } from './depth-view.js';
 import { type Build, blankBuild, buildLevels, HEADER_BYTES, TEXTURES, texelBytes } from './levels.js';
-import { type CullerShape, linkOn, type MarkedView, pyramidStages } from './link.js';
+import { type CullerVariant, linkOn, type MarkedView, pyramidStages } from './link.js';
 import type { DepthPyramid, DepthPyramidInputs, DepthPyramidOptions } from './types.js';
 
 /** Two views count as one if their clip coordinates differ by less than this share of w, as with jitter. */
@@ -27,7 +27,7 @@ export async function createDepthPyramid(device: GPUDevice, options: DepthPyrami
   return pyramid;
 }
 
-function occludeKernel({ kind, tuning }: CullerShape) {
+function occludeKernel({ kind, tuning }: CullerVariant) {
   const options = { ...kindOptions(kind), RUN: Math.min(tuning.itemRun, 32) };
   return { source: occludeSource, options, workgroup: tuning.busyWorkgroup };
 }
@@ -45,8 +45,8 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
   const setting = `maxWidth ${options.maxWidth} with maxHeight ${options.maxHeight}`;
   const pyramid = pass.memory.storage('texels', HEADER_BYTES + texelBytes(largest), setting);
   const link = linkOn(device);
-  link.compile = (shape) => compileAll(device, [occludeKernel(shape)])[0];
-  pass.compiling.push(...[...link.shapes.values()].map(link.compile));
+  link.compile = (variant) => compileAll(device, [occludeKernel(variant)])[0];
+  pass.compiling.push(...[...link.variants.values()].map(link.compile));
   const onSoftware = isSoftwareAdapter(device.adapterInfo);
   const boundViews = new WeakMap<GPUTexture, GPUTextureView>();
   let last: Build | undefined;
@@ -57,14 +57,17 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
     TEXTURES.map((texture) => blankBuild(largest, texture)),
   );
 
-  function unmarkHidden(commands: Commands, { link: cullerLink, shape, since, frustum, ...marked }: MarkedView): void {
+  function unmarkHidden(
+    commands: Commands,
+    { link: cullerLink, variant, since, frustum, ...marked }: MarkedView,
+  ): void {
     pass.checkAlive();
     const name = `pyramids[${marked.view}]`;
     if (cullerLink !== link) throw new TypeError(`${name} belongs to another device; create it on the culler's.`);
     if (!last || encodedAt <= since) {
       throw new Error(`${name} has no depth of this frame; encode it first, and after any 'early' phase.`);
     }
-    const kernel = occludeKernel(shape);
+    const kernel = occludeKernel(variant);
     const args = {
       ...marked,
       serial,

@@ -1,6 +1,6 @@
 import { LONGEST_WALK, VISITS } from '../../shaders/pairs/counters.wgsl';
-import { AGAINST_NAMES, againstTagsOf, checkKindsMix, checkSecondSet } from '../checks/arguments.js';
-import { checkInteger, checkKind } from '../checks/values.js';
+import { AGAINST_NAMES, againstTraitsOf, checkKindsMix, checkSecondSet } from '../checks/pairs.js';
+import { checkDispatchSize, checkInteger, checkKind } from '../checks/values.js';
 import { SECOND_SET } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { checkDevice } from '../gpu/device.js';
@@ -64,7 +64,7 @@ function checkOptions(options: PairFinderOptions) {
     maxSecond: checkInteger(secondSetting, options[secondSetting] ?? maxObjects),
     maxStaticPairs: checkInteger('maxStaticPairs', options.maxStaticPairs ?? maxPairs),
     maxWastedTests: checkMaxWastedTests(options.maxWastedTests),
-    consumerWorkgroup: checkInteger('dispatchSize', options.dispatchSize ?? 64, 1, 65536),
+    dispatchSize: checkDispatchSize(options.dispatchSize),
     countVisits: Boolean(options.countVisits),
   };
 }
@@ -107,12 +107,12 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
   const order = createOrdering(pass, largestSet, mostSorted, setting);
   const buildTree = createTreeBuilder(pass, mostSorted, setting);
   const worklist = createWorklist(pass, maxSecond > 0 || keepsStatic ? maxObjects : 0, maxObjects, setting);
-  const { maxWastedTests, consumerWorkgroup } = settings;
+  const { maxWastedTests, dispatchSize } = settings;
   const listOptions = {
     maxQueries: maxObjects,
     maxTargets: largestSet,
     maxWastedTests,
-    consumerWorkgroup,
+    dispatchSize,
     countVisits,
   };
   const list = createPairList(pass, worklist, {
@@ -160,7 +160,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
     margin: number,
   ): void {
     if (maxSecond === 0) throw new TypeError('A finder with a maxAgainst of 0 takes no tree; leave maxAgainst out.');
-    if (Object.values(againstTagsOf(inputs)).some(Boolean)) {
+    if (Object.values(againstTraitsOf(inputs)).some(Boolean)) {
       throw new TypeError(
         "A tree brings its own filters, groups, worlds and elements; pass them to the tree's encode().",
       );
@@ -181,7 +181,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
     const targets = bindAgainst(commands, {
       volumes: inputs.against,
       count: inputs.againstCount,
-      ...againstTagsOf(inputs),
+      ...againstTraitsOf(inputs),
     } as SetInputs);
     if (maxSecond > 0) return searchTwoSets(commands, set, targets, margin);
     // A second set that can hold nothing has no pairs, but the first set's invalid volumes are still reported.
@@ -190,7 +190,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
   }
 
   const record = recorderOnDemand(pass.recorder, plan, dryRuns, {
-    are: (inputs) => hasLabels(inputs) || hasLabels(againstTagsOf(inputs)),
+    are: (inputs) => hasLabels(inputs) || hasLabels(againstTraitsOf(inputs)),
     dryRuns: hardestLabelledInputs(settings),
   });
 

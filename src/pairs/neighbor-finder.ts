@@ -1,4 +1,4 @@
-import { checkKindsMix } from '../checks/arguments.js';
+import { checkKindsMix } from '../checks/pairs.js';
 import { checkInteger, checkKind } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { createCounter } from '../gpu/count.js';

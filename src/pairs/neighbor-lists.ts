@@ -1,8 +1,6 @@
 import { RANKS } from '../../shaders/pairs/counters.wgsl';
 import fillListsSource from '../../shaders/pairs/fill-lists.kernel.wgsl';
-import between from '../../shaders/pairs/list-between.kernel.wgsl';
 import listOffsetsSource from '../../shaders/pairs/list-offsets.kernel.wgsl';
-import within from '../../shaders/pairs/list-within.kernel.wgsl';
 import type { Commands } from '../gpu/commands.js';
 import type { ItemCount } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
@@ -39,7 +37,7 @@ export function createNeighborLists(
   const scan = createScan(pass, 'list counters', mostCounts, listSetting, RANKS + walks.mostOwners(1));
   const { sums } = scan;
   const giveUpAfter = Math.min(Math.floor(device.limits.maxBufferSize / 4), 2 ** 30);
-  const sink = { output: { within, between }, found, room, giveUpAfter, counters: sums, firstCount: scan.first };
+  const sink = { output: 'lists' as const, found, room, giveUpAfter, counters: sums, firstCount: scan.first };
   pass.expectOutput(4 * Math.max(maxNeighbors, maxQueries));
 
   function encode(commands: Commands, search: Omit<Search, 'direct'>): void {

@@ -1,15 +1,18 @@
-import { againstTagsOf, checkPairs, type PairOptions } from '../checks/arguments.js';
-import { CapacityError } from '../checks/errors.js';
+import { againstTraitsOf, checkPairs, type PairOptions } from '../checks/pairs.js';
+import type { Neighbors } from '../checks/queries.js';
 import { invalidVolume } from '../checks/values.js';
 import { SECOND_SET } from '../constants.js';
 import { checkDevice } from '../gpu/device.js';
-import { oneCall, readValid } from '../gpu/one-call.js';
+import { oneCall } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
-import { uploadTags } from '../tree/one-call.js';
+import { oneCallOnTree, uploadTraits } from '../tree/one-call.js';
 import { createFinderFor } from './finder.js';
+import { createNeighborFinderFor } from './neighbor-finder.js';
+import { mostNeighborsOn } from './neighbor-lists.js';
 import { PAIR_BYTES, pairLimit } from './pair-list.js';
 import type { PairFinderOptions } from './types.js';
+import { searchWithRoom } from './with-room.js';
 
 /**
  * Every overlapping pair, as flat i0 j0 i1 j1 ..., ascending by (i, j). Within one set i < j. The search runs
@@ -24,6 +27,8 @@ export async function findPairs(
   const { count, againstCount, margin } = checkPairs(volumes, options);
   const { against, tuning, maxWastedTests } = options;
   const sizes = { kind: volumes.kind, againstKind: against?.kind, maxObjects: count, maxAgainst: againstCount };
+  const settings = { ...sizes, maxWastedTests, maxEncodes: 1, tuning, label: 'findPairs' };
+  const most = Math.min(pairLimit(device), Math.floor(device.limits.maxStorageBufferBindingSize / PAIR_BYTES));
   const refuse = (index: number) =>
     index < SECOND_SET ? invalidVolume('volumes', index) : invalidVolume('against', index - SECOND_SET);
 
@@ -31,11 +36,13 @@ export async function findPairs(
     device,
     'findPairs',
     (upload) => {
-      const second = uploadTags(upload, againstTagsOf(options));
+      const second = uploadTraits(upload, againstTraitsOf(options));
       return {
-        ...{ count, againstCount, margin },
+        count,
+        againstCount,
+        margin,
         volumes: upload('volumes', volumes.data),
-        ...uploadTags(upload, options),
+        ...uploadTraits(upload, options),
         against: against && upload('against', against.data),
         againstFilters: second.filters,
         againstGroups: second.groups,
@@ -43,31 +50,16 @@ export async function findPairs(
         againstElements: second.elements,
       };
     },
-    async (inputs, run) => {
-      const search = (maxPairs: number) =>
-        run(
-          createFinderFor(
-            device,
-            { ...sizes, maxPairs, maxWastedTests, maxEncodes: 1, tuning, label: 'findPairs' },
-            inputs,
-          ),
-          (pass, encoder) => pass.encode(encoder, inputs),
-          (pass) => readValid(pass, refuse),
-        );
-      const most = Math.min(pairLimit(device), Math.floor(device.limits.maxStorageBufferBindingSize / PAIR_BYTES));
-      try {
-        return await search(Math.min(4 * (count + againstCount) + 1024, most));
-      } catch (error) {
-        if (!(error instanceof CapacityError)) throw error;
-        if (error.needed <= most) return search(error.needed);
-        throw new CapacityError(
-          `findPairs: at least ${error.needed} pairs overlap, but maxPairs can be at most ${most} on this device. Rule pairs out ` +
-            'with filters or groups, or request a device with a higher maxStorageBufferBindingSize and maxBufferSize.',
-          error.needed,
-          most,
-        );
-      }
-    },
+    (inputs, run) =>
+      searchWithRoom({
+        guess: 4 * (count + againstCount) + 1024,
+        most,
+        create: (maxPairs) => createFinderFor(device, { ...settings, maxPairs }, inputs),
+        search: (finder) => run(finder, inputs, refuse),
+        tooMany: (needed) =>
+          `findPairs: at least ${needed} pairs overlap, but maxPairs can be at most ${most} on this device. Rule pairs out ` +
+          'with filters or groups, or request a device with a higher maxStorageBufferBindingSize and maxBufferSize.',
+      }),
   );
   const byJ = sortPairsBy(1, pairs, new Uint32Array(pairs.length), against ? againstCount : count);
   return sortPairsBy(0, byJ, pairs, count);
@@ -85,4 +77,47 @@ function sortPairsBy(side: 0 | 1, pairs: Uint32Array, sorted: Uint32Array, idCou
     sorted[place + 1] = pairs[at + 1];
   }
   return sorted;
+}
+
+/** The pairs of `findPairs` as a list for each volume, in a repeatable order. In one set, a pair stands in both lists. */
+export async function findNeighbors(
+  device: GPUDevice,
+  volumes: Volumes,
+  options: PairOptions & TuningOptions & Pick<PairFinderOptions, 'maxWastedTests'> = {},
+): Promise<Neighbors> {
+  checkDevice(device);
+  const { count, margin } = checkPairs(volumes, options);
+  const { against, tuning, maxWastedTests } = options;
+  const label = 'findNeighbors';
+  const treeArrays = against
+    ? { ...againstTraitsOf(options), name: 'against', volumes: against, tuning }
+    : { ...options, name: 'volumes', volumes };
+  const settings = { kind: treeArrays.volumes.kind, queryKind: volumes.kind, maxObjects: count, maxWastedTests };
+
+  const most = mostNeighborsOn(device);
+  const { offsets, ids } = await oneCallOnTree(
+    device,
+    label,
+    treeArrays,
+    (upload) => ({
+      margin,
+      ...(against && {
+        count,
+        volumes: upload('volumes', volumes.data),
+        ...uploadTraits(upload, options),
+      }),
+    }),
+    (inputs, run) =>
+      searchWithRoom({
+        guess: 16 * count + 2 ** 16,
+        most,
+        create: (maxNeighbors) =>
+          createNeighborFinderFor(device, { ...settings, maxNeighbors, maxEncodes: 1, tuning, label }, inputs),
+        search: (finder) => run(finder, inputs, (index) => invalidVolume('volumes', index)),
+        tooMany: (needed) =>
+          `${label}: the lists hold at least ${needed} ids, but this device can bind at most ${most}. Lower the ` +
+          'margin, or request a device with a higher maxStorageBufferBindingSize and maxBufferSize.',
+      }),
+  );
+  return { offsets, ids };
 }

@@ -1,12 +1,10 @@
 import { DispatchArgs } from '../../shaders/lib/outputs.wgsl';
 import { RANKS } from '../../shaders/pairs/counters.wgsl';
 import placeSource from '../../shaders/pairs/place.kernel.wgsl';
-import between from '../../shaders/pairs/walk-between.kernel.wgsl';
-import within from '../../shaders/pairs/walk-within.kernel.wgsl';
 import type { Commands } from '../gpu/commands.js';
-import { INDIRECT } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { writtenIn } from '../gpu/status.js';
+import { INDIRECT } from '../gpu/usage.js';
 import { createScan } from '../sort/scan.js';
 import { createSearch, type Search, type SearchOptions } from './search.js';
 import type { Worklist } from './worklist.js';
@@ -18,7 +16,7 @@ export interface PairListOptions extends SearchOptions {
   /** The option that gave `maxPairs`, for errors. */
   setting: string;
   maxPairs: number;
-  consumerWorkgroup: number;
+  dispatchSize: number;
   report: GPUBuffer;
 }
 
@@ -32,7 +30,7 @@ export function pairLimit(device: GPUDevice): number {
 /** One output list of pairs, and the search that fills it. shaders/pairs/counters.wgsl says how they find their places. */
 export function createPairList(pass: PassBuilder, worklist: Worklist, options: PairListOptions) {
   const { device, memory, tuning } = pass;
-  const { name, maxPairs, consumerWorkgroup, report } = options;
+  const { name, maxPairs, dispatchSize, report } = options;
   const setting = `${options.setting} ${maxPairs}`;
   const pairs = memory.output(name, PAIR_BYTES * maxPairs, setting);
   const dispatch = memory.output(`${name} dispatch`, DispatchArgs.bytes, setting, INDIRECT);
@@ -41,7 +39,7 @@ export function createPairList(pass: PassBuilder, worklist: Worklist, options: P
   const scan = createScan(pass, `${name} counters`, walks.mostOwners(1), setting, RANKS + maxPairs);
   const counters = scan.sums;
   const giveUpAfter = pairLimit(device);
-  const sink = { output: { within, between }, found, room: maxPairs, giveUpAfter, counters, firstCount: scan.first };
+  const sink = { output: 'pairs' as const, found, room: maxPairs, giveUpAfter, counters, firstCount: scan.first };
   pass.expectOutput(PAIR_BYTES * maxPairs);
 
   function encode(commands: Commands, search: Search): void {
@@ -63,7 +61,7 @@ export function createPairList(pass: PassBuilder, worklist: Worklist, options: P
       firstLongWalk: worklist.firstLongWalk,
       maxPairs,
       giveUpAfter,
-      consumerWorkgroup,
+      dispatchSize,
       sharing: walks.sharing,
       leaves: search.tree.leaves,
       worklist: worklist.buffer,

@@ -5,11 +5,11 @@ import shareWalksSource, { LEAST_POOL } from '../../shaders/pairs/share-walks.ke
 import { checkDistance, checkInteger } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { countUpTo, createGpuCount } from '../gpu/count.js';
-import { UNIFORM } from '../gpu/device.js';
 import type { ItemCount, SpanArgument, Threads } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
+import { UNIFORM } from '../gpu/usage.js';
 import { KINDS, type Kind } from '../kinds/kinds.js';
-import { roundUpToFloat32 } from '../math/float32.js';
+import { roundUpToFloat32 } from '../math/rounding.js';
 import { bucketsFor, type TreeBuffer } from '../tree/buffer.js';
 import type { BuiltTree } from '../tree/link.js';
 import type { Labelled } from '../tree/object-set.js';

@@ -1,10 +1,10 @@
-import type walkBetweenSource from '../../shaders/pairs/walk-between.kernel.wgsl';
+import walkSource from '../../shaders/pairs/walk.kernel.wgsl';
 import { BUCKET } from '../../shaders/tree/layout.wgsl';
 import type { PassBuilder } from '../gpu/pass.js';
 import { inTestOrder, KINDS, type Kind, kindOptions } from '../kinds/kinds.js';
 
-/** The kernels that walk for one kind of output: within one set, and between two. */
-export type Output = Record<'within' | 'between', typeof walkBetweenSource>;
+/** What a walk's hits become: a list of pairs, or a list of neighbours for each query. */
+export type Output = 'pairs' | 'lists';
 
 export interface WalkOptions {
   output: Output;
@@ -25,9 +25,11 @@ export function walkKernel(pass: PassBuilder, kind: Kind, targetKind: Kind, opti
   const target = KINDS[targetKind];
   const both = (some: Kind) => kind === some && targetKind === some;
   return pass.kernel(
-    withinSet ? output.within : output.between,
+    walkSource,
     {
       ...kindOptions(kind),
+      WITHIN_SET: withinSet,
+      LISTS: output === 'lists',
       COOPERATIVE: cooperative,
       GROUP: group,
       QUEUE: queue,

@@ -6,7 +6,8 @@ import { kindOptions } from '../kinds/kinds.js';
 import { isLabelled, type ObjectSet } from '../tree/object-set.js';
 import type { Order } from '../tree/ordering.js';
 
-const ENTRY_BYTES = 8;
+/** A `vec2u`. */
+const SLOT_BYTES = 8;
 
 export type Worklist = ReturnType<typeof createWorklist>;
 
@@ -14,7 +15,7 @@ export type Worklist = ReturnType<typeof createWorklist>;
 export function createWorklist(pass: PassBuilder, maxListed: number, maxQueries: number, setting: string) {
   const firstLongWalk = 2 * maxListed;
   const firstQueryLabel = firstLongWalk + maxQueries;
-  const plain = pass.memory.storage('worklist', ENTRY_BYTES * firstQueryLabel, setting);
+  const plain = pass.memory.storage('worklist', SLOT_BYTES * firstQueryLabel, setting);
   /** Takes the place of `plain` once any queries have labels. */
   let labelled: GPUBuffer | undefined;
 
@@ -23,7 +24,7 @@ export function createWorklist(pass: PassBuilder, maxListed: number, maxQueries:
     const { kind, count, volumes, filters, groups, report } = set;
     // A dry run binds no volumes, and may be for inputs that never come.
     if (isLabelled(set) && volumes)
-      labelled ??= pass.memory.storage('worklist', plain.size + 2 * ENTRY_BYTES * maxListed, setting);
+      labelled ??= pass.memory.storage('worklist', plain.size + 2 * SLOT_BYTES * maxListed, setting);
     const worklist = labelled ?? plain;
     commands.run(pass.kernel(listQueriesSource, kindOptions(kind)), count.threads(), {
       sorted: entries !== null,

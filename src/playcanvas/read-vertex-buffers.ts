@@ -1,5 +1,6 @@
 // Reads back a buffer that has only VERTEX usage, by drawing a point for every 16 bytes whose fragment stores them.
-import { COPY_DST, COPY_SRC, MAP_READ, STORAGE, unlessLost } from '../gpu/device.js';
+import { unlessLost } from '../gpu/failures.js';
+import { COPY_DST, COPY_SRC, MAP_READ, STORAGE } from '../gpu/usage.js';
 
 const LABEL = 'instance read-back';
 const RENDER_ATTACHMENT = 16;

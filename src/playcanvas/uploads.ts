@@ -2,7 +2,8 @@
 // changed without an upload, or refilled for another buffer. So each upload is mirrored, and earlier ones are read back.
 import type { AppBase, VertexBuffer } from 'playcanvas';
 import type { Box } from '../engines/box.js';
-import { STORAGE, watchingErrors } from '../gpu/device.js';
+import { watchingErrors } from '../gpu/failures.js';
+import { STORAGE } from '../gpu/usage.js';
 import {
   gpuBufferOf,
   gpuDeviceOf,

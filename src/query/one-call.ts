@@ -10,7 +10,7 @@ import {
   type RayOptions,
 } from '../checks/queries.js';
 import { checkDevice } from '../gpu/device.js';
-import { type OneCallSteps, readValid } from '../gpu/one-call.js';
+import type { Upload } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { oneCallOnTree } from '../tree/one-call.js';
@@ -35,12 +35,7 @@ export async function castRays(
     settings.label,
     { ...options, name: 'volumes', volumes },
     (upload) => ({ ...filtersOf(upload, options), rays: upload('rays', rays), count, any: options.any }),
-    (inputs, run) =>
-      run(
-        createRayCasterFor(device, settings, [inputs]),
-        (pass, encoder) => pass.encode(encoder, inputs),
-        (pass) => readValid(pass, invalidRay),
-      ),
+    async (inputs, run) => run(await createRayCasterFor(device, settings, [inputs]), inputs, invalidRay),
   );
   return hits;
 }
@@ -60,12 +55,7 @@ export async function findNearest(
     settings.label,
     { ...options, name: 'volumes', volumes },
     (upload) => ({ ...filtersOf(upload, options), points: upload('points', points), count, maxDistance }),
-    (inputs, run) =>
-      run(
-        createNearestFinderFor(device, settings, [inputs]),
-        (pass, encoder) => pass.encode(encoder, inputs),
-        (pass) => readValid(pass, invalidPoint),
-      ),
+    async (inputs, run) => run(await createNearestFinderFor(device, settings, [inputs]), inputs, invalidPoint),
   );
   return { ids, distances };
 }
@@ -74,7 +64,7 @@ function settingsOf(label: string, { kind }: Volumes, { tuning, maxVisits }: Lim
   return { kind, tuning, maxVisits, maxEncodes: 1, label };
 }
 
-function filtersOf(upload: OneCallSteps['upload'], options: QueryOptions) {
+function filtersOf(upload: Upload, options: QueryOptions) {
   const [masks, ignoreGroups, queryWorlds] = (['masks', 'ignoreGroups', 'queryWorlds'] as const).map(
     (name) => options[name] && upload(name, options[name]),
   );

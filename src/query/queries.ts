@@ -21,7 +21,7 @@ export const HARDEST_INPUTS: QueryInputs[] = /* @__PURE__ */ [undefined, ANY_SPA
   masks,
 }));
 
-export interface QueryShape {
+export interface QueryLayout {
   /** What the caller calls the queries and their capacity. */
   name: string;
   setting: string;
@@ -32,20 +32,20 @@ export interface QueryShape {
   outputs: Record<string, number>;
 }
 
-export function createQueries(pass: PassBuilder, options: QueryPassOptions, shape: QueryShape) {
+export function createQueries(pass: PassBuilder, options: QueryPassOptions, layout: QueryLayout) {
   const { memory, report } = pass;
   const { kind, maxVisits } = options;
   if (maxVisits !== undefined) checkInteger('maxVisits', maxVisits, 0, 2 ** 41);
-  const capacity = checkInteger(shape.setting, shape.capacity);
-  const setting = `${shape.setting} ${capacity}`;
-  const outputs = Object.entries(shape.outputs).map(([name, words]) => {
+  const capacity = checkInteger(layout.setting, layout.capacity);
+  const setting = `${layout.setting} ${capacity}`;
+  const outputs = Object.entries(layout.outputs).map(([name, words]) => {
     pass.expectOutput(4 * words * capacity);
     return { words, buffer: memory.output(name, 4 * words * capacity, setting) };
   });
   const [ids, distances] = outputs.map(({ buffer }) => buffer);
   const tasks = memory.storage('tasks', QueryTask.bytes * capacity, setting);
   const spent = memory.storage('spent', 4);
-  const bindCounted = createCounter(pass, shape.setting, capacity);
+  const bindCounted = createCounter(pass, layout.setting, capacity);
   const order = createQueryOrdering(pass, capacity, setting);
   let lastCount = countUpTo(0);
 
@@ -53,7 +53,7 @@ export function createQueries(pass: PassBuilder, options: QueryPassOptions, shap
   function prepare(commands: Commands, inputs: QueryInputs, given: Span) {
     const tree = useTree(pass, commands, 'tree', inputs.tree, kind);
     const { count: queryCount, spans } = bindCounted(commands, 'count', inputs.count, [
-      [shape.name, given, shape.queryBytes],
+      [layout.name, given, layout.queryBytes],
       ['masks', inputs.masks ?? null, 4],
       ['ignoreGroups', inputs.ignoreGroups ?? null, 4],
       ['queryWorlds', inputs.queryWorlds ?? null, 4],

@@ -9,8 +9,8 @@ import {
   type WebGPURenderer,
 } from 'three/webgpu';
 import { checkChoice, describe } from '../checks/values.js';
-import { INDIRECT } from '../gpu/device.js';
 import { checkSpan, type Span } from '../gpu/span.js';
+import { INDIRECT } from '../gpu/usage.js';
 import { AttributeType, bufferOf, insidesOf, isStorage, strideOf, versionObstacle } from './backend.js';
 
 /** A storage attribute, or a node over one, such as `instancedArray()` returns. */

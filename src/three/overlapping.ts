@@ -1,6 +1,6 @@
 import type { Object3D, WebGPURenderer } from 'three/webgpu';
-import type { FitOptions } from '../checks/arguments.js';
 import type { TriangleMesh } from '../checks/clashes.js';
+import type { FitOptions } from '../checks/fit.js';
 import { checkChoice } from '../checks/values.js';
 import { findClashes } from '../clashes/one-call.js';
 import { fitBounds } from '../fit/one-call.js';

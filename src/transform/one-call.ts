@@ -1,6 +1,6 @@
-import { checkTransform, invalidTransform, type TransformOptions } from '../checks/arguments.js';
+import { checkTransform, invalidTransform, type TransformOptions } from '../checks/transform.js';
 import { checkDevice } from '../gpu/device.js';
-import { oneCall, readValid } from '../gpu/one-call.js';
+import { oneCall } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { createTransformerFor } from './transformer.js';
@@ -25,12 +25,7 @@ export async function transformBounds(
       nextMatrices: options.nextMatrices && upload('nextMatrices', options.nextMatrices),
       boundsIndex: options.boundsIndex && upload('boundsIndex', options.boundsIndex),
     }),
-    (inputs, run) =>
-      run(
-        createTransformerFor(device, passOptions, inputs),
-        (pass, encoder) => pass.encode(encoder, inputs),
-        (pass) => readValid(pass, invalidTransform),
-      ),
+    async (inputs, run) => run(await createTransformerFor(device, passOptions, inputs), inputs, invalidTransform),
   );
   return results.volumes;
 }

@@ -1,5 +1,5 @@
 import transformSource from '../../shaders/transform/transform.kernel.wgsl';
-import { checkSweeps } from '../checks/arguments.js';
+import { checkSweeps } from '../checks/transform.js';
 import { checkInteger, checkKind } from '../checks/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';

@@ -1,6 +1,5 @@
-import { OWN_NAMES } from '../checks/arguments.js';
-import { checkCorners, type ElementSpan } from '../checks/labels.js';
-import { checkChoice } from '../checks/values.js';
+import { checkCorners, type ElementSpan, indexBytesOf } from '../checks/labels.js';
+import { OWN_NAMES } from '../checks/pairs.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import type { ItemCount, SpanArgument } from '../gpu/kernel-types.js';
@@ -74,8 +73,7 @@ export function createSetBinder(pass: PassBuilder, options: SetOptions) {
   return (commands: Commands, inputs: SetInputs): ObjectSet => {
     const { elements } = inputs;
     const corners = elements ? checkCorners(names.elements, elements) : 0;
-    const indexBytes =
-      checkChoice('indexFormat', elements?.indexFormat ?? 'uint32', ['uint16', 'uint32']) === 'uint16' ? 2 : 4;
+    const indexBytes = indexBytesOf(elements?.indexFormat ?? 'uint32');
     const { count, spans } = bindCounted(commands, names.count, inputs.count, [
       [names.volumes, inputs.volumes, bytesPerVolume(kind)],
       [names.filters, inputs.filters ?? null, 8],

@@ -1,18 +1,18 @@
-import type { Tags } from '../checks/arguments.js';
+import type { Traits } from '../checks/pairs.js';
 import { invalidVolume } from '../checks/values.js';
-import { type OneCallSteps, oneCall, readValid } from '../gpu/one-call.js';
+import { oneCall, type Run, type Upload } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { floatsPerVolume, type Volumes } from '../kinds/kinds.js';
 import { createTree } from './tree.js';
 import type { Tree } from './types.js';
 
-export interface TreeArrays extends Tags, TuningOptions {
+export interface TreeArrays extends Traits, TuningOptions {
   /** What the caller calls the volumes. */
   name: string;
   volumes: Volumes;
 }
 
-export function uploadTags(upload: OneCallSteps['upload'], { filters, groups, worlds, elements }: Tags) {
+export function uploadTraits(upload: Upload, { filters, groups, worlds, elements }: Traits) {
   return {
     filters: filters && upload('filters', filters),
     groups: groups && upload('groups', groups),
@@ -25,9 +25,9 @@ export function uploadTags(upload: OneCallSteps['upload'], { filters, groups, wo
 export function oneCallOnTree<I, T>(
   device: GPUDevice,
   label: string,
-  { name, volumes, tuning, ...tags }: TreeArrays,
-  prepare: (upload: OneCallSteps['upload']) => I,
-  work: (inputs: I & { tree: Tree }, run: OneCallSteps['run']) => Promise<T>,
+  { name, volumes, tuning, ...traits }: TreeArrays,
+  prepare: (upload: Upload) => I,
+  work: (inputs: I & { tree: Tree }, run: Run) => Promise<T>,
 ): Promise<T> {
   const { kind, data } = volumes;
   const count = data.length / floatsPerVolume(kind);
@@ -38,18 +38,14 @@ export function oneCallOnTree<I, T>(
       set: {
         count,
         volumes: upload(name, data),
-        ...uploadTags(upload, tags),
+        ...uploadTraits(upload, traits),
       },
       inputs: prepare(upload),
     }),
-    ({ set, inputs }, run) =>
-      run(
-        createTree(device, { kind, maxObjects: count, maxEncodes: 1, tuning, label }),
-        (tree, encoder) => tree.encode(encoder, set),
-        async (tree) => {
-          await readValid(tree, (index) => invalidVolume(name, index));
-          return work({ ...inputs, tree }, run);
-        },
-      ),
+    async ({ set, inputs }, run) => {
+      const tree = await createTree(device, { kind, maxObjects: count, maxEncodes: 1, tuning, label });
+      await run(tree, set, (index) => invalidVolume(name, index));
+      return work({ ...inputs, tree }, run);
+    },
   );
 }

@@ -40,7 +40,7 @@ test.each(FITTED_KINDS)('wrong pairs and ids of %s volumes are caught', (kind) =
   expect(() => checkVisible(cpu.cull(resized(volumes, 1), view), volumes, view)).toThrow(/kept/);
   expect(() =>
     checkClasses(
-      cpu.classify(volumes, view).map((verdict) => Math.min(verdict, 1)),
+      cpu.classify(volumes, view).map((found) => Math.min(found, 1)),
       volumes,
       view,
     ),

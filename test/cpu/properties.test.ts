@@ -75,10 +75,10 @@ test('frustum classes agree with sampling, and survive rigid motion and scale', 
   const projection = mat4d.translate(mat4d.perspective(1.2, 1.3, 0.9, 6.1), [0.013, 0.007, -3.5]);
   const view = cpu.frustumFromMatrix(projection);
   holds(obb, fc.array(numbers(3, 1), { minLength: 20 }), motion, (box, samples, how) => {
-    const verdict = cpu.classifyVolume('obb', box, view);
+    const found = cpu.classifyVolume('obb', box, view);
     for (const weights of samples) {
       const [x, y, z] = vec3d.transformMat4(pointIn(box, weights), projection);
-      expect(verdict).not.toBe(Math.max(Math.abs(x), Math.abs(y), Math.abs(2 * z - 1)) <= 1 ? 0 : 2);
+      expect(found).not.toBe(Math.max(Math.abs(x), Math.abs(y), Math.abs(2 * z - 1)) <= 1 ? 0 : 2);
     }
     const toWorld = mat4d.translate(mat4d.uniformScale(mat4d.fromQuat(how.rotation), how.scale), how.shift);
     expect(
@@ -87,7 +87,7 @@ test('frustum classes agree with sampling, and survive rigid motion and scale', 
         moveObb(box, how),
         cpu.frustumFromMatrix(mat4d.multiply(projection, mat4d.inverse(toWorld))),
       ),
-    ).toBe(verdict);
+    ).toBe(found);
     const sphere = obbAs('sphere', box);
     expect(cpu.passesOctantSphere(sphere, cpu.symmetricFrustum(view))).toBe(cpu.passesPlanes('sphere', sphere, view));
   });

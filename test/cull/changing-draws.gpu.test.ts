@@ -1,12 +1,12 @@
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { createCuller, createDrawCuller, createPacker, frustumFromMatrix } from 'webgpu-broadphase';
 import { mat4 } from 'wgpu-matrix';
 import { expectSame } from '../../bench/measure.js';
-import { requestDevice, upload as uploadOn } from '../../verify/device.js';
+import { upload as uploadOn } from '../../verify/device.js';
 import { createIdRenderer, ownersIn } from '../../verify/id-renderer.js';
 import { buffersLeftBy } from '../../verify/instrument.js';
 import { sceneCamera, sceneVolumes, TUNINGS, worldSide } from '../../verify/scenes.js';
-import { device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
+import { device, frame, freshDevice, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 import { spheres } from '../helpers/shapes.js';
 
 const camera = frustumFromMatrix(mat4.perspective(Math.PI / 2, 1, 0.1, 1000));
@@ -176,8 +176,7 @@ test('a bad table is refused, and the last one stands', async () => {
 });
 
 test('pooled draws start at their first instance, and one render bundle draws the same picture as no culling', async () => {
-  const able = await requestDevice();
-  onTestFinished(() => able.destroy());
+  const able = await freshDevice();
   const count = 2000;
   const renderer = await createIdRenderer(able, {
     kind: 'obb',

@@ -2,10 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { CapacityError, createDrawCuller, FREE_SLOT, frustumFromMatrix } from 'webgpu-broadphase';
 import { packVolumes } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { download, requestDevice, submit as submitOn, upload as uploadOn } from '../../verify/device.js';
+import { download, submit as submitOn, upload as uploadOn } from '../../verify/device.js';
 import { profile } from '../../verify/instrument.js';
 import { obbAs, sceneCamera, sceneVolumes, TUNINGS, worldSide } from '../../verify/scenes.js';
-import { device, frame, make, upload, wordsOf } from '../helpers/gpu.js';
+import { device, frame, freshDevice, make, upload, wordsOf } from '../helpers/gpu.js';
 import { spheres } from '../helpers/shapes.js';
 
 const camera = frustumFromMatrix(mat4.perspective(Math.PI / 2, 1, 0.1, 1000));
@@ -138,11 +138,8 @@ test('a bad table of draws is refused', async () => {
   await expect(create({ ...draw, coarser: { draw: 4, below: 1 } })).rejects.toThrow(/coarser.draw is 4/);
 });
 
-test('two indirect draws each draw their own instances, on a compatibility-level device', async ({
-  onTestFinished,
-}) => {
-  const plain = await requestDevice(navigator.gpu, { featureLevel: 'compatibility' }, []);
-  onTestFinished(() => plain.destroy());
+test('two indirect draws each draw their own instances, on a compatibility-level device', async () => {
+  const plain = await freshDevice({ featureLevel: 'compatibility' }, []);
   expect([...plain.features].filter((name) => /first-instance|core-features/.test(name))).toEqual([]);
   plain.pushErrorScope('validation');
   const culler = await createDrawCuller(plain, {

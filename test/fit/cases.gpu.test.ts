@@ -75,7 +75,9 @@ describe.each(ENGINES)('fitting on $name', (engine) => {
       /meshes\[0\] has 4 numbers.*multiple of 3/,
     );
     await expect(engine.fitBounds(fine, { kind: 'aabb' })).rejects.toThrow(/meshes is a Float32Array; pass an array/);
-    await expect(engine.fitBounds([fine], { kind: 'box' })).rejects.toThrow(/kind is 'box'; use one of .*'sphere'/);
+    await expect(engine.fitBounds([fine], { kind: 'box' })).rejects.toThrow(
+      /kind is 'box'; use one of 'sphere', 'aabb', 'obb', 'dop14'/,
+    );
     await expect(engine.fitBounds([fine], { kind: 'obb', method: 'best' })).rejects.toThrow(/method is 'best'/);
   });
 

@@ -1,11 +1,12 @@
 // What a frame loop does to a pass.
-import { describe, expect, test, vi } from 'vitest';
+
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { requestDevice, submit as submitOn, upload as uploadOn } from '../../verify/device.js';
+import { submit as submitOn, upload as uploadOn } from '../../verify/device.js';
 import { buffersLeftBy } from '../../verify/instrument.js';
 import { sceneBoxes, sceneCamera } from '../../verify/scenes.js';
-import { device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
+import { device, frame, freshDevice, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 import { PASSES, QUERY_PASSES } from '../helpers/passes.js';
 import { aabbs, cube, IDENTITY, mesh } from '../helpers/shapes.js';
 
@@ -18,12 +19,6 @@ const CREATORS = [
   'createBindGroup',
   'createCommandEncoder',
 ];
-
-async function freshDevice({ onTestFinished }) {
-  const fresh = await requestDevice();
-  onTestFinished(() => fresh.destroy());
-  return fresh;
-}
 
 describe.each([...PASSES, ...QUERY_PASSES])('the $name', ({ create, options, inputsFor, answerOf }) => {
   test('shows nothing stale after a smaller or an empty frame, though no read waits for the last', async () => {
@@ -82,8 +77,8 @@ describe.each([...PASSES, ...QUERY_PASSES])('the $name', ({ create, options, inp
     expect(buffers).toEqual([]);
   });
 
-  test('compiles once a device, asynchronously, and labels all that it makes', async (context) => {
-    const fresh = await freshDevice(context);
+  test('compiles once a device, asynchronously, and labels all that it makes', async () => {
+    const fresh = await freshDevice();
     const inputs = inputsFor(2, (data) => uploadOn(fresh, data));
     const spies = Object.fromEntries(
       [...CREATORS, 'createComputePipeline'].map((name) => [name, vi.spyOn(fresh, name)]),
@@ -98,8 +93,8 @@ describe.each([...PASSES, ...QUERY_PASSES])('the $name', ({ create, options, inp
     expect(CREATORS.filter((name) => spies[name].mock.calls.some(([descriptor]) => !descriptor?.label))).toEqual([]);
   });
 
-  test('rejects with the cause once its device is lost, and works on a new one', async (context) => {
-    const doomed = await freshDevice(context);
+  test('rejects with the cause once its device is lost, and works on a new one', async () => {
+    const doomed = await freshDevice();
     const pass = await create(doomed, options);
     const inputs = inputsFor(3, (data) => uploadOn(doomed, data));
     submitOn(doomed, (encoder) => pass.encode(encoder, inputs));
@@ -114,12 +109,11 @@ describe.each([...PASSES, ...QUERY_PASSES])('the $name', ({ create, options, inp
   });
 });
 
-test('a failed allocation rejects with that cause, and leaves nothing behind', async (context) => {
-  const fresh = await freshDevice(context);
+test('a failed allocation rejects with that cause, and leaves nothing behind', async () => {
   // The device is real; only the size is swapped for one that no adapter can back.
   const adapter = await navigator.gpu.requestAdapter();
   const roomy = await adapter.requestDevice({ requiredLimits: { maxBufferSize: adapter.limits.maxBufferSize } });
-  context.onTestFinished(() => roomy.destroy());
+  onTestFinished(() => roomy.destroy());
   const create = roomy.createBuffer.bind(roomy);
   roomy.createBuffer = (descriptor) =>
     create(/visible/.test(descriptor.label) ? { ...descriptor, size: adapter.limits.maxBufferSize } : descriptor);
@@ -128,7 +122,7 @@ test('a failed allocation rejects with that cause, and leaves nothing behind', a
   );
   expect(outcome.result.message).toMatch(/out of memory/);
   expect(outcome.buffers).toEqual([]);
-  expect([...(await gpu.findPairs(fresh, aabbs(cube(0, 1), cube(1, 2))))]).toEqual([0, 1]);
+  expect([...(await gpu.findPairs(roomy, aabbs(cube(0, 1), cube(1, 2))))]).toEqual([0, 1]);
 });
 
 test('1,000 one-call uses, many at a time and some failing, disturb no other and leave no buffer', async () => {

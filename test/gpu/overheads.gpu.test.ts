@@ -1,15 +1,15 @@
 // Cost follows the work. It is judged by threads, bytes and compiles, never by time.
+
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import { expectSame } from '../../bench/measure.js';
 import { gridPairs } from '../../bench/peers/grid.js';
 import { checkPairs, pairKeys } from '../../verify/agree.js';
 import { checkFit } from '../../verify/contain.js';
-import { requestDevice } from '../../verify/device.js';
 import { longestLoops } from '../../verify/loops.js';
 import { createRandom } from '../../verify/random.js';
 import { cloudMesh, sceneBoxes, sceneCamera, sceneMatrices, TUNINGS, worldSide } from '../../verify/scenes.js';
-import { device, frame, make, subgroupDevice, upload, wordsOf } from '../helpers/gpu.js';
+import { device, frame, freshDevice, make, subgroupDevice, upload, wordsOf } from '../helpers/gpu.js';
 import { PASSES } from '../helpers/passes.js';
 import { aabbs, cube } from '../helpers/shapes.js';
 
@@ -122,14 +122,9 @@ describe('a list of meshes', () => {
 });
 
 describe('compiling', () => {
-  async function watchedDevice({ onTestFinished }) {
-    const fresh = await requestDevice();
-    onTestFinished(() => fresh.destroy());
-    return [fresh, vi.spyOn(fresh, 'createShaderModule').mock.calls];
-  }
-
-  test('a first fit and search takes only the kernels that run, with no function that is not called', async (context) => {
-    const [fresh, modules] = await watchedDevice(context);
+  test('a first fit and search takes only the kernels that run, with no function that is not called', async () => {
+    const fresh = await freshDevice();
+    const modules = vi.spyOn(fresh, 'createShaderModule').mock.calls;
     const used = vi.spyOn(GPUComputePassEncoder.prototype, 'setPipeline');
     const meshes = [0, 1, 9].map((x) => Float32Array.of(x, 0, 0, x + 2, 0, 0, x, 2, 1));
     expect([...(await gpu.findPairs(fresh, await gpu.fitBounds(fresh, meshes, { kind: 'obb' })))]).toEqual([0, 1]);

@@ -10,6 +10,13 @@ export const subgroupDevice = await (await navigator.gpu.requestAdapter()).reque
   requiredFeatures: ['subgroups'],
 });
 
+/** A device that has compiled nothing yet, and is destroyed when the test ends. */
+export async function freshDevice(options, features) {
+  const fresh = await tools.requestDevice(navigator.gpu, options, features);
+  onTestFinished(() => fresh.destroy());
+  return fresh;
+}
+
 /** A span on a new buffer, which is freed when the test ends. */
 export function upload(data, usage = 0) {
   const span = tools.upload(device, data, usage);

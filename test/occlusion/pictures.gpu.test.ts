@@ -1,11 +1,10 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { expectSame } from '../../bench/measure.js';
 import { city, streetCamera } from '../../verify/city.js';
-import { requestDevice } from '../../verify/device.js';
 import { createIdRenderer, ownersIn } from '../../verify/id-renderer.js';
 import { PROJECTIONS, runOcclusionTrial } from '../../verify/occlusion-trial.js';
 import { FITTED_KINDS, TUNINGS } from '../../verify/scenes.js';
-import { device, upload } from '../helpers/gpu.js';
+import { device, freshDevice, upload } from '../helpers/gpu.js';
 
 const FORMATS = ['depth32float', 'depth24plus', 'depth16unorm', 'depth24plus-stencil8'];
 
@@ -48,8 +47,7 @@ describe.each(TUNINGS)('two phases tuned for %s give the same pixels', (tuning) 
   });
 
   test('on a compatibility-level device', async () => {
-    const plain = await requestDevice(navigator.gpu, { featureLevel: 'compatibility' }, []);
-    onTestFinished(() => plain.destroy());
+    const plain = await freshDevice({ featureLevel: 'compatibility' }, []);
     for (const sampleCount of [1, 4])
       expect(await trial({ sampleCount, format: 'depth24plus' }, plain)).toBeGreaterThan(0.15);
   });

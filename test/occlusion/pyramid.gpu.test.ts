@@ -75,12 +75,12 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
     const { build, keep } = await setUp({ kind, tuning });
     for (const [seed, name] of ['perspective', 'reversed infinite', 'orthographic'].entries()) {
       const random = createRandom(seed);
-      const lens = PROJECTIONS[name](1.3);
-      const camera = frustumFromMatrix(mat4.translate(lens, [0, 0, -18]));
+      const matrix = PROJECTIONS[name](1.3);
+      const camera = frustumFromMatrix(mat4.translate(matrix, [0, 0, -18]));
       // Tiles at a few distances, with pinholes.
-      const tiles = Array.from({ length: 35 }, () => depthAt(random.pick([4, 8, 15, 22]), lens));
+      const tiles = Array.from({ length: 35 }, () => depthAt(random.pick([4, 8, 15, 22]), matrix));
       const { texture, image } = depthTexture(131, 97, (x, y) =>
-        random.chance(0.002) ? depthAt(50, lens) : tiles[7 * Math.floor(y / 20) + Math.floor(x / 19)],
+        random.chance(0.002) ? depthAt(50, matrix) : tiles[7 * Math.floor(y / 20) + Math.floor(x / 19)],
       );
       const volumes = volumesAround(kind, clutter(random, 300));
       build(texture, { view: camera });

@@ -1,5 +1,6 @@
 // Worlds, and elements that share a vertex.
-import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
+
+import { describe, expect, inject, test, vi } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { checkPairs, pairKeys } from '../../verify/agree.js';
@@ -9,7 +10,7 @@ import { buffersLeftBy } from '../../verify/instrument.js';
 import { scenePoints, sceneRays, TUNINGS } from '../../verify/scenes.js';
 import { manyWorlds } from '../../verify/worlds.js';
 import { needsData } from '../helpers/data.js';
-import { device, ENGINES, frame, make, submit, upload } from '../helpers/gpu.js';
+import { device, ENGINES, frame, freshDevice, make, submit, upload } from '../helpers/gpu.js';
 
 const { EVERY_WORLD } = gpu;
 const copies = (count) => ({
@@ -138,8 +139,7 @@ test('a pass flags a world past the limit, takes 16-bit indices, and keeps no ro
 });
 
 test('a finder makes nothing for worlds until it is given some', async () => {
-  const own = await (await navigator.gpu.requestAdapter()).requestDevice();
-  onTestFinished(() => own.destroy());
+  const own = await freshDevice();
   const modules = vi.spyOn(own, 'createShaderModule');
   const compiled = () =>
     modules.mock.calls.filter(([{ code }]) => code.includes('fn rankOf') || code.includes('fn shareAWorld')).length;

@@ -218,79 +218,16 @@ describe.each(ENGINES)('$name', (engine) => {
     expect(listsOf(await engine.findNeighbors(regions, { against: cloud }))).toEqual([[0, 4], [], [1, 3]]);
   });
 
+  // biome-ignore format: a case to a line
   test.each([
-    [
-      'crossing',
-      true,
-      [
-        [1, 1, -1],
-        [1, 1, 1],
-        [9, 9, 0],
-      ],
-    ],
-    [
-      'coplanar and inside',
-      true,
-      [
-        [1, 1, 0],
-        [2, 1, 0],
-        [1, 2, 0],
-      ],
-    ],
-    [
-      'coplanar and touching',
-      true,
-      [
-        [2, 2, 0],
-        [4, 4, 0],
-        [5, 3, 0],
-      ],
-    ],
-    [
-      'coplanar and apart',
-      false,
-      [
-        [2.01, 2.01, 0],
-        [4, 4, 0],
-        [5, 3, 0],
-      ],
-    ],
-    [
-      'a segment through the face',
-      true,
-      [
-        [1, 1, -1],
-        [1, 1, 1],
-        [1, 1, 1],
-      ],
-    ],
-    [
-      'a segment past an edge',
-      false,
-      [
-        [2.01, 2.01, -1],
-        [2.01, 2.01, 1],
-        [2.01, 2.01, 0],
-      ],
-    ],
-    [
-      'a point on an edge',
-      true,
-      [
-        [2, 2, 0],
-        [2, 2, 0],
-        [2, 2, 0],
-      ],
-    ],
-    [
-      'a point in the plane',
-      false,
-      [
-        [3, 3, 0],
-        [3, 3, 0],
-        [3, 3, 0],
-      ],
-    ],
+    ['crossing', true, [[1, 1, -1], [1, 1, 1], [9, 9, 0]]],
+    ['coplanar and inside', true, [[1, 1, 0], [2, 1, 0], [1, 2, 0]]],
+    ['coplanar and touching', true, [[2, 2, 0], [4, 4, 0], [5, 3, 0]]],
+    ['coplanar and apart', false, [[2.01, 2.01, 0], [4, 4, 0], [5, 3, 0]]],
+    ['a segment through the face', true, [[1, 1, -1], [1, 1, 1], [1, 1, 1]]],
+    ['a segment past an edge', false, [[2.01, 2.01, -1], [2.01, 2.01, 1], [2.01, 2.01, 0]]],
+    ['a point on an edge', true, [[2, 2, 0], [2, 2, 0], [2, 2, 0]]],
+    ['a point in the plane', false, [[3, 3, 0], [3, 3, 0], [3, 3, 0]]],
   ])('two triangles, %s', async (_, overlap, other) => {
     for (const both of [
       [FLAT, other],

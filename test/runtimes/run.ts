@@ -4,7 +4,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import puppeteer from 'puppeteer';
 import { build } from 'vite';
-import { findChrome, findOnPath, installDebianPackage, launchChromeForTests } from '../../tools/browser.js';
+import { launchChromeForTests } from '../../tools/browser.js';
+import { findChrome, findOnPath, installDebianPackage } from '../../tools/find-browser.js';
 import { callInPage, ROOT, withPage } from '../../tools/page.js';
 
 const FOLDER = join(ROOT, 'test/runtimes');

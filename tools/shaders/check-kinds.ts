@@ -1,6 +1,7 @@
 // The WGSL side of the table of kinds: what `tsc` does for src/kinds, this does for shaders/kinds.
+
 import { declarationsIn } from '../../src/gpu/shader-text.js';
-import { inTestOrder, KINDS, type Kind, kindsMix } from '../../src/kinds/kinds.js';
+import { canBeFitted, inTestOrder, KINDS, type Kind, kindsMix } from '../../src/kinds/kinds.js';
 import { closureOf, type ShaderFile } from './dialect.js';
 import { textOf } from './module.js';
 
@@ -34,7 +35,7 @@ export function checkKinds(all: ShaderFile): void {
     const missing = [
       ...FOR_EACH_KIND.map((stem) => stem + name),
       ...FOR_EACH_SHAPE.map((stem) => stem + shape),
-      ...('fittedFrom' in KINDS[kind] ? [`enclose${shape}`] : []),
+      ...(canBeFitted(kind) ? [`enclose${shape}`] : []),
       ...tests.map(([first, second]) => `overlap${KINDS[first].shape}${KINDS[second].shape}`),
     ].filter((needed) => !declared.has(needed));
     if (missing.length > 0) throw new Error(`shaders/kinds lacks, for '${kind}': ${missing.join(', ')}.`);

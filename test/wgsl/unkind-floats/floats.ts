@@ -1,5 +1,5 @@
 // Float32 arithmetic as unkind as the WGSL specification's "Floating Point Evaluation" allows.
-import { roundDownToFloat32, roundUpToFloat32 } from '../../../src/math/float32.js';
+import { roundDownToFloat32, roundUpToFloat32 } from '../../../src/math/rounding.js';
 import { Scalar } from './values.js';
 
 export const LARGEST = (2 - 2 ** -23) * 2 ** 127;

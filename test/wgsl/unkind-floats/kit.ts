@@ -2,8 +2,8 @@
 import { frustumWgsl, geometryWgsl, packFrusta } from 'webgpu-broadphase/wgsl';
 import { WgslReflect } from 'wgsl_reflect/wgsl_reflect.module.js';
 import quickTestSource from '../../../shaders/pairs/quick-test.wgsl';
+import quickRaySource from '../../../shaders/query/quick-ray.wgsl';
 import shapesSource from '../../../shaders/query/shapes.wgsl';
-import sweepSource from '../../../shaders/query/sweep.wgsl';
 import { declarationsOf } from '../../../src/gpu/shader-text.js';
 import { KINDS } from '../../../src/kinds/kinds.js';
 import { createFloats } from './floats.js';
@@ -11,7 +11,7 @@ import { createInterpreter } from './interpreter.js';
 import { parse } from './parse.js';
 import { plain, readValue } from './values.js';
 
-const INNER = [quickTestSource, shapesSource, sweepSource].flatMap((source) => declarationsOf(source, {}));
+const INNER = [quickTestSource, shapesSource, quickRaySource].flatMap((source) => declarationsOf(source, {}));
 const INNER_TEXT = [...new Set(INNER.map(({ text }) => `${text}\n`))].join('');
 const DECLARATIONS = parse(INNER_TEXT + geometryWgsl + frustumWgsl);
 const FRUSTUM = new WgslReflect(frustumWgsl).getStructInfo('Frustum');
@@ -54,9 +54,9 @@ export function kitOn(device, random) {
       const bounds = call(`boundsOf${shape}`, load(kind, volume));
       const block = call('blockAround', bounds, call('allFinite', [NaN, 0, 0]));
       const extent = Math.max(...plain(block.centre).map(Math.abs)) + Math.max(...plain(block.half));
-      const sweep = call('sweepFor', call('shrunk', given.origin), beam.direction, beam.slabs.first, 0, extent);
+      const quickRay = call('quickRayFor', call('shrunk', given.origin), beam.direction, beam.slabs.first, 0, extent);
       const atLeast = Math.max(
-        ...[call('sweepBlock', sweep, block), call('sweepBounds', sweep, bounds)].map(distanceOf),
+        ...[call('quickStepsToBlock', quickRay, block), call('quickStepsToBounds', quickRay, bounds)].map(distanceOf),
       );
       const isTriangleHit = kind === 'triangle' && steps.value < 3e38;
       return {

@@ -1,7 +1,6 @@
-import { MAX_VIEWS } from '../../shaders/cull/counts.wgsl';
-import { Draw as DRAW, POOLED, Viewer } from '../../shaders/cull/draw-table.wgsl';
-import { checkDistance, checkInteger, checkList, describe } from '../checks/values.js';
-import { checkFrustum, type Frustum } from '../frustum/frustum.js';
+import { Draw as DRAW, POOLED } from '../../shaders/cull/draw-table.wgsl';
+import { checkDistance, checkInteger, describe } from '../checks/values.js';
+import { setMembers } from '../gpu/struct.js';
 
 /** One mesh and material, drawn with indices or without. */
 export type Draw = {
@@ -33,17 +32,20 @@ export function packDraws(draws: readonly Draw[]) {
     }
     const range =
       'vertexCount' in draw
-        ? [field('vertexCount', draw.vertexCount), field('firstVertex', draw.firstVertex ?? 0), 0, 0]
-        : [
-            field('indexCount', draw.indexCount),
-            field('firstIndex', draw.firstIndex ?? 0),
-            field('baseVertex', draw.baseVertex ?? 0, -(2 ** 31), 2 ** 31 - 1),
-            1,
-          ];
+        ? {
+            elements: field('vertexCount', draw.vertexCount),
+            firstElement: field('firstVertex', draw.firstVertex ?? 0),
+          }
+        : {
+            elements: field('indexCount', draw.indexCount),
+            firstElement: field('firstIndex', draw.firstIndex ?? 0),
+            baseVertex: field('baseVertex', draw.baseVertex ?? 0, -(2 ** 31), 2 ** 31 - 1),
+            indexed: 1,
+          };
     const owner = draw.idsFrom === undefined ? index : ownerAt('idsFrom', draw.idsFrom);
     const coarser = draw.coarser ? ownerAt('coarser.draw', draw.coarser.draw) : index;
     const capacity = draw.capacity === undefined ? POOLED : field('capacity', draw.capacity, 0, POOLED - 1);
-    words.set([...range, owner, capacity, coarser], index * DRAW.words);
+    setMembers(words, DRAW, index, { ...range, owner, capacity, coarser });
     floats[index * DRAW.words + DRAW.at.coarserBelow] = checkDistance(
       `draws[${index}].coarser.below`,
       draw.coarser && (draw.coarser.below ?? null),
@@ -69,24 +71,4 @@ function checkNoCycles(draws: readonly Draw[]): void {
       throw new RangeError(`draws[${at}].coarser leads back to itself; end the chain at the coarsest draw.`);
     }
   }
-}
-
-/** The words of a WGSL `array<Viewer, MAX_VIEWS>`: who judges sizes in each view. */
-export function packViewers(
-  views: number,
-  judges: readonly Frustum[],
-  minSize: number | readonly number[],
-): Uint32Array {
-  const minSizes = typeof minSize === 'number' ? Array<number>(views).fill(minSize) : minSize;
-  for (const [name, list] of Object.entries({ lodViews: judges, minSize: minSizes })) {
-    if (checkList<unknown>(name, list, 'one for each view').length === views) continue;
-    throw new RangeError(`${name} has ${list.length} entries, but views has ${views}; pass one for each view.`);
-  }
-  const floats = new Float32Array(MAX_VIEWS * Viewer.words);
-  for (const [view, judge] of judges.entries()) {
-    const { eye, sizeScale } = checkFrustum(`lodViews[${view}]`, judge);
-    const place = eye ? [eye[0], eye[1], eye[2], 1] : [0, 0, 0, 0];
-    floats.set([...place, sizeScale, checkDistance('minSize', minSizes[view])], view * Viewer.words);
-  }
-  return new Uint32Array(floats.buffer);
 }

@@ -1,0 +1,89 @@
+// The arguments of a search for pairs and their checks, shared with the CPU reference.
+
+import { type Kind, kindsMix, type Volumes } from '../kinds/kinds.js';
+import { checkElements, checkWorlds, type Elements } from './labels.js';
+import { checkDistance, checkPerItem, checkVolumes } from './values.js';
+
+export interface PairOptions {
+  /** A second set. Pairs then have i in the first set and j in this one. */
+  against?: Volumes;
+  /** Category and mask for each volume. A pair needs each category to share a bit with the other's mask. */
+  filters?: Uint32Array;
+  againstFilters?: Uint32Array;
+  /** One for each volume. Two volumes with the same non-zero group never pair. */
+  groups?: Uint32Array;
+  againstGroups?: Uint32Array;
+  /** One for each volume, below 2²⁰. Only volumes of one world pair. `EVERY_WORLD`, the default, is in all. */
+  worlds?: Uint32Array;
+  againstWorlds?: Uint32Array;
+  /** One for each volume. Two that share a vertex index never pair. */
+  elements?: Elements;
+  againstElements?: Elements;
+  /** No pair within this distance is missed. Except between points and spheres, corners may add some. */
+  margin?: number;
+}
+
+export function checkPairs(volumes: Volumes, options: PairOptions) {
+  const count = checkVolumes('volumes', volumes);
+  const againstCount = options.against ? checkVolumes('against', options.against) : 0;
+  if (options.against) checkKindsMix(volumes.kind, options.against.kind);
+  checkSecondSet(options);
+  checkTraits(OWN_NAMES, options, count, 'volumes');
+  checkTraits(AGAINST_NAMES, againstTraitsOf(options), againstCount, 'volumes in against');
+  return { count, againstCount, margin: checkDistance('margin', options.margin) };
+}
+
+/** What may be said of each object of a set, besides its volume. A tree keeps these as tags and labels. */
+export type Traits = Pick<PairOptions, 'filters' | 'groups' | 'worlds' | 'elements'>;
+export type TraitNames = Record<keyof Traits, string>;
+
+export const OWN_NAMES = { filters: 'filters', groups: 'groups', worlds: 'worlds', elements: 'elements' };
+export const AGAINST_NAMES = {
+  filters: 'againstFilters',
+  groups: 'againstGroups',
+  worlds: 'againstWorlds',
+  elements: 'againstElements',
+} as const;
+
+type AgainstTraits<Each, Element> = Partial<Record<'againstFilters' | 'againstGroups' | 'againstWorlds', Each>> & {
+  againstElements?: Element;
+};
+
+/** The second set's traits, arrays or spans, under the names of the first's. */
+export function againstTraitsOf<Each, Element>(options: AgainstTraits<Each, Element>) {
+  return {
+    filters: options.againstFilters,
+    groups: options.againstGroups,
+    worlds: options.againstWorlds,
+    elements: options.againstElements,
+  };
+}
+
+export function checkTraits(
+  names: TraitNames,
+  { filters, groups, worlds, elements }: Traits,
+  count: number,
+  items: string,
+): void {
+  checkPerItem(names.filters, filters, 2, count, items);
+  checkPerItem(names.groups, groups, 1, count, items);
+  checkPerItem(names.worlds, worlds, 1, count, items);
+  checkWorlds(names.worlds, worlds);
+  if (elements === undefined) return;
+  checkElements(names.elements, elements);
+  checkPerItem(`${names.elements}.indices`, elements.indices, elements.corners, count, items);
+}
+
+export function checkSecondSet(options: AgainstTraits<unknown, unknown> & { against?: unknown }) {
+  for (const name of Object.values(AGAINST_NAMES)) {
+    if (options[name] && !options.against)
+      throw new TypeError(`${name} was given without against; pass both or neither.`);
+  }
+}
+
+export function checkKindsMix(kind: Kind, other: Kind): void {
+  if (kindsMix(kind, other)) return;
+  throw new TypeError(
+    `'${kind}' cannot be tested against '${other}': a k-DOP goes with its own kind. Fit both sets alike.`,
+  );
+}
