@@ -1,5 +1,5 @@
 // Reads buffers that can be bound as storage but not copied, as the engine's vertex buffers are.
-import { COPY_DST, COPY_SRC, MAP_READ, STORAGE } from '../gpu/device.js';
+import { COPY_DST, COPY_SRC, MAP_READ, STORAGE } from '../gpu/usage.js';
 
 const GROUP_SIZE = 64;
 const MAX_GROUPS = 1024;

@@ -1,5 +1,5 @@
 // The engine's buffers and arrays that a job reads, and how much of each.
-import { COPY_SRC } from '../gpu/device.js';
+import { COPY_SRC } from '../gpu/usage.js';
 import type { Call, Items, Job } from './job.js';
 
 const facts = /* @__PURE__ */ new WeakMap<Items['contents'], { words: number; canBeCopied: boolean }>();

@@ -2,7 +2,7 @@
 
 import type { AppBase, VertexBuffer } from 'playcanvas';
 import { createMirrorStore } from '../engines/mirrors.js';
-import { STORAGE } from '../gpu/device.js';
+import { STORAGE } from '../gpu/usage.js';
 import { gpuDeviceOf, instancedMeshesOf } from './internals/engine.js';
 import { gpuBufferOf, type Upload, vertexBuffersOf } from './internals/uploads.js';
 import { mayHoldMatrices } from './internals/vertex-formats.js';

@@ -1,5 +1,6 @@
 // Reads buffers that have only VERTEX usage, by drawing a point for every few words, whose fragment stores them.
-import { COPY_DST, COPY_SRC, MAP_READ, STORAGE, unlessLost, watchingErrors } from '../gpu/device.js';
+import { unlessLost, watchingErrors } from '../gpu/failures.js';
+import { COPY_DST, COPY_SRC, MAP_READ, STORAGE } from '../gpu/usage.js';
 
 const label = 'vertex buffer read-back';
 const RENDER_ATTACHMENT = 16;

@@ -10,8 +10,8 @@ import {
 } from 'three/webgpu';
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
 import { checkChoice, describe } from '../checks/values.js';
-import { INDIRECT } from '../gpu/device.js';
 import { checkSpan, type Span } from '../gpu/span.js';
+import { INDIRECT } from '../gpu/usage.js';
 import { attributeOf, isStorage, strideOf } from './attributes.js';
 import { AttributeType, bufferOf, insidesOf, itemSizeOf, versionObstacle } from './backend.js';
 
