@@ -30,7 +30,6 @@ export default defineConfig({
           name: 'gpu',
           include: ['test/**/*.gpu.test.ts'],
           setupFiles: ['test/helpers/setup.ts'],
-          sequence: { groupOrder: 1 },
           // One page and one device for all files, so that each kernel compiles once.
           isolate: false,
           browser: {

@@ -36,6 +36,9 @@ export const SECOND_SET = 0x80000000;
 /** How far a matrix's last row may be from 0 0 0 1. An inverse computed in float32 is off by about 1e-7. */
 export const AFFINE_TOLERANCE = 1e-4;
 
+/** Offsets of bindings are multiples of this on every device. */
+export const BINDING_ALIGNMENT = 256;
+
 export const MAX_CLIP_PLANES = 6;
 export const MAX_PLANES = 12;
 /** The most edges that a solid with MAX_PLANES faces can have. */
@@ -49,6 +52,7 @@ export const SHADER_CONSTANTS = /* @__PURE__ */ (() => ({
   MAX_WORLDS,
   SECOND_SET,
   AFFINE_TOLERANCE,
+  BINDING_ALIGNMENT,
   MAX_PLANES,
   MAX_EDGES,
 }))();

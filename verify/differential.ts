@@ -118,7 +118,14 @@ async function pairs(trial: Trial): Promise<number> {
   const { volumes, options, margin, againstKind, count, first, second, decided } = pairScene(trial);
   const maxObjects = count + 1 + random.below(50);
   const finder = keep(
-    await gpu.createPairFinder(device, { kind, againstKind, maxObjects, maxPairs: 100 * count, tuning }),
+    await gpu.createPairFinder(device, {
+      kind,
+      againstKind,
+      maxObjects,
+      maxAgainst: second ? maxObjects : 0,
+      maxPairs: 100 * count,
+      tuning,
+    }),
   );
   const against =
     second && random.chance(0.3)

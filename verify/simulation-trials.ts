@@ -14,7 +14,7 @@ export async function events({ device, random, kind, tuning, size, scatter, keep
   const most = 1 + random.below(size);
   const volumes = awkwardVolumes(random, kind, most, randomWorld(random, most));
   const maxPairs = 100 * most;
-  const finder = keep(await gpu.createPairFinder(device, { kind, maxObjects: most, maxPairs, tuning }));
+  const finder = keep(await gpu.createPairFinder(device, { kind, maxObjects: most, maxAgainst: 0, maxPairs, tuning }));
   const tracker = keep(await gpu.createPairTracker(device, { maxPairs, tuning }));
   const span = scatter(volumes.data, gpu.floatsPerVolume(kind));
   let known: Uint32Array = new Uint32Array(0);

@@ -49,8 +49,8 @@ fn main(thread: u32) {
   if thread >= runs * params.views { return; }
   let view = thread / runs;
   let start = (thread % runs) * $ITEM_RUN;
-  let end = min(start + $ITEM_RUN, counts.visible[view]);
-  let before = counts.before[view];
+  let end = min(start + $ITEM_RUN, counts.views[view].visible);
+  let before = counts.views[view].before;
   let viewer = viewers[view];
   for (var rank = start; rank < end; rank++) {
     let object = visible[view * params.viewStride + rank];

@@ -24,8 +24,8 @@ fn marksBefore(view: u32, object: u32) -> u32 {
 
 fn writeCounts(view: u32, before: u32) {
   let through = marksBefore(view + 1u, 0);
-  counts.before[view] = before;
-  counts.visible[view] = through - before;
+  counts.views[view].before = before;
+  counts.views[view].visible = through - before;
   if view + 1u < params.views { return; }
   counts.total = through;
   counts.objects = objectCount();

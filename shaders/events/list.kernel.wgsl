@@ -25,7 +25,7 @@ fn main(word: u32) {
       counts.y = sumBefore(params.levels, wordCount()) - counts.x;
       reportWritten(counts.x + counts.y);
     }
-    events = Events(dispatchArgsFor(counts.x, params.dispatchSize), counts.x, dispatchArgsFor(counts.y, params.dispatchSize), counts.y);
+    events = Events(counts.x, dispatchArgsFor(counts.x, params.dispatchSize), counts.y, dispatchArgsFor(counts.y, params.dispatchSize));
   }
   if word >= wordCount() || sums[word] == 0u { return; }
   let isNew = word < newWords;

@@ -1,6 +1,7 @@
 import { Draw as DRAW, NO_DRAW } from '../../shaders/cull/draw-table.wgsl';
 import { checkInteger, checkList, checkWithin } from '../checks/values.js';
-import { BINDING_ALIGNMENT, roundUp, writeBuffer } from '../gpu/device.js';
+import { BINDING_ALIGNMENT } from '../constants.js';
+import { roundUp, writeBuffer } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { COPY_DST, STORAGE } from '../gpu/usage.js';
 import { type Draw, packDraws } from './pack-draws.js';

@@ -1,5 +1,5 @@
 import compactSource from '../../shaders/cull/compact.kernel.wgsl';
-import { Counts } from '../../shaders/cull/counts.wgsl';
+import { Counts, ViewCounts } from '../../shaders/cull/counts.wgsl';
 import type { Commands } from '../gpu/commands.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import type { Take } from '../gpu/readback.js';
@@ -11,6 +11,8 @@ import type { Marks } from './marks.js';
 import { createPerViewWords } from './per-view.js';
 import type { CullerResults } from './types.js';
 
+const visibleAt = (view: number) => Counts.at.views + view * ViewCounts.words;
+
 export type IdLists = ReturnType<typeof createIdLists>;
 
 /** Each view's ascending ids, and the stage that makes them from the marks. */
@@ -19,7 +21,7 @@ export function createIdLists(pass: PassBuilder, { maxObjects, maxViews, setting
   const visible = createPerViewWords(pass, 'visible', maxObjects, maxViews, setting);
   const counts = pass.memory.output('counts', Counts.bytes, setting, UNIFORM);
   const countAt = (word: number) => ({ buffer: counts, offset: 4 * word, stride: 4 });
-  const visibleCounts = visible.spans.map((_, view) => countAt(Counts.at.visible + view));
+  const visibleCounts = visible.spans.map((_, view) => countAt(visibleAt(view)));
   const classSpans = marks.classes?.spans ?? [];
   const kernel = pass.kernel(compactSource, { CULL_RUN: cullRun });
 
@@ -51,14 +53,14 @@ export function createIdLists(pass: PassBuilder, { maxObjects, maxViews, setting
       size: 4 * objectCount.most,
       used: { count, itemBytes: 4 },
     });
-    const countsRange = { buffer: counts, size: Counts.bytes };
+    const countsRange = { buffer: counts, size: 4 * visibleAt(views) };
     const idRanges = visible.spans.slice(0, views).map((span, view) => rangeOf(span, visibleCounts[view]));
     const classRanges = classSpans.slice(0, views).map((span) => rangeOf(span, countAt(Counts.at.objects)));
 
     async function finish({ invalid }: Status, take: Take): Promise<CullerResults> {
       const words = await take(countsRange);
       const results: CullerResults = {
-        visible: await Promise.all(idRanges.map((range, view) => take(range, words[Counts.at.visible + view]))),
+        visible: await Promise.all(idRanges.map((range, view) => take(range, words[visibleAt(view)]))),
         invalid,
       };
       if (!marks.classes) return results;

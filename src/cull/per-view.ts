@@ -1,4 +1,5 @@
-import { BINDING_ALIGNMENT, roundUp } from '../gpu/device.js';
+import { BINDING_ALIGNMENT } from '../constants.js';
+import { roundUp } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 
 /** An output with a `u32` for each object in each view. Each view's can be bound as they are, `stride` words apart. */

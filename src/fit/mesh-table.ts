@@ -1,8 +1,9 @@
 import { MAX_POINTS } from '../../shaders/fit/collect.wgsl';
 import { Mesh } from '../../shaders/fit/meshes.wgsl';
 import { checkInteger, checkList, checkWithin } from '../checks/values.js';
+import { BINDING_ALIGNMENT } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
-import { BINDING_ALIGNMENT, roundUp } from '../gpu/device.js';
+import { roundUp } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { setMembers } from '../gpu/struct.js';
 import { COPY_DST, STORAGE } from '../gpu/usage.js';

@@ -1,4 +1,4 @@
-import { BINDING_ALIGNMENT } from './device.js';
+import { BINDING_ALIGNMENT } from '../constants.js';
 import type { Program } from './kernel.js';
 import type { BufferArgument, ItemCount } from './kernel-types.js';
 import type { Memory } from './memory.js';

@@ -1,4 +1,5 @@
-import { BINDING_ALIGNMENT, roundUp } from './device.js';
+import { BINDING_ALIGNMENT } from '../constants.js';
+import { roundUp } from './device.js';
 import type { Kernel } from './kernel.js';
 import type { Threads } from './kernel-types.js';
 

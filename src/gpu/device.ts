@@ -1,8 +1,5 @@
 import { describe } from '../checks/values.js';
 
-/** Offsets of bindings are multiples of this on every device. */
-export const BINDING_ALIGNMENT = 256;
-
 export function roundUp(value: number, multiple: number): number {
   return Math.ceil(value / multiple) * multiple;
 }

@@ -1,6 +1,7 @@
+import { BINDING_ALIGNMENT } from '../constants.js';
 import { createBindGroupCache } from './bind-groups.js';
 import { collect, type Dispatch, type Plan } from './commands.js';
-import { BINDING_ALIGNMENT, checkEncoder } from './device.js';
+import { checkEncoder } from './device.js';
 import { compileAll, compileNow, knownProgram } from './kernel.js';
 import type { ItemCount, SpanArgument } from './kernel-types.js';
 import type { Memory } from './memory.js';

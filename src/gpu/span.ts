@@ -1,6 +1,7 @@
 import { checkInteger, describe } from '../checks/values.js';
+import { BINDING_ALIGNMENT } from '../constants.js';
 import { floatsPerVolume, type Kind } from '../kinds/kinds.js';
-import { BINDING_ALIGNMENT, checkLimit, roundUp } from './device.js';
+import { checkLimit, roundUp } from './device.js';
 import type { BoundSpan } from './kernel-types.js';
 import { STORAGE } from './usage.js';
 
@@ -39,7 +40,7 @@ export function checkSpan(name: string, span: Span, itemBytes: number, alignment
   }
   if (stride < itemBytes) {
     throw new RangeError(
-      `${name}.stride is ${stride}, but an item takes ${itemBytes} bytes; raise it or leave it out.`,
+      `${name}.stride is ${stride}, but an item takes ${itemBytes} bytes; give the stride in bytes, or leave it out if the items are packed.`,
     );
   }
   return { buffer, offset, stride };

@@ -49,6 +49,8 @@ function checkOptions(options: PairFinderOptions) {
   const againstKind = checkKind('againstKind', options.againstKind ?? kind);
   checkKindsMix(kind, againstKind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);
+  if (options.maxPairs === undefined)
+    throw new TypeError('maxPairs is missing; pass the most pairs that one encode may find, such as 8 * maxObjects.');
   const maxPairs = checkInteger('maxPairs', options.maxPairs);
   const keepsStatic = options.maxStatic !== undefined;
   if (keepsStatic && options.maxAgainst)

@@ -2,7 +2,8 @@ import { FORK_QUADS } from '../../shaders/tree/forks.wgsl';
 import { LABEL_QUADS } from '../../shaders/tree/labels.wgsl';
 import { BUCKET, Leaf, QUADS_PER_BUCKET, TreeHeader } from '../../shaders/tree/layout.wgsl';
 import { WORLD_QUADS } from '../../shaders/tree/worlds.wgsl';
-import { BINDING_ALIGNMENT, checkLimit, roundUp } from '../gpu/device.js';
+import { BINDING_ALIGNMENT } from '../constants.js';
+import { checkLimit, roundUp } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { COPY_SRC, STORAGE } from '../gpu/usage.js';
 

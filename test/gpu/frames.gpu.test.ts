@@ -1,12 +1,12 @@
 // What a frame loop does to a pass.
 
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { submit as submitOn, upload as uploadOn } from '../../verify/device.js';
+import { requestDevice, submit as submitOn, upload as uploadOn } from '../../verify/device.js';
 import { buffersLeftBy } from '../../verify/instrument.js';
 import { sceneBoxes, sceneCamera } from '../../verify/scenes.js';
-import { device, frame, freshDevice, make, submit, upload, wordsOf } from '../helpers/gpu.js';
+import { device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 import { PASSES, QUERY_PASSES } from '../helpers/passes.js';
 import { aabbs, cube, IDENTITY, mesh } from '../helpers/shapes.js';
 
@@ -77,8 +77,14 @@ describe.each([...PASSES, ...QUERY_PASSES])('the $name', ({ create, options, inp
     expect(buffers).toEqual([]);
   });
 
+  // These two share a device, since a new one compiles everything again.
+  let fresh;
+  beforeAll(async () => {
+    fresh = await requestDevice();
+    return () => fresh.destroy();
+  });
+
   test('compiles once a device, asynchronously, and labels all that it makes', async () => {
-    const fresh = await freshDevice();
     const inputs = inputsFor(2, (data) => uploadOn(fresh, data));
     const spies = Object.fromEntries(
       [...CREATORS, 'createComputePipeline'].map((name) => [name, vi.spyOn(fresh, name)]),
@@ -94,17 +100,16 @@ describe.each([...PASSES, ...QUERY_PASSES])('the $name', ({ create, options, inp
   });
 
   test('rejects with the cause once its device is lost, and works on a new one', async () => {
-    const doomed = await freshDevice();
-    const pass = await create(doomed, options);
-    const inputs = inputsFor(3, (data) => uploadOn(doomed, data));
-    submitOn(doomed, (encoder) => pass.encode(encoder, inputs));
+    const pass = await create(fresh, options);
+    const inputs = inputsFor(3, (data) => uploadOn(fresh, data));
+    submitOn(fresh, (encoder) => pass.encode(encoder, inputs));
     const reading = pass.read();
-    doomed.destroy();
+    fresh.destroy();
     await expect(reading).rejects.toThrow(gpu.DeviceLostError);
     await expect(pass.read()).rejects.toThrow(/device was lost \(destroyed/);
-    expect(() => pass.encode(doomed.createCommandEncoder(), inputs)).toThrow(gpu.DeviceLostError);
-    await expect(create(doomed, options)).rejects.toThrow(gpu.DeviceLostError);
-    await expect(gpu.findPairs(doomed, aabbs(cube(0, 1)))).rejects.toThrow(gpu.DeviceLostError);
+    expect(() => pass.encode(fresh.createCommandEncoder(), inputs)).toThrow(gpu.DeviceLostError);
+    await expect(create(fresh, options)).rejects.toThrow(gpu.DeviceLostError);
+    await expect(gpu.findPairs(fresh, aabbs(cube(0, 1)))).rejects.toThrow(gpu.DeviceLostError);
     expect(answerOf(await frame(await make(create, options), inputsFor(3)))).toBe(3);
   });
 });

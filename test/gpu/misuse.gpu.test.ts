@@ -200,6 +200,7 @@ test('a forgotten device, await or wrapper is named as such', async () => {
   await expect(findPairs(device, Promise.resolve(boxes))).rejects.toThrow(/volumes is a Promise/);
   await expect(findPairs(device, boxes.data)).rejects.toThrow(/volumes is a Float32Array; pass { kind, data }/);
   for (const { create, options } of PASSES) await expect(create(options)).rejects.toThrow(/device is an Object/);
+  await expect(createPairFinder(device, { kind: 'aabb', maxObjects: 1 })).rejects.toThrow(/maxPairs is missing/);
   await expect(createPairFinder(device, { ...PASSES[2].options, margin: 1 })).rejects.toThrow(/pass it to encode/);
 });
 

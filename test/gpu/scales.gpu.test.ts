@@ -40,8 +40,9 @@ describe.each([
   });
 });
 
-test.each([0, 20, 40])('random trials from seed %i agree with the reference', async (first) => {
+// One of each sort. `npm run fuzz` goes on from here.
+test('random trials agree with the reference', async () => {
   let decisions = 0;
-  for (let seed = first; seed < first + 20; seed++) decisions += await runTrial(device, seed, 2400);
+  for (let seed = 0; seed < 12; seed++) decisions += await runTrial(device, seed, 2400);
   expect(decisions).toBeGreaterThan(1e6);
 });

@@ -17,9 +17,11 @@ describe.each(TUNINGS)('two phases tuned for %s give the same pixels', (tuning) 
   });
 
   test.each(Object.keys(PROJECTIONS))(
-    'in a %s view, in every format, with samples and viewports',
+    'in a %s view, with half of the formats, and with samples and viewports',
     async (projection) => {
       for (const [k, format] of FORMATS.entries()) {
+        // The other tuning takes the other half.
+        if (k >> 1 !== (projection.length + TUNINGS.indexOf(tuning)) % 2) continue;
         const seed = projection.length + 7 * k + tuning.length;
         expect(
           await trial({

@@ -70,27 +70,29 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
       expect(await keep(aabbs([-60, -60, -51, 60, 60, -50]), { pyramids: [pyramid] })).toEqual([expected]);
     }
   });
+});
 
-  test.each(ALL_KINDS)('keeps each %s that the per-pixel reference keeps, and few more', async (kind) => {
-    const { build, keep } = await setUp({ kind, tuning });
-    for (const [seed, name] of ['perspective', 'reversed infinite', 'orthographic'].entries()) {
-      const random = createRandom(seed);
-      const matrix = PROJECTIONS[name](1.3);
-      const camera = frustumFromMatrix(mat4.translate(matrix, [0, 0, -18]));
-      // Tiles at a few distances, with pinholes.
-      const tiles = Array.from({ length: 35 }, () => depthAt(random.pick([4, 8, 15, 22]), matrix));
-      const { texture, image } = depthTexture(131, 97, (x, y) =>
-        random.chance(0.002) ? depthAt(50, matrix) : tiles[7 * Math.floor(y / 20) + Math.floor(x / 19)],
-      );
-      const volumes = volumesAround(kind, clutter(random, 300));
+test.each(ALL_KINDS)('each tuning keeps each %s that the per-pixel reference keeps, and few more', async (kind) => {
+  const setUps = await Promise.all(TUNINGS.map((tuning) => setUp({ kind, tuning })));
+  for (const [seed, name] of ['perspective', 'reversed infinite', 'orthographic'].entries()) {
+    const random = createRandom(seed);
+    const matrix = PROJECTIONS[name](1.3);
+    const camera = frustumFromMatrix(mat4.translate(matrix, [0, 0, -18]));
+    // Tiles at a few distances, with pinholes.
+    const tiles = Array.from({ length: 35 }, () => depthAt(random.pick([4, 8, 15, 22]), matrix));
+    const { texture, image } = depthTexture(131, 97, (x, y) =>
+      random.chance(0.002) ? depthAt(50, matrix) : tiles[7 * Math.floor(y / 20) + Math.floor(x / 19)],
+    );
+    const volumes = volumesAround(kind, clutter(random, 300));
+    const expected = cpu.cullOccluded(volumes, camera, image);
+    expect(expected.length).toBeLessThan(0.8 * cpu.cull(volumes, camera).length);
+    for (const { build, keep } of setUps) {
       build(texture, { view: camera });
       const [found] = await keep(volumes, { views: [camera] });
-      const expected = cpu.cullOccluded(volumes, camera, image);
       expect(expected.filter((id) => !found.includes(id))).toHaveLength(0);
-      expect(expected.length).toBeLessThan(0.8 * cpu.cull(volumes, camera).length);
       expect(found.length).toBeLessThan((kind === 'aabb' || kind === 'obb' ? 1.12 : 1.5) * expected.length + 3);
     }
-  });
+  }
 });
 
 test('a wall that faces the camera hides what is behind it, and neither itself nor what crosses the near plane', async () => {

@@ -143,7 +143,13 @@ describe.each([0, 5000])('among %i bystanders', (bystanders) => {
   describe.each(TUNINGS)('as a pass tuned for %s', (tuning) => {
     async function search(volumes, maxPairs) {
       const all = among(bystanders, volumes);
-      const finder = await make(createPairFinder, { kind: all.kind, maxObjects: countOf(all), maxPairs, tuning });
+      const finder = await make(createPairFinder, {
+        kind: all.kind,
+        maxObjects: countOf(all),
+        maxAgainst: 0,
+        maxPairs,
+        tuning,
+      });
       return {
         finder,
         result: await frame(finder, { volumes: upload(all.data), count: countOf(all) }).catch((error) => error),

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { CapacityError, createPairFinder, findPairs, StatusFlag } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
+import { expectSame } from '../../bench/measure.js';
 import { boxIntersectPairs } from '../../bench/peers/box-intersect.js';
 import { gridPairs } from '../../bench/peers/grid.js';
 import { checkPairs, countOf, pairKeys } from '../../verify/agree.js';
@@ -75,9 +76,9 @@ describe.each(TUNINGS)('the pair finder, tuned for %s', (tuning) => {
     const finder = await make(createPairFinder, { kind: 'aabb', maxObjects: 70_000, maxPairs: 300_000, tuning });
     const inputs = { volumes: upload(boxes.data), count: 70_000 };
     const { pairs } = await frame(finder, inputs);
-    expect(indexOfDifference(pairKeys(pairs), pairKeys(boxIntersectPairs(boxes)()))).toBe(-1);
+    expectSame('The finder', pairKeys(pairs), pairKeys(boxIntersectPairs(boxes)()));
     await frame(finder, { ...inputs, count: 30_000 });
-    expect(indexOfDifference((await frame(finder, inputs)).pairs, pairs)).toBe(-1);
+    expectSame('The finder', (await frame(finder, inputs)).pairs, pairs);
   });
 
   const random = createRandom(4);
@@ -101,7 +102,7 @@ describe.each(TUNINGS)('the pair finder, tuned for %s', (tuning) => {
     for (let id = 0; id < 200_000; id += 100) boxes.data.copyWithin(6 * id + 6, 6 * id, 6 * id + 6);
     const { pairs, visits } = await frame(finder, { volumes: upload(boxes.data), count: 200_000 });
     expect(pairs.length / 2).toBeGreaterThanOrEqual(2000);
-    expect(indexOfDifference(pairKeys(pairs), pairKeys(gridPairs(boxes)))).toBe(-1);
+    expectSame('The finder', pairKeys(pairs), pairKeys(gridPairs(boxes)));
     expect(visits.total / 200_000).toBeGreaterThan(0.1);
     expect(visits.total / 200_000).toBeLessThan(tuning === 'software' ? 10 : 35);
   });
@@ -147,10 +148,6 @@ describe.each(TUNINGS)('the pair finder, tuned for %s', (tuning) => {
     }
   });
 });
-
-function indexOfDifference(a, b) {
-  return a.length === b.length ? a.findIndex((value, k) => value !== b[k]) : Math.min(a.length, b.length);
-}
 
 test('a static set that is missing, invalid or too crowded is reported', async () => {
   const finder = await make(createPairFinder, {

@@ -20,7 +20,7 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
   async function search(volumes, expected) {
     const count = countOf(volumes);
     const [finder, inputs] = [
-      await finderFor({ kind: volumes.kind, maxObjects: count }),
+      await finderFor({ kind: volumes.kind, maxObjects: count, maxAgainst: 0 }),
       { volumes: upload(volumes.data), count },
     ];
     const { pairs, visits } = await frame(finder, inputs);
@@ -115,7 +115,7 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
     const needles = (count) => cpu.packVolumes('obb', Array.from({ length: count }, needle));
 
     test('are refused past the budget, and the finder goes on working', async () => {
-      const finder = await finderFor({ kind: 'obb', maxObjects: 20_000, maxWastedTests: 100_000 });
+      const finder = await finderFor({ kind: 'obb', maxObjects: 20_000, maxAgainst: 0, maxWastedTests: 100_000 });
       const heap = needles(20_000);
       const volumes = upload(heap.data);
       submit((encoder) => finder.encode(encoder, { volumes, count: 20_000 }));

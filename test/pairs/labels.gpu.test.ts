@@ -134,6 +134,7 @@ test('a pass flags a world past the limit, takes 16-bit indices, and keeps no ro
   const finder = await make(gpu.createPairFinder, { kind: 'aabb', maxObjects: 3, maxPairs: 1 });
   const set = { volumes: upload(copies(3).data), count: 3 };
   await expect(frame(finder, { ...set, worlds: upload(list(0, 2 ** 20, 1)) })).rejects.toThrow(/world must be below/);
+  expect((await finder.readStatus()).flags).toBe(gpu.StatusFlag.BAD_INDEX);
   const elements = { indices: upload(Uint16Array.of(0, 1, 2, 2, 3, 4, 5, 6, 3)), corners: 3, indexFormat: 'uint16' };
   expect([...(await frame(finder, { ...set, elements })).pairs]).toEqual([0, 2]);
 });
@@ -145,7 +146,7 @@ test('a finder makes nothing for worlds until it is given some', async () => {
     modules.mock.calls.filter(([{ code }]) => code.includes('fn rankOf') || code.includes('fn shareAWorld')).length;
   const volumes = { buffer: own.createBuffer({ size: 48, usage: GPUBufferUsage.STORAGE }) };
   const { result: finder, buffers } = await buffersLeftBy(own, () =>
-    gpu.createPairFinder(own, { kind: 'aabb', maxObjects: 2, maxPairs: 1 }),
+    gpu.createPairFinder(own, { kind: 'aabb', maxObjects: 2, maxAgainst: 0, maxPairs: 1 }),
   );
   finder.encode(own.createCommandEncoder(), { volumes, count: 2 });
   expect([compiled(), buffers.filter(({ label }) => label.endsWith('labels')).length]).toEqual([0, 0]);

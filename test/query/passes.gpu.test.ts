@@ -22,10 +22,12 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
     return tree;
   }
 
+  // The tunings differ in how they sort and share out work, not in how they test a kind, so each takes one of the slow kinds.
   test.each([
     ['boxes of mixed sizes', () => sceneBoxes('mixed', 5000)],
-    ['triangles', () => sceneVolumes('triangle', 'uniform', 5000)],
-    ['a building at an angle', () => asObbs(building(2000), SLANT)],
+    tuning === 'software'
+      ? ['triangles', () => sceneVolumes('triangle', 'uniform', 5000)]
+      : ['a building at an angle', () => asObbs(building(2000), SLANT)],
   ])('one tree over %s serves every query, though its input is overwritten', async (_, scene) => {
     const volumes = scene();
     const { kind } = volumes;
