@@ -1,26 +1,28 @@
-import { describeRun, isTimed, othersIn, rounded } from './report.js';
+import { describeRun, othersIn, rounded } from './report.js';
 import type { Results } from './suite.js';
 
-const [WIDTH, LABELS, ROW, TOP] = [860, 400, 15, 64];
+// In pixels.
+const [WIDTH, ROW_HEIGHT, BARS_TOP] = [860, 15, 64];
+const [LABELS_END, AXIS_START, AXIS_END] = [400, 440, 810];
+/** The axis spans at least these ratios. */
 const [LOWEST, HIGHEST] = [0.01, 100];
-const PEERS = /box-intersect|JS grid|Rapier|three\.js|math\.gl/;
+/** The other contenders are our own code, run another way. */
+const PEERS = /box-intersect|JS grid|Rapier|three\.js|three-mesh-bvh|static-kdtree|math\.gl/;
 const COLOURS = { win: '#2f7fd1', loss: '#d9622b' };
 
 const asText = (text: string) => text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /** A bar for each peer in each benchmark: how many times faster we are, on a log scale about 1. */
 export function drawChart(results: Results): string {
-  const bars = results.rows.filter(isTimed).flatMap((row) =>
+  const bars = results.rows.flatMap((row) =>
     othersIn(row)
-      .filter(([peer]) => PEERS.test(peer))
-      .map(([peer, ms]) => ({ label: `${row.name} · ${peer}`, ratio: ms / row.ms.ours })),
+      .filter(({ name }) => PEERS.test(name))
+      .map(({ name, ratio }) => ({ label: `${row.name} · ${name}`, ratio })),
   );
   const highest = 10 ** Math.ceil(Math.log10(Math.max(HIGHEST, ...bars.map(({ ratio }) => ratio))));
-  const xOf = (ratio: number) =>
-    Math.round(
-      LABELS + 40 + ((WIDTH - LABELS - 90) * Math.log(Math.max(ratio, LOWEST) / LOWEST)) / Math.log(highest / LOWEST),
-    );
-  const height = TOP + ROW * bars.length + 12;
+  const shareOf = (ratio: number) => Math.log(Math.max(ratio, LOWEST) / LOWEST) / Math.log(highest / LOWEST);
+  const xOf = (ratio: number) => Math.round(AXIS_START + (AXIS_END - AXIS_START) * shareOf(ratio));
+  const height = BARS_TOP + ROW_HEIGHT * bars.length + 12;
   const text = (x: number, y: number, anchor: string, words: string) =>
     `<text x="${x}" y="${y}" text-anchor="${anchor}">${asText(words)}</text>`;
   const parts = [
@@ -29,14 +31,14 @@ export function drawChart(results: Results): string {
   ];
   for (let tick = LOWEST; tick <= highest; tick *= 10) {
     parts.push(
-      `<path d="M${xOf(tick)} ${TOP - 4}V${height - 8}" stroke="#ddd"/>`,
-      text(xOf(tick), TOP - 8, 'middle', `${rounded(tick)}×`),
+      `<path d="M${xOf(tick)} ${BARS_TOP - 4}V${height - 8}" stroke="#ddd"/>`,
+      text(xOf(tick), BARS_TOP - 8, 'middle', `${rounded(tick)}×`),
     );
   }
   for (const [index, { label, ratio }] of bars.entries()) {
-    const [y, wins] = [TOP + ROW * index, ratio >= 1];
+    const [y, wins] = [BARS_TOP + ROW_HEIGHT * index, ratio >= 1];
     parts.push(
-      text(LABELS, y + 10, 'end', label),
+      text(LABELS_END, y + 10, 'end', label),
       `<path d="M${xOf(1)} ${y + 6}H${xOf(ratio)}" stroke-width="10" stroke="${wins ? COLOURS.win : COLOURS.loss}"/>`,
       text(xOf(ratio) + (wins ? 4 : -4), y + 10, wins ? 'start' : 'end', `${rounded(ratio)}×`),
     );

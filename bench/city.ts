@@ -3,7 +3,8 @@ import { VERTEX } from '../src/gpu/device.js';
 import { city, streetCamera } from '../verify/city.js';
 import { upload } from '../verify/device.js';
 import { createIdRenderer, type IdFrame, ownersIn } from '../verify/id-renderer.js';
-import { type Benchmark, expectSame, inTurns, median } from './measure.js';
+import type { Benchmark } from './benchmark.js';
+import { expectSame, inTurns, median } from './measure.js';
 
 const [COUNT, WIDTH, HEIGHT] = [1e5, 1280, 720];
 /** From 108 to 432 triangles an object. */

@@ -5,7 +5,8 @@ import { mat4 } from 'wgpu-matrix';
 import { fail, pairKeys } from '../verify/agree.js';
 import { checkWitnesses } from '../verify/agree-clashes.js';
 import { hillsMesh, ringMesh, strewnMatrices } from '../verify/clash-scenes.js';
-import { type Benchmark, expectSame, inTurns } from './measure.js';
+import type { Benchmark } from './benchmark.js';
+import { expectSame, inTurns } from './measure.js';
 import { BVH_TESTS, meshBvhClashes } from './peers/clashes.js';
 
 interface Assembly {

@@ -3,8 +3,9 @@ import { symmetricFrustum } from 'webgpu-broadphase/cpu';
 import type { FrustumData } from '../src/frustum/frustum.js';
 import { checkVisible } from '../verify/agree.js';
 import { sceneCamera, sceneVolumes, worldSide } from '../verify/scenes.js';
+import { type Benchmark, COUNTS } from './benchmark.js';
 import { readingKernel, summingKernel } from './kernels.js';
-import { type Benchmark, COUNTS, expectSame, inTurns, prepare } from './measure.js';
+import { expectSame, inTurns, prepare } from './measure.js';
 import { threeCull } from './peers/three.js';
 
 function oneView(kind: 'sphere' | 'aabb', size: string, count: number): Benchmark {

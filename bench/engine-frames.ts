@@ -4,7 +4,8 @@ import { RenderTarget, WebGPURenderer } from 'three/webgpu';
 import { cullScene, deviceOf } from 'webgpu-broadphase/three';
 import { drawnBy } from '../verify/drawn.js';
 import { openWorld, type WorldOptions } from '../verify/open-world.js';
-import { type Bench, type Benchmark, expectSame, median, type Row } from './measure.js';
+import type { Bench, Benchmark, Row, Times } from './benchmark.js';
+import { expectSame, median } from './measure.js';
 
 const [INSTANCES, WIDTH, HEIGHT, SHADOW_SIZE] = [20_000, 640, 360, 512];
 /** Frames that are timed whole, and for how long at most. */
@@ -21,7 +22,7 @@ const SETUPS = {
 
 type Name = keyof typeof SETUPS;
 
-async function start({ keep }: Bench, name: Name, layout: WorldOptions['layout']) {
+async function createContender({ keep }: Bench, name: Name, layout: WorldOptions['layout']) {
   const renderer = new WebGPURenderer();
   const device = await deviceOf(renderer);
   keep({ destroy: () => renderer.dispose() });
@@ -64,9 +65,9 @@ function trimmedMean(values: number[]): number {
   return kept.reduce((sum, value) => sum + value, 0) / kept.length;
 }
 
-async function run(bench: Bench, layout: WorldOptions['layout']): Promise<Omit<Row, 'name'>> {
-  const contenders: Awaited<ReturnType<typeof start>>[] = [];
-  for (const name of Object.keys(SETUPS) as Name[]) contenders.push(await start(bench, name, layout));
+async function timeFrames(bench: Bench, layout: WorldOptions['layout']): Promise<Omit<Row, 'name'>> {
+  const contenders: Awaited<ReturnType<typeof createContender>>[] = [];
+  for (const name of Object.keys(SETUPS) as Name[]) contenders.push(await createContender(bench, name, layout));
   const [plain, ours] = contenders;
   expectSame('cullScene', ours.pixels, plain.pixels);
 
@@ -97,11 +98,11 @@ async function run(bench: Bench, layout: WorldOptions['layout']): Promise<Omit<R
     scriptMs: trimmedMean(whole.map(({ scriptMs }) => scriptMs)),
     bareScriptMs: trimmedMean(bare),
   }));
-  const ms = Object.fromEntries(engineFrames.map(({ culling, frameMs }) => [culling, frameMs])) as Row['ms'];
+  const ms = Object.fromEntries(engineFrames.map(({ culling, frameMs }) => [culling, frameMs])) as Times;
   return { ms, engineFrames };
 }
 
 export const ENGINE_BENCHMARKS: Benchmark[] = [
-  { name: 'frame three.js 50 scattered meshes', run: (bench) => run(bench, 'scattered') },
-  { name: 'frame three.js 200 tiles', run: (bench) => run(bench, 'tiles') },
+  { name: 'frame three.js 50 scattered meshes', run: (bench) => timeFrames(bench, 'scattered') },
+  { name: 'frame three.js 200 tiles', run: (bench) => timeFrames(bench, 'tiles') },
 ];

@@ -4,8 +4,9 @@ import { joinMeshes } from '../src/fit/join.js';
 import { checkHoldsVertices, volumeOf } from '../verify/contain.js';
 import { createRandom } from '../verify/random.js';
 import { cloudMesh } from '../verify/scenes.js';
+import { type Benchmark, COUNTS } from './benchmark.js';
 import { readingKernel } from './kernels.js';
-import { type Benchmark, COUNTS, inTurns, prepare } from './measure.js';
+import { inTurns, prepare } from './measure.js';
 
 const METHODS = {
   covariance: { kind: 'obb', method: 'pca' },

@@ -2,7 +2,8 @@
 import { createPairFinder, type Volumes } from 'webgpu-broadphase';
 import { countOf, pairKeys } from '../verify/agree.js';
 import { asObbs, building, cables, pipes, rebar, reordered, SLANT, sparks, tracks } from '../verify/hard-scenes.js';
-import { type Bench, type Benchmark, expectSame, inTurns, prepare } from './measure.js';
+import type { Bench, Benchmark } from './benchmark.js';
+import { expectSame, inTurns, prepare } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 
 function finderOn(bench: Bench, volumes: Volumes) {

@@ -1,57 +1,7 @@
-import type { Span } from 'webgpu-broadphase';
-import { submit, upload } from '../verify/device.js';
+// Times contenders, and compares their answers.
+import { submit } from '../verify/device.js';
 import { buffersLeftBy, createTimer, profile } from '../verify/instrument.js';
-
-/** One line of the results. */
-export interface Row {
-  name: string;
-  /** Median milliseconds of each contender. Ours is from `encode` to the answer read back. */
-  ms: { ours: number } & Record<string, number>;
-  /** GPU milliseconds of the whole pass, and of each kernel when timed apart. */
-  gpuMs?: number;
-  kernels?: Record<string, number>;
-  /** Figures that do not depend on the adapter's speed. */
-  facts?: Record<string, number>;
-  /** For each kernel, the most turns that one thread took in loops over global memory. */
-  loops?: Record<string, number>;
-  /** For each way of culling: the objects drawn, those that own a pixel, and the whole frame's times. */
-  frames?: { culling: string; drawn: number; owners: number; frameMs: number; scriptMs: number; encodeMs: number }[];
-  /** For each way of drawing an engine's frame: what it asks of WebGPU, and its times. */
-  engineFrames?: ({ culling: string } & Record<EngineFigure, number>)[];
-}
-
-export type EngineFigure = 'submits' | 'dispatches' | 'draws' | 'instances' | 'frameMs' | 'scriptMs' | 'bareScriptMs';
-
-export interface Benchmark {
-  name: string;
-  /** Throws if any answer is wrong. */
-  run(bench: Bench): Promise<Omit<Row, 'name'>>;
-}
-
-/** A device, and uploads that are freed when the benchmark ends. */
-export interface Bench {
-  device: GPUDevice;
-  upload(data: ArrayBufferView): Span;
-  keep<T extends { destroy(): void }>(owned: T): T;
-}
-
-export async function runBenchmark(device: GPUDevice, { name, run }: Benchmark): Promise<Row> {
-  const owned: { destroy(): void }[] = [];
-  const keep: Bench['keep'] = (thing) => {
-    owned.push(thing);
-    return thing;
-  };
-  try {
-    return {
-      name,
-      ...(await run({ device, keep, upload: (data) => ({ buffer: keep(upload(device, data).buffer) }) })),
-    };
-  } finally {
-    for (const thing of owned) thing.destroy();
-  }
-}
-
-export const COUNTS = { '1k': 1e3, '10k': 1e4, '100k': 1e5, '1M': 1e6 };
+import type { Bench } from './benchmark.js';
 
 const MAX_ROUNDS = 21;
 const BUDGET_MS = 2500;
@@ -61,7 +11,7 @@ export function median(values: number[]): number {
 }
 
 /**
- * Runs the contenders in turns, so that they share the machine's moods, and returns their median times and
+ * Runs the contenders in turns, so that other load on the machine slows them alike, and returns their median times and
  * last answers. A contender sits out once it has used its budget. Its first run is a warm-up, unless it is its only one.
  */
 export async function inTurns<C extends Record<string, () => unknown>>(contenders: C) {
@@ -118,7 +68,9 @@ export async function prepare<I, R>({ device, keep }: Bench, create: () => Promi
 }
 
 export function expectSame(what: string, found: ArrayLike<number>, expected: ArrayLike<number>): void {
-  if (found.length === expected.length && Array.prototype.every.call(found, (value, k) => value === expected[k]))
-    return;
-  throw new Error(`${what} gave a different answer: ${found.length} entries, against ${expected.length}.`);
+  const fault = `${what} gave a different answer`;
+  if (found.length !== expected.length) throw new Error(`${fault}: ${found.length} entries, not ${expected.length}.`);
+  for (let at = 0; at < found.length; at++) {
+    if (found[at] !== expected[at]) throw new Error(`${fault}: entry ${at} is ${found[at]}, not ${expected[at]}.`);
+  }
 }

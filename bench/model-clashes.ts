@@ -1,8 +1,8 @@
-// Apart from clashes.ts, which also runs where there is no page for three.js's renderer.
+// A real model's clashes. This needs three.js's renderer and so a page, which the benchmarks in clashes.ts do not.
 import { findOverlappingMeshes } from 'webgpu-broadphase/three';
 import type { Model } from '../examples/models/model.js';
+import type { Benchmark } from './benchmark.js';
 import { clashBenchmark } from './clashes.js';
-import type { Benchmark } from './measure.js';
 
 export function modelClashBenchmark(name: string, load: () => Promise<Model>): Benchmark {
   return clashBenchmark(name, async (device) => {

@@ -4,7 +4,8 @@ import { createPairFinder } from 'webgpu-broadphase';
 import { pairKeys } from '../verify/agree.js';
 import { createRandom } from '../verify/random.js';
 import { sceneBoxes } from '../verify/scenes.js';
-import { type Benchmark, expectSame, median, prepare } from './measure.js';
+import type { Benchmark } from './benchmark.js';
+import { expectSame, median, prepare } from './measure.js';
 import { gridPairs } from './peers/grid.js';
 
 const COUNT = 100_000;
@@ -40,7 +41,7 @@ export const MOVING_BENCHMARK: Benchmark = {
     );
 
     const random = createRandom(1);
-    const times: number[][] = [[], []];
+    const [ourTimes, rapierTimes]: number[][] = [[], []];
     let pairs: Uint32Array = new Uint32Array(0);
     for (let step = 0; step < STEPS; step++) {
       for (let id = 0; id < COUNT; id++) {
@@ -55,8 +56,8 @@ export const MOVING_BENCHMARK: Benchmark = {
       const start = performance.now();
       bench.device.queue.writeBuffer(volumes.buffer, 0, data as Float32Array<ArrayBuffer>);
       ({ pairs } = await ours.frame());
-      times[0].push(performance.now() - start);
-      times[1].push(world.timingBroadPhase());
+      ourTimes.push(performance.now() - start);
+      rapierTimes.push(world.timingBroadPhase());
       expectSame('The pair finder', pairKeys(pairs), pairKeys(gridPairs(boxes)));
     }
     for (let at = 0; at < pairs.length; at += 2) {
@@ -66,7 +67,7 @@ export const MOVING_BENCHMARK: Benchmark = {
       });
       if (!known) throw new Error(`Rapier lacks the pair ${pairs[at]},${pairs[at + 1]}.`);
     }
-    const [own, rapier] = times.map((all) => median(all.slice(WARM_UP_STEPS)));
+    const [own, rapier] = [ourTimes, rapierTimes].map((all) => median(all.slice(WARM_UP_STEPS)));
     return { ms: { ours: own, Rapier: rapier }, ...(await ours.explain()) };
   },
 };

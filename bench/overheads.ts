@@ -4,7 +4,8 @@ import { pairKeys } from '../verify/agree.js';
 import { submit } from '../verify/device.js';
 import { createRandom } from '../verify/random.js';
 import { sceneBoxes, sceneCamera, sceneMatrices, worldSide } from '../verify/scenes.js';
-import { type AnyPass, type Bench, type Benchmark, expectSame, inTurns, prepare } from './measure.js';
+import type { Bench, Benchmark } from './benchmark.js';
+import { type AnyPass, expectSame, inTurns, prepare } from './measure.js';
 import { gridPairs } from './peers/grid.js';
 
 const [LIVE, CAPACITY] = [1e4, 1e6];

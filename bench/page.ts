@@ -1,5 +1,4 @@
 // The part of `npm run bench` that runs in the browser.
-
 import { fetchModel } from '../examples/models/read.js';
 import { requestDevice } from '../verify/device.js';
 import { ENGINE_BENCHMARKS } from './engine-frames.js';

@@ -2,7 +2,8 @@ import { createPairFinder, type Kind } from 'webgpu-broadphase';
 import { checkPairs, pairKeys } from '../verify/agree.js';
 import { submit } from '../verify/device.js';
 import { SCENES, type SceneName, sceneBoxes, sceneVolumes } from '../verify/scenes.js';
-import { type Benchmark, COUNTS, expectSame, inTurns, prepare } from './measure.js';
+import { type Benchmark, COUNTS } from './benchmark.js';
+import { expectSame, inTurns, prepare } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 import { gridPairs } from './peers/grid.js';
 
@@ -19,11 +20,10 @@ function allPairs(kind: Kind, scene: SceneName, size: keyof typeof COUNTS): Benc
         volumes: bench.upload(volumes.data),
         count,
       });
-      const peers =
-        kind === 'aabb' ? { 'box-intersect': boxIntersectPairs(volumes) } : ({} as Record<string, () => Uint32Array>);
+      const peers = kind === 'aabb' && { 'box-intersect': boxIntersectPairs(volumes) };
       const { ms, answers } = await inTurns({ ours: ours.frame, 'JS grid': () => gridPairs(volumes), ...peers });
       checkPairs(answers.ours.pairs, volumes, {}, answers['JS grid']);
-      if (kind === 'aabb')
+      if (peers)
         expectSame('box-intersect', pairKeys(Reflect.get(answers, 'box-intersect')), pairKeys(answers.ours.pairs));
       return { ms, ...(await ours.explain()) };
     },
@@ -56,7 +56,8 @@ const mostlyStatic: Benchmark = {
     const ours = await prepare(bench, create, { volumes, count: moving });
     const { ms, answers } = await inTurns({ ours: ours.frame, 'our full rebuild': rebuild.frame });
     const found = [...answers.ours.pairs, ...(answers.ours.staticPairs ?? []).map((id, at) => id + (at % 2) * moving)];
-    const expected = pairKeys(answers['our full rebuild'].pairs).filter((key) => key < moving * 2 ** 26);
+    // The moving objects come first, and so does the lower id of a pair.
+    const expected = pairKeys(answers['our full rebuild'].pairs.filter((_, at, all) => all[at - (at % 2)] < moving));
     expectSame('The static tree', pairKeys(Uint32Array.from(found)), expected);
     return { ms, ...(await ours.explain()) };
   },

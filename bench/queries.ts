@@ -4,15 +4,17 @@ import { checkHits, checkNearest, checkNeighbors } from '../verify/agree-queries
 import { submit } from '../verify/device.js';
 import { buffersLeftBy } from '../verify/instrument.js';
 import { bumpyBall, sceneBoxes, scenePoints, sceneRays, sceneVolumes, TUNINGS, worldSide } from '../verify/scenes.js';
-import { type AnyPass, type Bench, type Benchmark, inTurns, prepare } from './measure.js';
+import type { Bench, Benchmark } from './benchmark.js';
+import { type AnyPass, inTurns, prepare } from './measure.js';
 import { kdTreeNearest } from './peers/kd-tree.js';
 import { gridNeighbors } from './peers/neighbor-grid.js';
 import { meshBvhRays, rapierRays } from './peers/rays.js';
 
 const SIZES = { '10k': 1e4, '20k': 2e4, '100k': 1e5, '200k': 2e5, '1M': 1e6 };
 type Size = keyof typeof SIZES;
-/** The peers are too slow for more. The first queries are then checked by brute force. */
+/** The peers are too slow for more. */
 const MOST_FOR_PEERS = 2e5;
+/** So many of the first queries are checked by brute force. */
 const SAMPLE = 100;
 
 /** A query pass with its tree, as one pass. With `rebuilds`, each frame builds the tree again. */
@@ -64,16 +66,10 @@ function rays(
       const [volumes, given] = [scene(count), sceneRays(count, worldSide(count))];
       const { kind } = volumes;
       const create = () => gpu.createRayCaster(bench.device, { kind, maxRays: count });
-      const ours = await onTree<Omit<gpu.RayCasterInputs, 'tree'>, gpu.RayHits>(
-        bench,
-        volumes,
-        kind === 'triangle',
-        create,
-        {
-          rays: bench.upload(given),
-          count,
-        },
-      );
+      const inputs = { rays: bench.upload(given), count };
+      // Rapier's world is built beforehand, and three-mesh-bvh builds its tree each time. We do as the peer does.
+      const rebuilds = kind === 'triangle';
+      const ours = await onTree<typeof inputs, gpu.RayHits>(bench, volumes, rebuilds, create, inputs);
       const peers = count <= MOST_FOR_PEERS ? { [peer]: await createPeer(bench, volumes.data, given) } : {};
       const { ms, answers } = await inTurns({ ours: ours.frame, ...peers });
       checkHits(firstOf(answers.ours, SAMPLE), volumes, given.subarray(0, 8 * SAMPLE));
@@ -163,7 +159,7 @@ function treeMemory(tuning: gpu.Tuning): Benchmark {
     async run({ device, keep }) {
       const options = { kind: 'aabb', maxObjects: 1e6, tuning } as const;
       const { bytes } = await buffersLeftBy(device, async () => keep(await gpu.createTree(device, options)));
-      return { ms: { ours: Number.NaN }, facts: { bytes, bytesPerObject: bytes / options.maxObjects } };
+      return { facts: { bytes, bytesPerObject: bytes / options.maxObjects } };
     },
   };
 }

@@ -7,7 +7,8 @@ import type { Model } from '../examples/models/model.js';
 import { checkVisible, pairKeys } from '../verify/agree.js';
 import { submit } from '../verify/device.js';
 import { createTimer } from '../verify/instrument.js';
-import { type Benchmark, COUNTS, expectSame, inTurns } from './measure.js';
+import { type Benchmark, COUNTS } from './benchmark.js';
+import { expectSame, inTurns } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 import { threeCull, threeTransform } from './peers/three.js';
 

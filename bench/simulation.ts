@@ -8,7 +8,8 @@ import { submit } from '../verify/device.js';
 import { createRandom } from '../verify/random.js';
 import { sceneBoxes } from '../verify/scenes.js';
 import { manyWorlds } from '../verify/worlds.js';
-import { type Benchmark, expectSame, inTurns, prepare } from './measure.js';
+import type { Benchmark } from './benchmark.js';
+import { expectSame, inTurns, prepare } from './measure.js';
 import { type Boxed, boxIntersectElements, gridElements } from './peers/cloth.js';
 import { gridPairs } from './peers/grid.js';
 

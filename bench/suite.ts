@@ -1,10 +1,10 @@
 import { describeAdapter } from '../verify/device.js';
+import { type Benchmark, type Row, runBenchmark } from './benchmark.js';
 import { CITY_BENCHMARK } from './city.js';
 import { CLASH_BENCHMARKS } from './clashes.js';
 import { CULL_BENCHMARKS } from './cull.js';
 import { FIT_BENCHMARKS } from './fit.js';
 import { HARD_SCENE_BENCHMARKS } from './hard-scenes.js';
-import { type Benchmark, type Row, runBenchmark } from './measure.js';
 import { MOVING_BENCHMARK } from './moving.js';
 import { OVERHEAD_BENCHMARKS } from './overheads.js';
 import { PAIR_BENCHMARKS } from './pairs.js';

@@ -6,12 +6,14 @@ import { pairKeys } from '../verify/agree.js';
 import { describeAdapter } from '../verify/device.js';
 import { createRandom } from '../verify/random.js';
 import { cloudMesh, sceneBoxes, sceneCamera, worldSide } from '../verify/scenes.js';
-import { type Bench, expectSame, inTurns, prepare, runBenchmark } from './measure.js';
+import { type Bench, runBenchmark, type Times } from './benchmark.js';
+import { expectSame, inTurns, prepare } from './measure.js';
 import { rounded } from './report.js';
 
 type Constant = Exclude<keyof TuningTable, 'cooperative'>;
 type Workload = keyof ReturnType<typeof workloads>;
 
+/** The values to try for each constant, and the work that shows their effect. */
 const CHOICES: Record<Constant, [Workload, number[]]> = {
   queryGroup: ['pairs', [1, 2, 4, 8]],
   queue: ['pairs', [2, 4, 8, 16]],
@@ -76,7 +78,8 @@ function workloads(count: number) {
 /** Returns the measurements and the best table, as text. The table in use is left as it was. */
 export async function sweep(device: GPUDevice, progress: (line: string) => void): Promise<string> {
   const tuning = describeAdapter(device).software ? 'software' : 'hardware';
-  const [shape, original] = [TUNING_TABLES[tuning], { ...TUNING_TABLES[tuning] }];
+  // Passes read this table as they are created, so it is changed in place.
+  const [table, original] = [TUNING_TABLES[tuning], { ...TUNING_TABLES[tuning] }];
   const work = workloads(tuning === 'software' ? 100_000 : 1_000_000);
   const answers: Partial<Record<Workload, ArrayLike<number>>> = {};
   const lines: string[][] = [];
@@ -87,33 +90,33 @@ export async function sweep(device: GPUDevice, progress: (line: string) => void)
       async run(bench) {
         const { answer, frame, explain } = await work[workload](bench);
         answers[workload] ??= answer;
-        expectSame(JSON.stringify(shape), answer, answers[workload]);
+        expectSame(JSON.stringify(table), answer, answers[workload]);
         return { ms: (await inTurns({ ours: frame })).ms, ...(await explain()) };
       },
     });
-    return gpuMs || ms.ours;
+    return gpuMs || (ms as Times).ours;
   }
 
   try {
     for (const [constant, [workload, values]] of Object.entries(CHOICES) as [Constant, [Workload, number[]]][]) {
       progress(`sweep ${constant}`);
-      const current = shape[constant];
+      const current = table[constant];
       const times = new Map<number, number>();
       for (const value of new Set([current, ...values])) {
-        shape[constant] = value;
+        table[constant] = value;
         times.set(value, await timeOf(workload));
       }
       const [best, least] = [...times].reduce((a, b) => (b[1] < a[1] ? b : a));
-      shape[constant] = least < WORTHWHILE * (times.get(current) as number) ? best : current;
+      table[constant] = least < WORTHWHILE * (times.get(current) as number) ? best : current;
       lines.push([
         constant,
-        `${shape[constant]}`,
+        `${table[constant]}`,
         [...times].map(([value, ms]) => `${value}: ${rounded(ms)}`).join(', '),
       ]);
     }
-    const table = formatTable(['constant', 'best', 'ms for each value, the current one first'], lines);
-    return `${table}\n\nThe best table, for src/gpu/tuning.ts:\n${tuning}: ${JSON.stringify(shape, null, 2)}`;
+    const measurements = formatTable(['constant', 'best', 'ms for each value, the current one first'], lines);
+    return `${measurements}\n\nThe best table, for src/gpu/tuning.ts:\n${tuning}: ${JSON.stringify(table, null, 2)}`;
   } finally {
-    Object.assign(shape, original);
+    Object.assign(table, original);
   }
 }

@@ -1,8 +1,9 @@
-import type { EngineFigure, Row } from './measure.js';
+// What we aim for. The report says of each whether it is met.
+import type { CityFrame, EngineFigure, Row } from './benchmark.js';
 
 type Lookup = (name: string) => Row | undefined;
 
-export interface Target {
+interface Target {
   what: string;
   /** NaN if its rows were not run. */
   value(row: Lookup): number;
@@ -12,7 +13,7 @@ export interface Target {
   only?: 'software' | 'hardware';
 }
 
-const time = (row: Lookup, name: string, who = 'ours') => row(name)?.ms[who] ?? Number.NaN;
+const time = (row: Lookup, name: string, who = 'ours') => row(name)?.ms?.[who] ?? Number.NaN;
 
 const faster = (name: string, peer: string, atLeast: number, who?: string): Target => ({
   what: `${name}${who ? `, by ${who}` : ''}: times faster than ${peer}`,
@@ -21,13 +22,15 @@ const faster = (name: string, peer: string, atLeast: number, who?: string): Targ
   only: 'software',
 });
 
-const costs = (name: string, base: string, atMost: number): Target => ({
+/** Limits our time as a multiple of ours in another benchmark. */
+const againstBenchmark = (name: string, base: string, atMost: number): Target => ({
   what: `${name}: times the cost of ${base}`,
   value: (row) => time(row, name) / time(row, base),
   atMost,
 });
 
-const withinTimes = (name: string, other: string, atMost: number): Target => ({
+/** Limits our time as a multiple of another contender's in the same benchmark. */
+const againstContender = (name: string, other: string, atMost: number): Target => ({
   what: `${name}: times the cost of ${other}`,
   value: (row) => time(row, name) / time(row, name, other),
   atMost,
@@ -39,11 +42,7 @@ const fact = (name: string, key: string, limit: Pick<Target, 'atLeast' | 'atMost
   ...limit,
 });
 
-const withOcclusion = (
-  what: string,
-  figure: (frame: Required<Row>['frames'][0]) => number,
-  atMost: number,
-): Target => ({
+const withOcclusion = (what: string, figure: (frame: CityFrame) => number, atMost: number): Target => ({
   what: `frame city 100k: ${what}`,
   value(row) {
     const frame = row('frame city 100k')?.frames?.find(({ culling }) => culling === 'occlusion');
@@ -85,13 +84,13 @@ export const TARGETS: Target[] = [
   faster('query nearest 8 of 100k', 'static-kdtree', 2),
   faster('query neighbours 200k', 'JS grid', 1),
   ...['rays boxes', 'rays mesh', 'nearest 8 of'].flatMap((work) => [
-    costs(`query ${work} 100k`, `query ${work} 10k`, 15),
-    costs(`query ${work} 1M`, `query ${work} 100k`, 15),
+    againstBenchmark(`query ${work} 100k`, `query ${work} 10k`, 15),
+    againstBenchmark(`query ${work} 1M`, `query ${work} 100k`, 15),
   ]),
-  costs('query neighbours 200k', 'query neighbours 20k', 15),
+  againstBenchmark('query neighbours 200k', 'query neighbours 20k', 15),
   ...['hardware', 'software'].map((tuning) => fact(`query tree ${tuning} 1M`, 'bytesPerObject', { atMost: 128 })),
-  withinTimes('simulation 4,096 worlds of 30', 'spread apart', 2),
-  withinTimes('simulation events 100k', 'search alone', 1.5),
+  againstContender('simulation 4,096 worlds of 30', 'spread apart', 2),
+  againstContender('simulation events 100k', 'search alone', 1.5),
   ...['box-intersect', 'JS grid'].map((peer) => faster('simulation cloth-ball', peer, 3)),
   ...['RadialEngine.glb', '10,000 rings of 10,000 triangles', '1,000 rings on 3 million triangles'].map((scene) =>
     faster(`clashes ${scene}`, 'three-mesh-bvh', 1),
@@ -110,15 +109,17 @@ export const TARGETS: Target[] = [
     overPlain(name, 'frameMs', 1),
   ]),
   faster('fit covariance 1M', 'math.gl', 5),
-  costs('pairs aabb uniform 1M', 'pairs aabb uniform 100k', 13),
-  costs('pairs aabb uniform 100k', 'pairs aabb uniform 10k', 13),
-  costs('pairs aabb mixed 1M', 'pairs aabb uniform 1M', 1.5),
-  costs('pairs obb uniform 1M', 'pairs aabb uniform 1M', 2),
-  costs('fit tight 1M', 'fit covariance 1M', 20),
-  costs('pairs tracks 100k', 'pairs tracks 10k', 15),
-  withinTimes('fit tight 10k meshes of 100', 'math.gl', 4),
-  ...['cables 30k', 'building 100k'].map((scene) => withinTimes(`pairs turned ${scene}`, 'upright', 3)),
-  ...['pairs', 'transform', 'cull', 'draws'].map((pass) => withinTimes(`${pass} 10k live of 1M`, 'count: 10000', 3)),
+  againstBenchmark('pairs aabb uniform 1M', 'pairs aabb uniform 100k', 13),
+  againstBenchmark('pairs aabb uniform 100k', 'pairs aabb uniform 10k', 13),
+  againstBenchmark('pairs aabb mixed 1M', 'pairs aabb uniform 1M', 1.5),
+  againstBenchmark('pairs obb uniform 1M', 'pairs aabb uniform 1M', 2),
+  againstBenchmark('fit tight 1M', 'fit covariance 1M', 20),
+  againstBenchmark('pairs tracks 100k', 'pairs tracks 10k', 15),
+  againstContender('fit tight 10k meshes of 100', 'math.gl', 4),
+  ...['cables 30k', 'building 100k'].map((scene) => againstContender(`pairs turned ${scene}`, 'upright', 3)),
+  ...['pairs', 'transform', 'cull', 'draws'].map((pass) =>
+    againstContender(`${pass} 10k live of 1M`, 'count: 10000', 3),
+  ),
   fact('work hardware uniform 1k', 'dispatches', { atMost: 6 }),
   fact('work hardware uniform 10k', 'dispatches', { atMost: 16 }),
   fact('work hardware uniform 100k', 'dispatches', { atMost: 24 }),

@@ -3,8 +3,9 @@ import { checkTransform } from '../verify/contain.js';
 import { submit } from '../verify/device.js';
 import { createRandom } from '../verify/random.js';
 import { sceneMatrices, sceneVolumes } from '../verify/scenes.js';
+import type { Benchmark } from './benchmark.js';
 import { readingKernel } from './kernels.js';
-import { type Benchmark, inTurns } from './measure.js';
+import { inTurns } from './measure.js';
 
 const [COUNT, CHECKED] = [1e6, 2e4];
 

@@ -18,9 +18,13 @@ import {
   TUNINGS,
   worldSide,
 } from '../verify/scenes.js';
-import { type Benchmark, COUNTS, expectSame } from './measure.js';
+import { type Benchmark, COUNTS } from './benchmark.js';
+import { expectSame } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 import { gridPairs } from './peers/grid.js';
+
+/** What a finder keeps for each pair that it has room for. */
+const BYTES_PER_PAIR = 20;
 
 function pairWork(tuning: gpu.Tuning, name: string, scene: () => gpu.Volumes, pairsOf = gridPairs): Benchmark {
   return {
@@ -42,9 +46,9 @@ function pairWork(tuning: gpu.Tuning, name: string, scene: () => gpu.Volumes, pa
         nodesPerObject: visits.total / count,
         longestWalk: visits.longest,
         bytes,
-        bytesPerObject: (bytes - 20 * maxPairs) / count,
+        bytesPerObject: (bytes - BYTES_PER_PAIR * maxPairs) / count,
       };
-      return { ms: { ours: Number.NaN }, facts };
+      return { facts };
     },
   };
 }
@@ -92,7 +96,7 @@ const serialLoops: Benchmark = {
         drawIndex: upload(Uint32Array.from({ length: count }, (_, id) => id % draws.length)),
       });
     });
-    return { ms: { ours: Number.NaN }, loops };
+    return { loops };
   },
 };
 

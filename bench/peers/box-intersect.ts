@@ -1,7 +1,7 @@
 import type { Volumes } from 'webgpu-broadphase';
 import './node-globals.js';
 
-const { default: boxIntersect } = await import('box-intersect');
+export const { default: boxIntersect } = await import('box-intersect');
 
 /** Packed AABBs as box-intersect takes them. */
 export function nestedBoxes(data: Float32Array): number[][] {

@@ -1,9 +1,6 @@
 // Two JS searches for a mesh's elements whose boxes overlap and that share no vertex.
 import type { Elements } from 'webgpu-broadphase/cpu';
-import { nestedBoxes } from './box-intersect.js';
-import './node-globals.js';
-
-const { default: boxIntersect } = await import('box-intersect');
+import { boxIntersect, nestedBoxes } from './box-intersect.js';
 
 export interface Boxed extends Elements {
   boxes: Float32Array;

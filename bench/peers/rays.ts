@@ -3,7 +3,7 @@ import RAPIER from '@dimforge/rapier3d-simd-compat';
 import { BufferAttribute, BufferGeometry, DoubleSide, Ray } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
 import { type Found, FREE_SLOT } from 'webgpu-broadphase';
-import type { Bench } from '../measure.js';
+import type { Bench } from '../benchmark.js';
 
 function castEach(rays: Float32Array, cast: (at: number) => [id: number, distance: number] | null): Found {
   const ids = new Uint32Array(rays.length / 8).fill(FREE_SLOT);

@@ -16,7 +16,11 @@ test('the smallest benchmarks verify their answers and fill the report', async (
     expect.arrayContaining(['pairs obb uniform 1k', 'cull aabb 1k', 'fit covariance 1k']),
   );
   expect(formatResults(results)).toMatch(/work hardware uniform 1k: dispatches +\| +5 \| +≤ 6 \| +met/);
-  expect(() => expectSame('A peer', [1, 2], [1, 3])).toThrow(/different answer/);
+});
+
+test('a wrong answer is told by where it differs', () => {
+  expect(() => expectSame('A peer', [1, 2], [1, 3])).toThrow('A peer gave a different answer: entry 1 is 2, not 3.');
+  expect(() => expectSame('A peer', [1, 2], [1])).toThrow('2 entries, not 1.');
 });
 
 test('every target names benchmarks that exist', () => {
@@ -32,4 +36,13 @@ test("a miss is called one, and a model's name stays text in the chart", () => {
   expect(formatResults(results)).toMatch(/≥ 3 \| MISSED/);
   const chart = new DOMParser().parseFromString(drawChart(results), 'image/svg+xml');
   expect([...chart.querySelectorAll('text')].map((text) => text.textContent)).toContain('scene <b>&.glb · three.js');
+});
+
+test('the chart has a bar for every peer that a target names', () => {
+  const peers = new Set(TARGETS.map(({ what }) => /faster than (.*)/.exec(what)?.[1]));
+  for (const notAPeer of [undefined, 'our full rebuild', 'frustum alone']) peers.delete(notAPeer);
+  const rows = [...peers].map((peer) => ({ name: 'work', ms: { ours: 1, [peer]: 2 } }));
+  const chart = drawChart({ adapter: { name: 'any', software: true }, rows });
+  expect(peers.size).toBeGreaterThan(5);
+  expect([...peers].filter((peer) => !chart.includes(`work · ${peer}`))).toEqual([]);
 });
