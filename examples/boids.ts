@@ -4,6 +4,8 @@ import { geometryWgsl, treeWgsl } from 'webgpu-broadphase/wgsl';
 
 export const SIGHT = 2;
 export const STEP = 0.1;
+const BIRD_BYTES = 32;
+const WORKGROUP_SIZE = 64;
 
 const SHADER = `${geometryWgsl}${treeWgsl('point')}
   struct Bird { position: vec3f, velocity: vec3f }
@@ -11,7 +13,7 @@ const SHADER = `${geometryWgsl}${treeWgsl('point')}
   @group(0) @binding(1) var<storage> birds: array<Bird>;
   @group(0) @binding(2) var<storage, read_write> moved: array<Bird>;
 
-  @compute @workgroup_size(64) fn fly(@builtin(global_invocation_id) id: vec3u) {
+  @compute @workgroup_size(${WORKGROUP_SIZE}) fn fly(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&birds) { return; }
     let bird = birds[id.x];
     var steering = vec3f(0);
@@ -31,7 +33,7 @@ const SHADER = `${geometryWgsl}${treeWgsl('point')}
 
 /** `initial` holds position xyz, a spare float, velocity xyz and another spare for each bird. */
 export async function createBoids(device: GPUDevice, initial: Float32Array<ArrayBuffer>) {
-  const count = initial.length / 8;
+  const count = initial.byteLength / BIRD_BYTES;
   const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
   const [birds, moved] = [0, 1].map(() => ({ buffer: device.createBuffer({ size: initial.byteLength, usage }) }));
   device.queue.writeBuffer(birds.buffer, 0, initial);
@@ -45,11 +47,11 @@ export async function createBoids(device: GPUDevice, initial: Float32Array<Array
 
   function step(): void {
     const encoder = device.createCommandEncoder();
-    tree.encode(encoder, { volumes: { ...birds, stride: 32 }, count });
+    tree.encode(encoder, { volumes: { ...birds, stride: BIRD_BYTES }, count });
     const pass = encoder.beginComputePass();
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, bindGroup);
-    pass.dispatchWorkgroups(Math.ceil(count / 64));
+    pass.dispatchWorkgroups(Math.ceil(count / WORKGROUP_SIZE));
     pass.end();
     encoder.copyBufferToBuffer(moved.buffer, 0, birds.buffer, 0, initial.byteLength);
     device.queue.submit([encoder.finish()]);

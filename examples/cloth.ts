@@ -43,12 +43,12 @@ export async function createClothCollider(device: GPUDevice, { vertexCount, tria
   }
 
   function destroy(): void {
-    for (const owned of [
-      vertexFaces,
-      edgeEdges,
-      ...sets.flatMap(({ fitter, elements }) => [fitter, elements.indices.buffer]),
-    ])
-      owned.destroy();
+    vertexFaces.destroy();
+    edgeEdges.destroy();
+    for (const { fitter, elements } of sets) {
+      fitter.destroy();
+      elements.indices.buffer.destroy();
+    }
   }
 
   return { vertexFaces, edgeEdges, encode, destroy };

@@ -19,10 +19,8 @@ const SHADER = `
 export async function createField(device: GPUDevice, format: GPUTextureFormat) {
   const count = SIDE * SIDE;
   const { STORAGE, UNIFORM, COPY_DST } = GPUBufferUsage;
-  const spheres = Float32Array.from(
-    { length: 4 * count },
-    (_, at) => [(at >> 2) % SIDE, Math.floor((at >> 2) / SIDE), 0, 0.5][at % 4],
-  );
+  const spheres = new Float32Array(4 * count);
+  for (let id = 0; id < count; id++) spheres.set([id % SIDE, Math.floor(id / SIDE), 0, 0.5], 4 * id);
   const volumes = { buffer: device.createBuffer({ size: spheres.byteLength, usage: STORAGE | COPY_DST }) };
   device.queue.writeBuffer(volumes.buffer, 0, spheres);
   // A new buffer is all zeros, so every object takes draw 0.
@@ -51,11 +49,8 @@ export async function createField(device: GPUDevice, format: GPUTextureFormat) {
   });
 
   return (target: GPUTexture, x: number, y: number) => {
-    const viewProjection = mat4.translate(mat4.perspective(Math.PI / 2, target.width / target.height, 1, 100), [
-      -x,
-      -y,
-      -4,
-    ]);
+    const projection = mat4.perspective(Math.PI / 2, target.width / target.height, 1, 100);
+    const viewProjection = mat4.translate(projection, [-x, -y, -4]);
     device.queue.writeBuffer(camera, 0, viewProjection);
     const encoder = device.createCommandEncoder();
     culler.encode(encoder, { volumes, count, drawIndex, views: [frustumFromMatrix(viewProjection)] });

@@ -29,6 +29,7 @@ export async function createRows(device: GPUDevice, format: GPUTextureFormat, wi
   }
   const volumes = { buffer: device.createBuffer({ size: boxes.byteLength, usage: STORAGE | COPY_DST }) };
   device.queue.writeBuffer(volumes.buffer, 0, boxes);
+  // A new buffer is all zeros, so every object takes draw 0.
   const drawIndex = { buffer: device.createBuffer({ size: 4 * count, usage: STORAGE }) };
   const camera = device.createBuffer({ size: 64, usage: UNIFORM | COPY_DST });
   const depth = device.createTexture({

@@ -2,6 +2,8 @@
 import { createPairFinder } from 'webgpu-broadphase';
 import { geometryWgsl, outputsWgsl } from 'webgpu-broadphase/wgsl';
 
+const WORKGROUP_SIZE = 64;
+
 const SHADER = `${geometryWgsl}${outputsWgsl}
   @group(0) @binding(0) var<storage, read_write> spheres: array<PackedSphere>;
   // Fixed point, because only integers can be added atomically.
@@ -10,9 +12,10 @@ const SHADER = `${geometryWgsl}${outputsWgsl}
   @group(0) @binding(3) var<storage> status: PassStatus;
   const FIXED_ONE = 65536.0;
 
-  @compute @workgroup_size(64)
+  @compute @workgroup_size(${WORKGROUP_SIZE})
   fn collide(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let index = id.y * groups.x * 64 + id.x;
+    // A long list of pairs is dispatched along y as well as x.
+    let index = id.y * groups.x * ${WORKGROUP_SIZE} + id.x;
     if index >= status.written { return; }
     let pair = pairs[index];
     let a = loadSphere(spheres[pair.x]);
@@ -25,7 +28,7 @@ const SHADER = `${geometryWgsl}${outputsWgsl}
     }
   }
 
-  @compute @workgroup_size(64)
+  @compute @workgroup_size(${WORKGROUP_SIZE})
   fn advance(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&spheres) { return; }
     var sphere = loadSphere(spheres[id.x]);
@@ -40,7 +43,12 @@ export async function createParticles(device: GPUDevice, initial: Float32Array<A
   const spheres = { buffer: device.createBuffer({ size: initial.byteLength, usage: STORAGE | COPY_SRC | COPY_DST }) };
   const pushes = { buffer: device.createBuffer({ size: 12 * count, usage: STORAGE }) };
   device.queue.writeBuffer(spheres.buffer, 0, initial);
-  const finder = await createPairFinder(device, { kind: 'sphere', maxObjects: count, maxPairs: 8 * count });
+  const finder = await createPairFinder(device, {
+    kind: 'sphere',
+    maxObjects: count,
+    maxPairs: 8 * count,
+    dispatchSize: WORKGROUP_SIZE,
+  });
 
   const module = device.createShaderModule({ code: SHADER });
   const kernels = Object.entries({
@@ -64,7 +72,7 @@ export async function createParticles(device: GPUDevice, initial: Float32Array<A
     pass.dispatchWorkgroupsIndirect(finder.dispatchArgs.buffer, finder.dispatchArgs.offset);
     pass.setPipeline(advance.pipeline);
     pass.setBindGroup(0, advance.bindGroup);
-    pass.dispatchWorkgroups(Math.ceil(count / 64));
+    pass.dispatchWorkgroups(Math.ceil(count / WORKGROUP_SIZE));
     pass.end();
     device.queue.submit([encoder.finish()]);
   }

@@ -19,6 +19,7 @@ import { deviceOf, indirectOf, nodeOf, spanOf } from 'webgpu-broadphase/three';
 
 /** Pushes are in fixed point, because only integers can be added atomically. */
 const FIXED_ONE = 65536;
+const WORKGROUP_SIZE = 64;
 const AXES = ['x', 'y', 'z'] as const;
 
 /** `initial` holds centre xyz and radius for each particle. */
@@ -29,8 +30,14 @@ export async function createParticles(renderer: WebGPURenderer, initial: Float32
   const pushes = instancedArray(3 * count, 'int').toAtomic();
   const pushOf = (particle: Node<'uint'>, axis: number) => pushes.element(particle.mul(3).add(axis));
 
-  const finder = await createPairFinder(device, { kind: 'sphere', maxObjects: count, maxPairs: 8 * count });
+  const finder = await createPairFinder(device, {
+    kind: 'sphere',
+    maxObjects: count,
+    maxPairs: 8 * count,
+    dispatchSize: WORKGROUP_SIZE,
+  });
   const pairs = nodeOf(renderer, finder.pairs, 'uvec2');
+  // The first word of the status is how many pairs were written.
   const pairCount = nodeOf(renderer, finder.status, 'uint').element(0);
   const threadForEachPair = indirectOf(renderer, finder.dispatchArgs);
 
@@ -47,7 +54,7 @@ export async function createParticles(renderer: WebGPURenderer, initial: Float32
         atomicAdd(pushOf(pair.y, k), push[axis]);
       }
     });
-  })().computeKernel([64]);
+  })().computeKernel([WORKGROUP_SIZE]);
 
   const advance = Fn(() => {
     const [x, y, z] = AXES.map((_, k) => atomicLoad(pushOf(instanceIndex, k)).toFloat().toVar());

@@ -26,7 +26,7 @@ export interface GltfJson {
 }
 
 const TRIANGLES = 4;
-const READ = [
+const EXTENSIONS_READ = [
   'KHR_draco_mesh_compression',
   'KHR_mesh_quantization',
   'KHR_meshopt_compression',
@@ -45,13 +45,17 @@ export function hasLinesOrPoints(json: GltfJson, { mesh }: NodeJson): boolean {
   return mesh !== undefined && json.meshes[mesh].primitives.some(({ mode = TRIANGLES }) => mode < TRIANGLES);
 }
 
-export function prepare(json: GltfJson): void {
+function checkExtensions(json: GltfJson): void {
   const required = json.extensionsRequired ?? [];
-  const unread = required.filter((name) => !READ.includes(name) && !NO_BEARING_ON_SHAPE.test(name));
+  const unread = required.filter((name) => !EXTENSIONS_READ.includes(name) && !NO_BEARING_ON_SHAPE.test(name));
   if (unread.length > 0) throw new Error(`it requires ${unread.join(' and ')}; export it without`);
   // The loader sets up a decoder only for what this list names.
   json.extensionsUsed = [...new Set([...(json.extensionsUsed ?? []), ...required])];
+}
 
+/** Changes `json` so that it has one scene and no animations, or throws if its shapes cannot be read. */
+export function prepareForLoader(json: GltfJson): void {
+  checkExtensions(json);
   json.nodes ??= (json.meshes ?? []).map((_, mesh) => ({ mesh }));
   const roots = rootsOf(json);
   Object.assign(json, { scene: 0, scenes: [{ nodes: roots }], animations: [] });

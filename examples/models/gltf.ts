@@ -2,7 +2,7 @@ import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 import { GLTFLoader, type GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import { MeshBasicMaterial } from 'three/webgpu';
-import { checkVersion, type GltfJson, prepare } from './gltf-json.js';
+import { checkVersion, type GltfJson, prepareForLoader } from './gltf-json.js';
 import { nodesPlugin, type Owners, ownerOf } from './gltf-nodes.js';
 import type { Model } from './model.js';
 import { decode, textOf } from './text.js';
@@ -20,7 +20,7 @@ export async function parseGltf(bytes: ArrayBuffer, readBeside: ReadBeside): Pro
   // Only shapes matter, so a texture that is missing or needs a decoder must not stop the load.
   loader.register(() => ({ name: 'shapes only', loadMaterial: async () => new MeshBasicMaterial() }));
   loader.register((parser) => {
-    prepare(parser.json);
+    prepareForLoader(parser.json);
     takeOverBuffers(parser, readBeside);
     return nodesPlugin(parser, owners);
   });

@@ -45,6 +45,7 @@ export function objectsOf(statements: Statement[], vertexCount: number): ObjObje
   const isEmpty = ({ elements }: ObjObject) => Object.values(elements).every((list) => list.length === 0);
   const hasElements = used.includes(1);
   for (const object of objects) {
+    // Unused vertices before the first name are a point cloud only if the file has nothing else.
     const isStray = object === objects[0] && hasElements;
     const isPointCloud = object.listed.length > 0 && isEmpty(object) && !object.listed.some((index) => used[index]);
     if (isPointCloud && !isStray) object.elements.p.push(object.listed);
