@@ -6,7 +6,7 @@ import { type ClashReport, disagreementOf } from './report.js';
 /** Brute force takes the cheapest pairs of parts first, for this long, and none with more pairs of triangles than this. */
 const BUDGET = { milliseconds: 10_000, trianglePairs: 1e9 };
 /** The pairs of triangles between two looks at the clock. */
-const STEP = 1e7;
+const TRIANGLE_PAIRS_A_BATCH = 1e7;
 
 export function summariseClashes(
   found: ExactOverlaps,
@@ -18,7 +18,7 @@ export function summariseClashes(
   const scene = { meshes, matrices, meshIndex, margin, pairs: candidates };
   const clashes = found.clashes.map((triangles, k) => {
     const parts = [found.pairs[2 * k], found.pairs[2 * k + 1]];
-    return { names: parts.map((part) => names[part]), parts, triangles: triangles.map(plain) };
+    return { names: parts.map((part) => names[part]), parts, triangles: triangles.map(plainTriangle) };
   });
   const costOf = (pair: number[]) =>
     pair.reduce((cost, part) => cost * (meshes[meshIndex[part]].indices.length / 3), 1);
@@ -31,7 +31,7 @@ export function summariseClashes(
   return { candidates: candidates.length / 2, milliseconds, disagreement, confirmedApart, clashes };
 }
 
-function plain({ object, faceIndex, index, corners }: ClashTriangle) {
+function plainTriangle({ object, faceIndex, index, corners }: ClashTriangle) {
   return { mesh: object.name, faceIndex, index, corners: corners.map((corner) => corner.toArray()) };
 }
 
@@ -42,7 +42,8 @@ function confirmApart(pairs: number[][], costOf: (pair: number[]) => number, sce
   let done = 0;
   while (done < affordable.length && performance.now() < deadline) {
     const start = done;
-    for (let cost = 0; done < affordable.length && cost < STEP; done++) cost += costOf(affordable[done]);
+    for (let cost = 0; done < affordable.length && cost < TRIANGLE_PAIRS_A_BATCH; done++)
+      cost += costOf(affordable[done]);
     checkNoneClash(affordable.slice(start, done), scene);
   }
   return done;

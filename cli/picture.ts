@@ -56,5 +56,7 @@ export async function drawPicture(model: Model, { volumes, pairs, parts }: Overl
   await renderer.init();
   renderer.setSize(WIDTH, HEIGHT);
   renderer.render(scene, camera);
-  return renderer.domElement.toDataURL('image/png').split(',')[1];
+  const png = renderer.domElement.toDataURL('image/png').split(',')[1];
+  renderer.dispose();
+  return png;
 }

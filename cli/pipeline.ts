@@ -1,14 +1,12 @@
-// The part of `npm start` that runs in the browser.
+// Fits, transforms, pairs and culls a model with every kind of volume, and checks the answers.
 import { Matrix4 } from 'three/webgpu';
 import { cull, type Frustum, frustumFromMatrix, type Kind } from 'webgpu-broadphase';
 import { volumeAt } from 'webgpu-broadphase/cpu';
 import { findOverlappingMeshes, type Overlaps } from 'webgpu-broadphase/three';
 import { type Model, nameOf } from '../examples/models/model.js';
-import { fetchModel } from '../examples/models/read.js';
 import { checkPairs, checkVisible } from '../verify/agree.js';
 import { checkFit, checkTransform, volumeOf } from '../verify/contain.js';
-import { describeAdapter, requestDevice } from '../verify/device.js';
-import { generatedScene } from '../verify/generated-scene.js';
+import { describeAdapter } from '../verify/device.js';
 import { FITTED_KINDS } from '../verify/scenes.js';
 import { summariseClashes } from './clashes.js';
 import { cameraFor, drawPicture } from './picture.js';
@@ -17,12 +15,17 @@ import { disagreementOf, type KindReport, type Report } from './report.js';
 /** The camera that culls is zoomed in on the middle of the picture, so that it has something to drop. */
 const ZOOM = 5;
 
-export async function run(
-  file: { address: string; name: string } | null,
-  { exact, margin }: { exact: boolean; margin: number },
+export interface PipelineOptions {
+  exact: boolean;
+  margin: number;
+}
+
+/** Returns the report, and a picture as a PNG in base64. */
+export async function runPipeline(
+  device: GPUDevice,
+  model: Model,
+  { exact, margin }: PipelineOptions,
 ): Promise<{ report: Report; png: string }> {
-  const model = file ? await fetchModel(file.address, file.name) : generatedScene();
-  const device = await requestDevice();
   const camera = Object.assign(cameraFor(model), { zoom: ZOOM });
   camera.updateProjectionMatrix();
   const view = frustumFromMatrix(
@@ -46,6 +49,7 @@ export async function run(
   };
   if (!exact) return { report, png: await drawPicture(model, found) };
 
+  // Again the first run compiles.
   await runExact(device, model, margin);
   const clashing = await runExact(device, model, margin);
   report.exact = summariseClashes(clashing.found, names, margin, clashing.times.clashes);

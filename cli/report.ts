@@ -1,3 +1,4 @@
+// What `npm start` prints: the shape of its JSON, and the same as text.
 import type { Kind } from 'webgpu-broadphase';
 import { formatTable } from '../tools/table.js';
 

@@ -1,3 +1,5 @@
+// `npm start` as a user runs it. Each run that gets to the browser compiles every kernel anew, so there is only one;
+// test/cli/pipeline.gpu.test.ts has the other models.
 import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -21,27 +23,7 @@ function start(...args) {
   });
 }
 
-test('a file gives its volumes and overlapping parts by name, and a picture', async () => {
-  const name = 'my #1 $(model) 100%.OBJ';
-  writeFileSync(join(folder, name), TWO_CUBES_AND_ONE_APART);
-  const { code, stdout, stderr } = await start(name, '--json', '--picture', 'boxes.png');
-  expect([code, stderr]).toEqual([0, '']);
-  const report = JSON.parse(stdout);
-  expect(report).toMatchObject({ scene: name, agrees: true, objects: 3, vertices: 108 });
-  expect(report.kinds.aabb.volumes[2]).toEqual({ name: 'apart', data: [3, 0, 0, 4, 1, 1] });
-  expect(report.kinds.obb.totalVolume).toBeCloseTo(3, 3);
-  for (const { overlapping } of Object.values(report.kinds)) expect(overlapping).toEqual([['left', 'right']]);
-  expect(readFileSync(join(folder, 'boxes.png')).length).toBeGreaterThan(15_000);
-
-  expect(formatReport(report, name, 'boxes.png')).toMatch(
-    /Adapter: .*3 objects, 108 vertices.*\| dop26 .*All answers agree/s,
-  );
-  report.kinds.obb.disagreement = 'a pair is missing';
-  expect(disagreements(report)).toEqual(['obb: a pair is missing']);
-  expect(formatReport(report, name, 'boxes.png')).not.toMatch(/All answers agree/);
-});
-
-test('--exact lists the parts that meet or come within --margin, by name', async () => {
+test('a file gives JSON and a picture, and --exact lists the parts that meet or come within --margin', async () => {
   // A triangle in the box of `apart` that misses its faces, and one that is 0.2 off a corner of `left` on each axis.
   const more = [
     'o inside',
@@ -53,48 +35,40 @@ test('--exact lists the parts that meet or come within --margin, by name', async
     'v -.2 -.2 -.2',
     'p 28',
   ];
-  writeFileSync(join(folder, 'five.obj'), [TWO_CUBES_AND_ONE_APART, ...more].join('\n'));
-  const { code, stdout, stderr } = await start(
-    'five.obj',
-    '--exact',
-    '--margin',
-    '0.35',
-    '--json',
-    '--picture',
-    'x.png',
-  );
+  const name = 'my #1 $(model) 100%.OBJ';
+  writeFileSync(join(folder, name), [TWO_CUBES_AND_ONE_APART, ...more].join('\n'));
+  const { code, stdout, stderr } = await start(name, '--exact', '--margin', '0.35', '--json', '--picture', 'boxes.png');
   expect([code, stderr]).toEqual([0, '']);
+  expect(readFileSync(join(folder, 'boxes.png')).length).toBeGreaterThan(15_000);
   const report = JSON.parse(stdout);
-  expect(report).toMatchObject({ agrees: true, margin: 0.35, exact: { candidates: 3, confirmedApart: 1 } });
+  expect(report).toMatchObject({
+    scene: name,
+    agrees: true,
+    margin: 0.35,
+    exact: { candidates: 3, confirmedApart: 1 },
+  });
+  expect(report.kinds.aabb.volumes[2]).toEqual({ name: 'apart', data: [3, 0, 0, 4, 1, 1] });
   expect(report.exact.clashes.map(({ names }) => names.join())).toEqual(['left,right', 'left,off']);
   expect(report.exact.clashes[1].triangles[0].corners).toContainEqual([0, 0, 0]);
 
   report.exact.clashes[1].names[1] = 'of\u001bf';
-  expect(formatReport(report, 'five.obj', 'x.png')).toMatch(
+  expect(formatReport(report, name, 'boxes.png')).toMatch(
     /3 pairs .* 2 come within 0.35 .*left \(face \d+\) and of f \(index 0\).* 1 of the 1 other pairs/s,
   );
   report.exact.disagreement = 'a clash is missing';
   expect(disagreements(report)).toEqual(['exact: a clash is missing']);
 });
 
-test('a margin that is no number gets one line', async () => {
-  const stderr = "--margin is '1mm'; it must be a finite number, 0 or more, such as 0.5\n";
-  expect(await start('--margin', '1mm')).toEqual({ code: 1, stdout: '', stderr });
+test.concurrent.each([
+  [['missing.glb'], 'missing.glb: there is no such file'],
+  [['--margin', '1mm'], "--margin is '1mm'; it must be a finite number, 0 or more, such as 0.5"],
+  [['my', 'model.obj'], '2 files were named; name one, in quotes if it has spaces'],
+  [['--picture', folder], `${folder} is a folder; give --picture the name of a file, such as boxes.png`],
+])('%j gets one line', async (args, line) => {
+  expect(await start(...args)).toEqual({ code: 1, stdout: '', stderr: `${line}\n` });
 });
 
-test('instances of a morphed mesh are bounded and drawn', async () => {
-  const file = join(process.cwd(), 'test/fixtures/models/instancing-morph.gltf');
-  const { stdout, stderr } = await start(file, '--json', '--picture', 'morphed.png');
-  expect(stderr).toBe('');
-  const { agrees, kinds } = JSON.parse(stdout);
-  expect(agrees).toBe(true);
-  expect(kinds.aabb.volumes[2]).toEqual({ name: 'Part one[2]', data: [30, 0, 0, 32, 3, 4] });
-});
-
-test.each([
-  ['missing.glb', null, 'there is no such file'],
-  ['empty.stl', '', 'the file is empty'],
-])('%s gets one line', async (name, contents, cause) => {
-  if (contents !== null) writeFileSync(join(folder, name), contents);
-  expect(await start(name)).toEqual({ code: 1, stdout: '', stderr: `${name}: ${cause}\n` });
+test('a file that the reader refuses gets one line', async () => {
+  writeFileSync(join(folder, 'empty.stl'), '');
+  expect(await start('empty.stl')).toEqual({ code: 1, stdout: '', stderr: 'empty.stl: the file is empty\n' });
 });
