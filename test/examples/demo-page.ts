@@ -40,7 +40,8 @@ function measure() {
     }));
 }
 
-export function drive(page) {
+export async function drive(page) {
+  const session = await page.createCDPSession();
   const frames = (count) =>
     page.evaluate(async (count) => {
       for (let frame = 0; frame < count; frame++) await new Promise(requestAnimationFrame);
@@ -52,6 +53,21 @@ export function drive(page) {
       await page.waitForSelector('[data-state=still]', { timeout: 120_000 });
       await frames(2);
     } while (!(await page.$('[data-state=still]')));
+  }
+
+  /** Puppeteer's own `hasTouch` would reload the page. */
+  async function useScreen({ width, height, hasTouch }) {
+    await page.setViewport({ width, height });
+    await session.send('Emulation.setTouchEmulationEnabled', { enabled: hasTouch });
+    await page.waitForFunction((hasTouch) => matchMedia('(pointer: coarse)').matches === hasTouch, {}, hasTouch);
+    await frames(2);
+    if (await page.$('[data-state=drawing]')) await settled();
+  }
+
+  /** As for a visitor, choosing what is already chosen does nothing. */
+  async function choose(name, value) {
+    const selector = `[name=${name}]`;
+    if ((await page.$eval(selector, (select) => select.value)) !== value) await page.select(selector, value);
   }
 
   const thenSettled =
@@ -67,12 +83,11 @@ export function drive(page) {
     return [box.x + x * box.width, box.y + y * box.height];
   }
 
-  /** Each finger goes from its first place to its second. */
+  /** Each finger moves sideways, between two shares of the element's width. */
   async function swipe(selector, ...fingers) {
     const touches = [];
-    for (const [from] of fingers)
-      touches.push(await page.touchscreen.touchStart(...(await placeIn(selector, ...from))));
-    for (const [k, [, to]] of fingers.entries()) await touches[k].move(...(await placeIn(selector, ...to)));
+    for (const { from } of fingers) touches.push(await page.touchscreen.touchStart(...(await placeIn(selector, from))));
+    for (const [k, { to }] of fingers.entries()) await touches[k].move(...(await placeIn(selector, to)));
     // Fingers that leave at speed make a fling, and Chrome takes the next tap for stopping it.
     await setTimeout(150);
     for (const touch of touches) await touch.end();
@@ -108,13 +123,13 @@ export function drive(page) {
   const picture = async (selector) => capture(await (await page.$(selector)).boundingBox());
 
   return {
-    frames,
+    useScreen,
     settled,
     placeIn,
     figures,
     tap: thenSettled((selector) => page.tap(selector)),
     showScene: thenSettled((name) => page.tap(`nav [value=${name}]`)),
-    choose: thenSettled((name, value) => page.select(`[name=${name}]`, value)),
+    choose: thenSettled(choose),
     swipe: thenSettled(swipe),
     wheel: thenSettled(wheel),
     drop: thenSettled(drop),

@@ -1,4 +1,5 @@
 // Builds the demo as a static site, and uses it in headless Chrome. Screenshots go to out/screenshots.
+// Every load of the page compiles the shaders anew, so the tests share one, and resize it.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { build, preview } from 'vite';
@@ -11,7 +12,8 @@ import { drive, SCREENSHOTS } from './demo-page.js';
 const [INSIDE, OUTSIDE] = ['#inside canvas', '#outside canvas'];
 const PHONE = { width: 375, height: 667, hasTouch: true };
 const LOW_WINDOW = { width: 900, height: 480, hasTouch: true };
-const DESKTOP = { width: 1280, height: 720 };
+const DESKTOP = { width: 1280, height: 720, hasTouch: false };
+const SMALL_SCREENS = [LOW_WINDOW, PHONE];
 const CONTROLS = {
   moving: ['count', 'kind', 'method', 'outlines', 'paused'],
   city: ['count', 'occlusion', 'paused'],
@@ -46,15 +48,15 @@ afterEach(() => {
 // With reduced motion each scene starts paused, so its figures repeat and the page is idle between steps.
 const preferMotion = (value) => page.emulateMediaFeatures([{ name: 'prefers-reduced-motion', value }]);
 
-async function visit(viewport, { scene = '', prepare = () => {} } = {}) {
+async function visit(prepare) {
   await page?.close();
   page = await browser.newPage();
   page.on('pageerror', (error) => pageErrors.push(error.message));
-  demo = drive(page);
-  await page.setViewport(viewport);
+  demo = await drive(page);
+  await demo.useScreen(PHONE);
   await preferMotion('reduce');
   await page.evaluateOnNewDocument(prepare);
-  await page.goto(`${server.resolvedUrls.local[0]}#${scene}`);
+  await page.goto(server.resolvedUrls.local[0]);
 }
 
 /** Nothing covers anything else, the views are no slivers, and only small print may need scrolling to. */
@@ -74,12 +76,23 @@ async function expectTidyLayout({ mayScroll = false } = {}) {
   expect(faults).toEqual([]);
 }
 
+/** Ends on the phone, whose views are the quickest to draw. */
+async function onEachScreen(check, screens = [DESKTOP, LOW_WINDOW, PHONE]) {
+  for (const screen of screens) {
+    await demo.useScreen(screen);
+    await check();
+  }
+}
+
 async function expectScene(name) {
   await demo.showScene(name);
-  await demo.save(name);
-  await expectTidyLayout();
-  expect(await demo.controls()).toEqual(CONTROLS[name]);
-  expect(await demo.texts('#error, #progress')).toEqual([]);
+  await onEachScreen(async () => {
+    await demo.save(name);
+    await expectTidyLayout();
+    expect(await demo.controls()).toEqual(CONTROLS[name]);
+    expect(await demo.texts('#error, #progress')).toEqual([]);
+    expect((await demo.colours(INSIDE)).blue).toBeGreaterThan(1000);
+  });
 }
 
 /** Runs in the page: no kernel compiles until `finishCompiling()`. */
@@ -111,31 +124,49 @@ function playFourFrames() {
   });
 }
 
-describe.each([PHONE, LOW_WINDOW])('at $width × $height', (viewport) => {
-  test('without WebGPU there is a message and a picture, and nothing to operate', async () => {
-    await visit(viewport, { prepare: () => delete Navigator.prototype.gpu });
-    await page.waitForFunction(() => document.querySelector('img').naturalWidth > 0);
+test('without WebGPU there is a message and a picture, and nothing to operate', async () => {
+  await visit(() => delete Navigator.prototype.gpu);
+  await page.waitForFunction(() => document.querySelector('img').naturalWidth > 0);
+  const text = (await demo.texts('p, h2, li, label')).join('\n');
+  expect(text).toMatch(/needs WebGPU/);
+  expect(text).not.toMatch(/drag|drop|zoom|loading/i);
+  await onEachScreen(async () => {
     await demo.save('no-webgpu');
-    const text = (await demo.texts('p, h2, li, label')).join('\n');
-    expect(text).toMatch(/needs WebGPU/);
-    expect(text).not.toMatch(/drag|drop|zoom|loading/i);
     expect(await demo.texts('button, select, input, canvas')).toEqual([]);
     expect((await demo.colours('img')).blue).toBeGreaterThan(2000);
     await expectTidyLayout();
-  });
+  }, SMALL_SCREENS);
+});
+
+describe('with WebGPU', () => {
+  beforeAll(() => visit(holdBackCompiling));
+  const finishCompiling = () => page.evaluate(() => globalThis.finishCompiling());
 
   test('progress shows while shaders compile', async () => {
-    await visit(viewport, { prepare: holdBackCompiling });
     // Only the render pipelines can finish.
     await expect.poll(() => demo.texts('#progress'), { timeout: 60_000 }).toEqual(['Compiling shaders, 3 of 9…']);
     expect(await page.$eval('progress', ({ value }) => value)).toBeCloseTo(3 / 9);
-    await demo.save('compiling');
-    await expectTidyLayout();
+    await onEachScreen(async () => {
+      await demo.save('compiling');
+      await expectTidyLayout();
+    }, SMALL_SCREENS);
   });
 
-  describe('with WebGPU', () => {
+  test('a bad file that is dropped during the first load leaves a scene', async () => {
+    await page.waitForSelector('[data-state=loading]');
+    const dropped = demo.drop('empty.stl', '');
+    await page.waitForSelector('#error', { visible: true });
+    await finishCompiling();
+    await dropped;
+    expect(await demo.texts('#error p')).toEqual(['empty.stl: the file is empty.']);
+    expect(await demo.figures()).toMatchObject({ clashes: 3 });
+    await page.keyboard.press('Escape');
+    expect(await demo.texts('#error')).toEqual([]);
+  });
+
+  describe('once it has loaded', () => {
     beforeAll(async () => {
-      await visit(viewport);
+      await finishCompiling();
       await demo.settled();
       // A GPU starts with more.
       await demo.choose('count', '1000');
@@ -228,24 +259,11 @@ describe.each([PHONE, LOW_WINDOW])('at $width × $height', (viewport) => {
       expect(await culled()).toBe(atFirst);
 
       const { blue } = await demo.colours(OUTSIDE);
-      await demo.swipe(
-        OUTSIDE,
-        [
-          [0.4, 0.5],
-          [0.3, 0.5],
-        ],
-        [
-          [0.6, 0.5],
-          [0.7, 0.5],
-        ],
-      );
+      await demo.swipe(OUTSIDE, { from: 0.4, to: 0.3 }, { from: 0.6, to: 0.7 });
       expect((await demo.colours(OUTSIDE)).blue).toBeGreaterThan(2 * blue);
       expect(await culled()).toBe(atFirst);
 
-      await demo.swipe(INSIDE, [
-        [0.2, 0.5],
-        [0.8, 0.5],
-      ]);
+      await demo.swipe(INSIDE, { from: 0.2, to: 0.8 });
       expect(await culled()).not.toBe(atFirst);
     });
 
@@ -300,10 +318,12 @@ describe.each([PHONE, LOW_WINDOW])('at $width × $height', (viewport) => {
     test("a bad file's error covers nothing, has the name as text, and can be dismissed", async () => {
       const before = await demo.figures();
       await demo.drop('<img src=x>.glb', 'glTF');
-      await demo.save('error');
       expect((await demo.texts('#error p'))[0]).toMatch(/^<img src=x>.glb: the file is cut off/);
       expect(await demo.figures()).toEqual(before);
-      await expectTidyLayout({ mayScroll: true });
+      await onEachScreen(async () => {
+        await demo.save('error');
+        await expectTidyLayout({ mayScroll: true });
+      }, SMALL_SCREENS);
       await demo.tap('#error button');
       expect(await demo.texts('#error')).toEqual([]);
     });
@@ -315,35 +335,13 @@ describe.each([PHONE, LOW_WINDOW])('at $width × $height', (viewport) => {
       await demo.choose('count', '3000');
       expect((await demo.figures()).objects).toBe(3000);
       await demo.showScene('clashes');
-      await expectTidyLayout();
+      await onEachScreen(expectTidyLayout, SMALL_SCREENS);
       expect(await demo.figures()).toEqual({ model: name, parts: 3, 'overlapping pairs': 1, clashes: 1 });
       expect(await demo.texts('#clashes li')).toEqual(['<b>left</b> × right']);
     });
-  });
-});
-
-describe('on a desktop', () => {
-  beforeAll(() => visit(DESKTOP, { scene: 'clashes', prepare: holdBackCompiling }));
-  const finishCompiling = () => page.evaluate(() => globalThis.finishCompiling());
-
-  test('a bad file that is dropped during the first load leaves a scene', async () => {
-    await page.waitForSelector('[data-state=loading]');
-    const dropped = demo.drop('empty.stl', '');
-    await page.waitForSelector('#error', { visible: true });
-    await finishCompiling();
-    await dropped;
-    expect(await demo.texts('#error p')).toEqual(['empty.stl: the file is empty.']);
-    expect(await demo.figures()).toMatchObject({ clashes: 3 });
-    await page.keyboard.press('Escape');
-    expect(await demo.texts('#error')).toEqual([]);
-  });
-
-  describe('once it has loaded', () => {
-    beforeAll(() => finishCompiling().then(demo.settled));
-
-    test.each(Object.keys(CONTROLS))('the %s scene is tidy', (name) => expectScene(name));
 
     test('a model of lines alone, opened with the button, shows its k-DOPs', async () => {
+      await demo.useScreen(DESKTOP);
       const path = 'out/lines.obj';
       writeFileSync(path, 'v 0 0 0\nv 2 3 4\nv 2 0 1\nv 0 3 4\no a\nl 1 2\no b\nl 3 4\n');
       await demo.choose('kind', 'dop14');
