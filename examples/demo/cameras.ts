@@ -37,7 +37,7 @@ export function cameraAt({ centre, distance, near, far, ...pose }: Pose, viewing
   const eye = vec3.addScaled(Array.from(centre), back, distance);
   const fieldOfView = 2 * Math.atan(HALF_VIEW / viewing.zoom / Math.min(viewing.aspect, 1));
   const projection = mat4.perspectiveReverseZ(fieldOfView, viewing.aspect, near, far);
-  const view = mat4.translate(mat4.lookAt(back, [0, 0, 0], UP), vec3.negate(eye));
+  const view = mat4.translate(mat4.lookAt([0, 0, 0], vec3.negate(back), UP), vec3.negate(eye));
   return { matrix: mat4.multiply(projection, view), far };
 }
 

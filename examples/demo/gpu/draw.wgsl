@@ -1,5 +1,6 @@
 // Draws objects in the colours of their marks, the edges of their volumes, and plain lines.
-// renderer.ts declares the marks, the colours and HAS_WINDOWS, and outlines.ts DrawnVolume, DRAWN_WORDS and outlinePoint.
+// renderer.ts declares the marks, the colours and HAS_WINDOWS.
+// outlines.ts declares DrawnVolume, DRAWN_WORDS, outlinePoint and outlineCentre.
 struct Camera { viewProjection: mat4x4f, fogDistance: f32 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;
@@ -8,6 +9,8 @@ struct Camera { viewProjection: mat4x4f, fogDistance: f32 }
 @group(0) @binding(3) var<storage> volumes: array<DrawnVolume>;
 // The normals of a volume's slabs, and then the same reversed.
 @group(0) @binding(4) var<storage> normals: array<vec4f>;
+
+const OUT_OF_VIEW = vec4f(0, 0, -1, 1);
 
 struct Point { @builtin(position) clip: vec4f, @location(0) world: vec3f, @location(1) colour: vec3f }
 
@@ -89,7 +92,19 @@ fn outlineSlabs(id: u32, vertex: u32) -> vec3f {
 
 fn face(id: u32, k: u32) -> vec4f { return vec4f(normals[k].xyz, normals[k].w * bitcast<f32>(volumes[id][k])); }
 
+// The first three slabs lie along the axes.
+fn centreOfSlabs(id: u32) -> vec3f {
+  let half = DRAWN_WORDS / 2;
+  let words = volumes[id];
+  let lo = bitcast<vec3f>(vec3u(words[0], words[1], words[2]));
+  let hi = bitcast<vec3f>(vec3u(words[half], words[half + 1], words[half + 2]));
+  return (lo + hi) / 2;
+}
+
 @vertex fn outline(@builtin(vertex_index) vertex: u32, @location(1) id: u32) -> Point {
+  // If the near or far plane cuts away most of a volume, its object may not show, and an edge would be left on its own.
+  let centre = camera.viewProjection * vec4f(outlineCentre(id), 1);
+  if centre.z < 0 || centre.z > centre.w { return Point(OUT_OF_VIEW, vec3f(0), vec3f(0)); }
   return pointOf(id, outlinePoint(id, vertex), select(DIMMED, VOLUME, has(id, MARK_DRAWN)));
 }
 

@@ -5,16 +5,38 @@ interface Outline {
   packed: string;
   /** A WGSL expression for one end of one of a volume's lines. */
   point: string;
+  /** And one for its centre. */
+  centre: string;
   vertices: number;
 }
 
 /** A k-DOP gets a line for each two of its k faces. */
-const slabs = (k: number): Outline => ({ packed: `PackedDop${k}`, point: 'outlineSlabs(id, vertex)', vertices: k * k });
+const slabs = (k: number): Outline => ({
+  packed: `PackedDop${k}`,
+  point: 'outlineSlabs(id, vertex)',
+  centre: 'centreOfSlabs(id)',
+  vertices: k * k,
+});
 
 export const OUTLINES = {
-  sphere: { packed: 'PackedSphere', point: 'outlineSphere(loadSphere(volumes[id]), vertex)', vertices: 144 },
-  aabb: { packed: 'PackedAabb', point: 'outlineAabb(loadAabb(volumes[id]), vertex)', vertices: 24 },
-  obb: { packed: 'PackedObb', point: 'outlineObb(loadObb(volumes[id]), vertex)', vertices: 24 },
+  sphere: {
+    packed: 'PackedSphere',
+    point: 'outlineSphere(loadSphere(volumes[id]), vertex)',
+    centre: 'loadSphere(volumes[id]).centre',
+    vertices: 144,
+  },
+  aabb: {
+    packed: 'PackedAabb',
+    point: 'outlineAabb(loadAabb(volumes[id]), vertex)',
+    centre: 'centreOfSlabs(id)',
+    vertices: 24,
+  },
+  obb: {
+    packed: 'PackedObb',
+    point: 'outlineObb(loadObb(volumes[id]), vertex)',
+    centre: 'loadObb(volumes[id]).centre',
+    vertices: 24,
+  },
   dop14: slabs(14),
   dop18: slabs(18),
   dop26: slabs(26),
@@ -24,10 +46,11 @@ export type DrawnKind = keyof typeof OUTLINES;
 
 /** The declarations that fit draw.wgsl to a kind. */
 export function outlineWgsl(kind: DrawnKind): string {
-  const { packed, point } = OUTLINES[kind];
+  const { packed, point, centre } = OUTLINES[kind];
   return `
     alias DrawnVolume = ${packed};
     const DRAWN_WORDS = ${floatsPerVolume(kind)}u;
     fn outlinePoint(id: u32, vertex: u32) -> vec3f { return ${point}; }
+    fn outlineCentre(id: u32) -> vec3f { return ${centre}; }
   `;
 }

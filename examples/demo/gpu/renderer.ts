@@ -20,6 +20,8 @@ const IDS: GPUVertexBufferLayout = {
   stepMode: 'instance',
   attributes: [{ shaderLocation: 1, offset: 0, format: 'uint32' }],
 };
+/** The size of `Camera` in draw.wgsl. */
+const CAMERA_BYTES = 80;
 const CONSTANTS = [
   ...Object.entries(Mark).map(([name, bit]) => `const MARK_${name} = ${bit}u;`),
   ...Object.entries(COLOURS).map(([name, colour]) => `const ${name} = vec3f(${colour});`),
@@ -39,7 +41,7 @@ export async function createRenderer(resources: Resources, objects: Objects) {
 
   /** Returns the function that makes a pass draw through a camera. Each view needs its own. */
   function createViewpoint() {
-    const uniforms = resources.allocate(80, GPUBufferUsage.UNIFORM);
+    const uniforms = resources.allocate(CAMERA_BYTES, GPUBufferUsage.UNIFORM);
     const bindGroup = resources.bind(layout, [uniforms, objects.matrices, objects.marks, objects.volumes, normals]);
     return (pass: GPURenderPassEncoder, { matrix, far }: Camera): void => {
       resources.write(uniforms, Float32Array.of(...matrix, Math.min(far, 1e30)));
@@ -49,6 +51,7 @@ export async function createRenderer(resources: Resources, objects: Objects) {
 
   /** Call it between the culling and `drawKept`, for outlines: they are one draw for all meshes. */
   function countOutlines(encoder: GPUCommandEncoder, { visibleCounts: [count] }: DrawCuller): void {
+    // The second word of a draw's arguments is its count of instances.
     encoder.copyBufferToBuffer(count.buffer, count.offset, outlineArgs.buffer, 4, 4);
   }
 

@@ -15,6 +15,8 @@ import { createStage } from './stage.js';
 
 const RAY_WGSL = 'struct Ray { origin: vec3f, tMin: f32, direction: vec3f, tMax: f32 }\n';
 const RAY_BYTES = 32;
+/** The size of `Beam` in aim.wgsl. */
+const BEAM_BYTES = 80;
 const MAX_LINES = 12;
 /** The beam's radius, as a share of half the view's height. */
 const SPREAD = 0.25;
@@ -38,7 +40,7 @@ export const picking: Scene = {
       createKernel(resources, RAY_WGSL + rayLinesSource),
     ]);
     const lineCount = Math.min(rayCount, MAX_LINES);
-    const beam = allocate(80, GPUBufferUsage.UNIFORM);
+    const beam = allocate(BEAM_BYTES, GPUBufferUsage.UNIFORM);
     const rays = allocate(RAY_BYTES * rayCount);
     const lines = allocate(LINE_BYTES * lineCount, GPUBufferUsage.VERTEX);
     const picked = allocate(4).buffer;

@@ -1,5 +1,4 @@
 // What the page knows of a scene.
-
 import type { Viewing } from '../cameras.js';
 import type { Colour } from '../colours.js';
 import type { Fitting } from '../gpu/objects.js';

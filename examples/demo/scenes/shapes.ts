@@ -1,7 +1,7 @@
 import { BoxGeometry, type BufferGeometry } from 'three/webgpu';
 import type { Content } from '../gpu/objects.js';
 
-export interface Box {
+interface Box {
   /** The middle of its underside. */
   foot: number[];
   size: number[];
