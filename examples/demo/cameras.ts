@@ -17,6 +17,8 @@ export interface Camera {
   /** Projection × view, with reversed depth. */
   matrix: Float32Array;
   far: number;
+  /** Volumes that lie deeper in the view than this get no outline. */
+  outlineDistance?: number;
 }
 
 interface Pose {

@@ -3,7 +3,7 @@ import { isSoftwareAdapter } from 'webgpu-broadphase';
 import { requestDevice } from './gpu/device.js';
 import { createResources, type ReportProgress, type Resources } from './gpu/resources.js';
 import { readModel } from './model.js';
-import { listenToControls, setPaused, showControls } from './page/controls.js';
+import { disableCountsAbove, listenToControls, setPaused, showControls } from './page/controls.js';
 import {
   dismissError,
   listenForDismissal,
@@ -18,6 +18,9 @@ import { SCENES, type SceneName } from './scenes/index.js';
 import type { RunningScene, Settings } from './scenes/scene.js';
 
 type Choice = Settings & { scene: SceneName };
+
+/** With more, a software adapter takes many seconds to draw a frame, and the page stands still meanwhile. */
+const MOST_OBJECTS_IN_SOFTWARE = 100_000;
 
 function sceneInAddress(): SceneName {
   const name = location.hash.slice(1);
@@ -97,6 +100,7 @@ function start(device: GPUDevice): void {
     onSwitch: player.redraw,
     onFiles: (files) => show({ scene: 'clashes' }, files),
   });
+  if (isSoftwareAdapter(device.adapterInfo)) disableCountsAbove(MOST_OBJECTS_IN_SOFTWARE, 'This needs a GPU');
   addEventListener('hashchange', () => showScene(sceneInAddress()));
   showScene(wanted.scene);
 }

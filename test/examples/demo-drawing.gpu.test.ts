@@ -30,7 +30,7 @@ function greenPixelsIn(canvas) {
 }
 
 test.each(['sphere', 'obb', 'dop14'])(
-  'a %s that barely reaches past the near or far plane has no outline',
+  'a volume of kind %s has no outline if it is mostly clipped, or beyond the outline distance',
   async (kind) => {
     const resources = createResources(device, () => {});
     const canvas = document.body.appendChild(document.createElement('canvas'));
@@ -51,15 +51,17 @@ test.each(['sphere', 'obb', 'dop14'])(
     const renderer = await createRenderer(resources, objects);
     const lookThrough = renderer.createViewpoint();
 
-    const showsAt = (distance) => {
+    const showsAt = (distance, outlineDistance) => {
+      const camera = cameraAt({ centre, distance, yaw: 0.5, pitch: 0.3, near: 5, far: 10 }, UNTOUCHED);
       submit((encoder) => {
         const pass = screen.beginPass(encoder, 'clear');
-        lookThrough(pass, cameraAt({ centre, distance, yaw: 0.5, pitch: 0.3, near: 5, far: 10 }, UNTOUCHED));
+        lookThrough(pass, { ...camera, outlineDistance });
         renderer.drawAll(pass, true);
         pass.end();
       });
       return greenPixelsIn(canvas) > 0;
     };
-    expect([4.5, 5.5, 9.5, 10.5].map(showsAt)).toEqual([false, true, true, false]);
+    expect([4.5, 5.5, 9.5, 10.5].map((distance) => showsAt(distance))).toEqual([false, true, true, false]);
+    expect([showsAt(7, 7.1), showsAt(7, 6.9)]).toEqual([true, false]);
   },
 );

@@ -189,6 +189,12 @@ describe('with WebGPU', () => {
       await demo.tap('[name=outlines]');
     });
 
+    test('a million objects are on offer unless the adapter is software', async () => {
+      const [adapter] = await demo.texts('#adapter');
+      const counts = await page.$$eval('[name=count] option:enabled', (options) => options.map(({ text }) => text));
+      expect(counts.at(-1)).toBe(adapter.startsWith('Software') ? '100,000' : '1,000,000');
+    });
+
     test('"OBB fit" is only for OBBs, and both choices change the pairs', async () => {
       const pairs = async () => (await demo.figures())['overlapping pairs'];
       const fitIsDisabled = () => page.$eval('[name=method]', ({ disabled }) => disabled);

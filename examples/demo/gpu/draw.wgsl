@@ -1,7 +1,7 @@
 // Draws objects in the colours of their marks, the edges of their volumes, and plain lines.
 // renderer.ts declares the marks, the colours and HAS_WINDOWS.
 // outlines.ts declares DrawnVolume, DRAWN_WORDS, outlinePoint and outlineCentre.
-struct Camera { viewProjection: mat4x4f, fogDistance: f32 }
+struct Camera { viewProjection: mat4x4f, fogDistance: f32, outlineDistance: f32 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;
 @group(0) @binding(1) var<storage> matrices: array<mat4x4f>;
@@ -102,9 +102,10 @@ fn centreOfSlabs(id: u32) -> vec3f {
 }
 
 @vertex fn outline(@builtin(vertex_index) vertex: u32, @location(1) id: u32) -> Point {
-  // If the near or far plane cuts away most of a volume, its object may not show, and an edge would be left on its own.
   let centre = camera.viewProjection * vec4f(outlineCentre(id), 1);
-  if centre.z < 0 || centre.z > centre.w { return Point(OUT_OF_VIEW, vec3f(0), vec3f(0)); }
+  // If the near or far plane cuts away most of a volume, its object may not show, and an edge would be left on its own.
+  let isCut = centre.z < 0 || centre.z > centre.w;
+  if isCut || centre.w > camera.outlineDistance { return Point(OUT_OF_VIEW, vec3f(0), vec3f(0)); }
   return pointOf(id, outlinePoint(id, vertex), select(DIMMED, VOLUME, has(id, MARK_DRAWN)));
 }
 

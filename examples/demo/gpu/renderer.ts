@@ -22,6 +22,8 @@ const IDS: GPUVertexBufferLayout = {
 };
 /** The size of `Camera` in draw.wgsl. */
 const CAMERA_BYTES = 80;
+/** Stands in for an infinite distance, which a shader need not handle. */
+const FARTHEST = 1e30;
 const CONSTANTS = [
   ...Object.entries(Mark).map(([name, bit]) => `const MARK_${name} = ${bit}u;`),
   ...Object.entries(COLOURS).map(([name, colour]) => `const ${name} = vec3f(${colour});`),
@@ -43,8 +45,11 @@ export async function createRenderer(resources: Resources, objects: Objects) {
   function createViewpoint() {
     const uniforms = resources.allocate(CAMERA_BYTES, GPUBufferUsage.UNIFORM);
     const bindGroup = resources.bind(layout, [uniforms, objects.matrices, objects.marks, objects.volumes, normals]);
-    return (pass: GPURenderPassEncoder, { matrix, far }: Camera): void => {
-      resources.write(uniforms, Float32Array.of(...matrix, Math.min(far, 1e30)));
+    return (pass: GPURenderPassEncoder, { matrix, far, outlineDistance = far }: Camera): void => {
+      resources.write(
+        uniforms,
+        Float32Array.of(...matrix, Math.min(far, FARTHEST), Math.min(outlineDistance, FARTHEST)),
+      );
       pass.setBindGroup(0, bindGroup);
     };
   }

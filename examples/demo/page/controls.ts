@@ -47,6 +47,12 @@ export function listenToControls({ onScene, onSettings, onSwitch, onFiles }: Lis
   });
 }
 
+export function disableCountsAbove(most: number, reason: string): void {
+  for (const option of field('count').querySelectorAll('option')) {
+    if (Number(option.value) > most) Object.assign(option, { disabled: true, title: reason });
+  }
+}
+
 function readSettings(): Settings {
   return {
     kind: field('kind').value as DrawnKind,

@@ -10,12 +10,15 @@ import { CULLED, type Scene, TURN_AND_ZOOM } from './scene.js';
 import { trianglesOf } from './shapes.js';
 import { createStage } from './stage.js';
 
+/** The outlines of a large swarm's more distant objects would fill the picture. */
+const OUTLINE_DISTANCE = 40;
+
 export const moving: Scene = {
   title: 'Moving objects',
   sentence: 'In every frame the GPU moves each bounding volume, finds all pairs that overlap, and culls to the camera.',
   hint: TURN_AND_ZOOM,
   controls: ['count', 'kind', 'method', 'outlines', 'paused'],
-  legends: { inside: { FOUND: 'overlaps another', VOLUME: 'volume' }, outside: CULLED },
+  legends: { inside: { FOUND: 'overlaps another', VOLUME: 'volume, if near' }, outside: CULLED },
 
   async create(resources, settings) {
     const { kind, count } = settings;
@@ -43,7 +46,8 @@ export const moving: Scene = {
         const [centre, yaw] = [[0, 0, 0], 0.5 + 0.08 * time];
         const within = { centre, yaw, pitch: 0.2, distance: 0.9 * radius, near: 0.12 * radius, far: 1.5 * radius };
         const onlooker = cameraAround({ centre, yaw: yaw + 1.2, pitch: 0.7, radius: 1.35 * radius }, frame.outside);
-        stage.draw(frame, cameraAt(within, frame.inside), onlooker);
+        const camera = { ...cameraAt(within, frame.inside), outlineDistance: OUTLINE_DISTANCE };
+        stage.draw(frame, camera, onlooker);
       },
 
       async readFigures() {
