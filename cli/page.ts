@@ -4,7 +4,7 @@ import { requestDevice } from '../verify/device.js';
 import { generatedScene } from '../verify/generated-scene.js';
 import { type PipelineOptions, runPipeline } from './pipeline.js';
 
-export interface ServedFile {
+interface ServedFile {
   address: string;
   name: string;
 }

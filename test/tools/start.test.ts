@@ -5,6 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { parseArguments } from '../../cli/arguments.js';
 import { disagreements, formatReport } from '../../cli/report.js';
 import { TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
 
@@ -23,7 +24,12 @@ function start(...args) {
   });
 }
 
-test('a file gives JSON and a picture, and --exact lists the parts that meet or come within --margin', async () => {
+// This one runs alone, since the first run may install the dependencies.
+test('a missing file gets one line', async () => {
+  expect(await start('missing.glb')).toEqual({ code: 1, stdout: '', stderr: 'missing.glb: there is no such file\n' });
+});
+
+test.concurrent('a file gives JSON and a picture, and --exact lists the parts that meet or come within --margin', async () => {
   // A triangle in the box of `apart` that misses its faces, and one that is 0.2 off a corner of `left` on each axis.
   const more = [
     'o inside',
@@ -59,16 +65,20 @@ test('a file gives JSON and a picture, and --exact lists the parts that meet or 
   expect(disagreements(report)).toEqual(['exact: a clash is missing']);
 });
 
-test.concurrent.each([
-  [['missing.glb'], 'missing.glb: there is no such file'],
-  [['--margin', '1mm'], "--margin is '1mm'; it must be a finite number, 0 or more, such as 0.5"],
-  [['my', 'model.obj'], '2 files were named; name one, in quotes if it has spaces'],
-  [['--picture', folder], `${folder} is a folder; give --picture the name of a file, such as boxes.png`],
-])('%j gets one line', async (args, line) => {
-  expect(await start(...args)).toEqual({ code: 1, stdout: '', stderr: `${line}\n` });
-});
-
-test('a file that the reader refuses gets one line', async () => {
+test.concurrent('a file that the reader refuses gets one line', async () => {
   writeFileSync(join(folder, 'empty.stl'), '');
   expect(await start('empty.stl')).toEqual({ code: 1, stdout: '', stderr: 'empty.stl: the file is empty\n' });
+});
+
+test.each([
+  [
+    'a margin with a unit',
+    ['--margin', '1mm'],
+    "--margin is '1mm'; it must be a finite number, 0 or more, such as 0.5",
+  ],
+  ['two files', ['my', 'model.obj'], '2 files were named; name one, in quotes if it has spaces'],
+  ['a folder for the model', [folder], `${folder}: it is not a file`],
+  ['a folder for the picture', ['--picture', folder], `${folder} is a folder; give --picture the name of a file`],
+])('it refuses %s', (_, args, message) => {
+  expect(() => parseArguments(args)).toThrow(message);
 });
