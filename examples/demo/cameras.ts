@@ -17,6 +17,8 @@ export interface Camera {
   /** Projection × view, with reversed depth. */
   matrix: Float32Array;
   far: number;
+  /** Volumes that lie deeper in the view than this get no outline. */
+  outlineDistance?: number;
 }
 
 interface Pose {
@@ -37,7 +39,7 @@ export function cameraAt({ centre, distance, near, far, ...pose }: Pose, viewing
   const eye = vec3.addScaled(Array.from(centre), back, distance);
   const fieldOfView = 2 * Math.atan(HALF_VIEW / viewing.zoom / Math.min(viewing.aspect, 1));
   const projection = mat4.perspectiveReverseZ(fieldOfView, viewing.aspect, near, far);
-  const view = mat4.translate(mat4.lookAt(back, [0, 0, 0], UP), vec3.negate(eye));
+  const view = mat4.translate(mat4.lookAt([0, 0, 0], vec3.negate(back), UP), vec3.negate(eye));
   return { matrix: mat4.multiply(projection, view), far };
 }
 
