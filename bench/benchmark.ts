@@ -1,6 +1,8 @@
 // What a benchmark is given, and the line of results that it returns.
+
 import type { Span } from 'webgpu-broadphase';
 import { upload } from '../verify/device.js';
+import { createOwner, type Keep } from '../verify/owner.js';
 
 export interface Benchmark {
   name: string;
@@ -12,7 +14,7 @@ export interface Benchmark {
 export interface Bench {
   device: GPUDevice;
   upload(data: ArrayBufferView): Span;
-  keep<T extends { destroy(): void }>(owned: T): T;
+  keep: Keep;
 }
 
 export interface Row {
@@ -49,17 +51,13 @@ export type EngineFigure = 'submits' | 'dispatches' | 'draws' | 'instances' | 'f
 export const COUNTS = { '1k': 1e3, '10k': 1e4, '100k': 1e5, '1M': 1e6 };
 
 export async function runBenchmark(device: GPUDevice, { name, run }: Benchmark): Promise<Row> {
-  const owned: { destroy(): void }[] = [];
-  const keep: Bench['keep'] = (thing) => {
-    owned.push(thing);
-    return thing;
-  };
+  const { keep, destroy } = createOwner();
   try {
     return {
       name,
       ...(await run({ device, keep, upload: (data) => ({ buffer: keep(upload(device, data).buffer) }) })),
     };
   } finally {
-    for (const thing of owned) thing.destroy();
+    destroy();
   }
 }

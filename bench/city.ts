@@ -1,10 +1,11 @@
 // Whole frames of a walk through a city, drawn three ways.
 import { VERTEX } from '../src/gpu/usage.js';
-import { city, streetCamera } from '../verify/city.js';
+import { expectSame } from '../verify/checks/common.js';
 import { upload } from '../verify/device.js';
-import { createIdRenderer, type IdFrame, ownersIn } from '../verify/id-renderer.js';
+import { city, streetCamera } from '../verify/scenes/city.js';
+import { createIdRenderer, type IdFrame, ownersIn } from '../verify/trials/id-renderer.js';
 import type { Benchmark } from './benchmark.js';
-import { expectSame, inTurns, median } from './measure.js';
+import { inTurns, median } from './measure.js';
 
 const [COUNT, WIDTH, HEIGHT] = [1e5, 1280, 720];
 /** From 108 to 432 triangles an object. */

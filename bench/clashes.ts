@@ -2,11 +2,12 @@
 // three-mesh-bvh gets the time of the quicker of its two tests.
 import { findClashes, findPairs, fitBounds, type TriangleMesh, transformBounds } from 'webgpu-broadphase';
 import { mat4 } from 'wgpu-matrix';
-import { fail, pairKeys } from '../verify/agree.js';
-import { checkWitnesses } from '../verify/agree-clashes.js';
-import { hillsMesh, ringMesh, strewnMatrices } from '../verify/clash-scenes.js';
+import { checkWitnesses } from '../verify/checks/clashes.js';
+import { expectSame, fail } from '../verify/checks/common.js';
+import { pairKeys } from '../verify/checks/pairs.js';
+import { hillsMesh, ringMesh, strewnMatrices } from '../verify/scenes/clashes.js';
 import type { Benchmark } from './benchmark.js';
-import { expectSame, inTurns } from './measure.js';
+import { inTurns } from './measure.js';
 import { BVH_TESTS, meshBvhClashes } from './peers/clashes.js';
 
 interface Assembly {

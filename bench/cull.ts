@@ -1,11 +1,12 @@
 import { createCuller, createDrawCuller, frustumFromMatrix } from 'webgpu-broadphase';
 import { symmetricFrustum } from 'webgpu-broadphase/cpu';
 import type { FrustumData } from '../src/frustum/frustum.js';
-import { checkVisible } from '../verify/agree.js';
-import { sceneCamera, sceneVolumes, worldSide } from '../verify/scenes.js';
+import { expectSame } from '../verify/checks/common.js';
+import { checkVisible } from '../verify/checks/cull.js';
+import { sceneCamera, sceneVolumes, worldSide } from '../verify/scenes/standard.js';
 import { type Benchmark, COUNTS } from './benchmark.js';
 import { readingKernel, summingKernel } from './kernels.js';
-import { expectSame, inTurns, prepare } from './measure.js';
+import { inTurns, prepare } from './measure.js';
 import { threeCull } from './peers/three.js';
 
 function oneView(kind: 'sphere' | 'aabb', size: string, count: number): Benchmark {

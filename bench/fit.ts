@@ -1,9 +1,9 @@
 import { makeOrientedBoundingBoxFromPoints } from '@math.gl/culling';
 import { createFitter, type FitOptions } from 'webgpu-broadphase';
 import { joinMeshes } from '../src/fit/join.js';
-import { checkHoldsVertices, volumeOf } from '../verify/contain.js';
-import { createRandom } from '../verify/random.js';
-import { cloudMesh } from '../verify/scenes.js';
+import { checkHoldsVertices, volumeOf } from '../verify/checks/volumes.js';
+import { createRandom } from '../verify/scenes/random.js';
+import { cloudMesh } from '../verify/scenes/standard.js';
 import { type Benchmark, COUNTS } from './benchmark.js';
 import { readingKernel } from './kernels.js';
 import { inTurns, prepare } from './measure.js';

@@ -1,9 +1,10 @@
 // Scenes of long, turned or unevenly sized objects.
 import { createPairFinder, type Volumes } from 'webgpu-broadphase';
-import { countOf, pairKeys } from '../verify/agree.js';
-import { asObbs, building, cables, pipes, rebar, reordered, SLANT, sparks, tracks } from '../verify/hard-scenes.js';
+import { countOf, expectSame } from '../verify/checks/common.js';
+import { pairKeys } from '../verify/checks/pairs.js';
+import { asObbs, building, cables, pipes, rebar, reordered, SLANT, sparks, tracks } from '../verify/scenes/hard.js';
 import type { Bench, Benchmark } from './benchmark.js';
-import { expectSame, inTurns, prepare } from './measure.js';
+import { inTurns, prepare } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 
 function finderOn(bench: Bench, volumes: Volumes) {

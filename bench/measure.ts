@@ -1,6 +1,6 @@
 // Times contenders, and compares their answers.
 import { submit } from '../verify/device.js';
-import { buffersLeftBy, createTimer, profile } from '../verify/instrument.js';
+import { buffersLeftBy, createTimer, profile } from '../verify/instruments/profile.js';
 import type { Bench } from './benchmark.js';
 
 const MAX_ROUNDS = 21;
@@ -65,12 +65,4 @@ export async function prepare<I, R>({ device, keep }: Bench, create: () => Promi
   }
 
   return { frame: () => frameOf(pass), frames: (times: number) => frameOf(pass, times), explain };
-}
-
-export function expectSame(what: string, found: ArrayLike<number>, expected: ArrayLike<number>): void {
-  const fault = `${what} gave a different answer`;
-  if (found.length !== expected.length) throw new Error(`${fault}: ${found.length} entries, not ${expected.length}.`);
-  for (let at = 0; at < found.length; at++) {
-    if (found[at] !== expected[at]) throw new Error(`${fault}: entry ${at} is ${found[at]}, not ${expected[at]}.`);
-  }
 }

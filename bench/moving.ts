@@ -1,11 +1,12 @@
 // Against an incremental CPU broad phase, on its home ground: boxes that move only a little.
 import RAPIER from '@dimforge/rapier3d-simd-compat';
 import { createPairFinder } from 'webgpu-broadphase';
-import { pairKeys } from '../verify/agree.js';
-import { createRandom } from '../verify/random.js';
-import { sceneBoxes } from '../verify/scenes.js';
+import { expectSame } from '../verify/checks/common.js';
+import { pairKeys } from '../verify/checks/pairs.js';
+import { createRandom } from '../verify/scenes/random.js';
+import { sceneBoxes } from '../verify/scenes/standard.js';
 import type { Benchmark } from './benchmark.js';
-import { expectSame, median, prepare } from './measure.js';
+import { median, prepare } from './measure.js';
 import { gridPairs } from './peers/grid.js';
 
 const COUNT = 100_000;

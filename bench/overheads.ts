@@ -1,11 +1,12 @@
 // What a pass costs besides its work: spare capacity, a long list of meshes that has not changed, and growing.
 import * as gpu from 'webgpu-broadphase';
-import { pairKeys } from '../verify/agree.js';
+import { expectSame } from '../verify/checks/common.js';
+import { pairKeys } from '../verify/checks/pairs.js';
 import { submit } from '../verify/device.js';
-import { createRandom } from '../verify/random.js';
-import { sceneBoxes, sceneCamera, sceneMatrices, worldSide } from '../verify/scenes.js';
+import { createRandom } from '../verify/scenes/random.js';
+import { sceneBoxes, sceneCamera, sceneMatrices, worldSide } from '../verify/scenes/standard.js';
 import type { Bench, Benchmark } from './benchmark.js';
-import { type AnyPass, expectSame, inTurns, prepare } from './measure.js';
+import { type AnyPass, inTurns, prepare } from './measure.js';
 import { gridPairs } from './peers/grid.js';
 
 const [LIVE, CAPACITY] = [1e4, 1e6];

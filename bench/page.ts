@@ -1,7 +1,7 @@
 // The part of `npm run bench` that runs in the browser.
 import { fetchModel } from '../examples/models/read.js';
 import { requestDevice } from '../verify/device.js';
-import { ENGINE_BENCHMARKS } from './engine-frames.js';
+import { ENGINE_BENCHMARKS } from './engines/frames.js';
 import { modelClashBenchmark } from './model-clashes.js';
 import { sceneBenchmarks } from './scene.js';
 import { clothBenchmark } from './simulation.js';

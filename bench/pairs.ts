@@ -1,9 +1,10 @@
 import { createPairFinder, type Kind } from 'webgpu-broadphase';
-import { checkPairs, pairKeys } from '../verify/agree.js';
+import { expectSame } from '../verify/checks/common.js';
+import { checkPairs, pairKeys } from '../verify/checks/pairs.js';
 import { submit } from '../verify/device.js';
-import { SCENES, type SceneName, sceneBoxes, sceneVolumes } from '../verify/scenes.js';
+import { SCENES, type SceneName, sceneBoxes, sceneVolumes } from '../verify/scenes/standard.js';
 import { type Benchmark, COUNTS } from './benchmark.js';
-import { expectSame, inTurns, prepare } from './measure.js';
+import { inTurns, prepare } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 import { gridPairs } from './peers/grid.js';
 

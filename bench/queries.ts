@@ -1,9 +1,17 @@
 import * as gpu from 'webgpu-broadphase';
-import { countOf, fail } from '../verify/agree.js';
-import { checkHits, checkNearest, checkNeighbors } from '../verify/agree-queries.js';
+import { countOf, fail } from '../verify/checks/common.js';
+import { checkHits, checkNearest, checkNeighbors } from '../verify/checks/queries.js';
 import { submit } from '../verify/device.js';
-import { buffersLeftBy } from '../verify/instrument.js';
-import { bumpyBall, sceneBoxes, scenePoints, sceneRays, sceneVolumes, TUNINGS, worldSide } from '../verify/scenes.js';
+import { buffersLeftBy } from '../verify/instruments/profile.js';
+import {
+  bumpyBall,
+  sceneBoxes,
+  scenePoints,
+  sceneRays,
+  sceneVolumes,
+  TUNINGS,
+  worldSide,
+} from '../verify/scenes/standard.js';
 import type { Bench, Benchmark } from './benchmark.js';
 import { type AnyPass, inTurns, prepare } from './measure.js';
 import { kdTreeNearest } from './peers/kd-tree.js';

@@ -4,11 +4,13 @@ import { createCuller, createPairFinder, createTransformer, fitBounds, frustumFr
 import { collectParts } from 'webgpu-broadphase/three';
 import { mat4 } from 'wgpu-matrix';
 import type { Model } from '../examples/models/model.js';
-import { checkVisible, pairKeys } from '../verify/agree.js';
+import { expectSame } from '../verify/checks/common.js';
+import { checkVisible } from '../verify/checks/cull.js';
+import { pairKeys } from '../verify/checks/pairs.js';
 import { submit } from '../verify/device.js';
-import { createTimer } from '../verify/instrument.js';
+import { createTimer } from '../verify/instruments/profile.js';
 import { type Benchmark, COUNTS } from './benchmark.js';
-import { expectSame, inTurns } from './measure.js';
+import { inTurns } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 import { threeCull, threeTransform } from './peers/three.js';
 

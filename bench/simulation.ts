@@ -2,14 +2,15 @@
 import { createPairFinder, createPairTracker } from 'webgpu-broadphase';
 import { type Elements, fitElements, pairEvents } from 'webgpu-broadphase/cpu';
 import { createClothCollider } from '../examples/cloth.js';
-import { pairKeys } from '../verify/agree.js';
-import { fetchDeforming } from '../verify/ccd.js';
+import { expectSame } from '../verify/checks/common.js';
+import { pairKeys } from '../verify/checks/pairs.js';
 import { submit } from '../verify/device.js';
-import { createRandom } from '../verify/random.js';
-import { sceneBoxes } from '../verify/scenes.js';
-import { manyWorlds } from '../verify/worlds.js';
+import { fetchDeforming } from '../verify/scenes/deforming.js';
+import { createRandom } from '../verify/scenes/random.js';
+import { sceneBoxes } from '../verify/scenes/standard.js';
+import { manyWorlds } from '../verify/scenes/worlds.js';
 import type { Benchmark } from './benchmark.js';
-import { expectSame, inTurns, prepare } from './measure.js';
+import { inTurns, prepare } from './measure.js';
 import { type Boxed, boxIntersectElements, gridElements } from './peers/cloth.js';
 import { gridPairs } from './peers/grid.js';
 

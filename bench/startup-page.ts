@@ -1,6 +1,6 @@
 import * as gpu from 'webgpu-broadphase';
+import { expectSame } from '../verify/checks/common.js';
 import { requestDevice } from '../verify/device.js';
-import { expectSame } from './measure.js';
 
 const triangleAt = (x: number) => new Float32Array([x, 0, 0, x + 2, 0, 0, x, 2, 1]);
 const options = { kind: 'aabb', maxObjects: 1e5 } as const;

@@ -2,12 +2,13 @@
 import { createCuller, createFitter, createPairFinder, frustumFromMatrix } from 'webgpu-broadphase';
 import { TUNING_TABLES, type TuningTable } from '../src/gpu/tuning.js';
 import { formatTable } from '../tools/table.js';
-import { pairKeys } from '../verify/agree.js';
+import { expectSame } from '../verify/checks/common.js';
+import { pairKeys } from '../verify/checks/pairs.js';
 import { describeAdapter } from '../verify/device.js';
-import { createRandom } from '../verify/random.js';
-import { cloudMesh, sceneBoxes, sceneCamera, worldSide } from '../verify/scenes.js';
+import { createRandom } from '../verify/scenes/random.js';
+import { cloudMesh, sceneBoxes, sceneCamera, worldSide } from '../verify/scenes/standard.js';
 import { type Bench, runBenchmark, type Times } from './benchmark.js';
-import { expectSame, inTurns, prepare } from './measure.js';
+import { inTurns, prepare } from './measure.js';
 import { rounded } from './report.js';
 
 type Constant = Exclude<keyof TuningTable, 'cooperative'>;

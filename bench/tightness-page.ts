@@ -1,10 +1,10 @@
 import { fitBounds } from 'webgpu-broadphase';
 import { volumeAt } from 'webgpu-broadphase/cpu';
-import { checkHoldsVertices, volumeOf } from '../verify/contain.js';
+import { checkHoldsVertices, volumeOf } from '../verify/checks/volumes.js';
 import { requestDevice } from '../verify/device.js';
-import { createRandom } from '../verify/random.js';
-import { loadReferenceMeshes } from '../verify/reference-meshes.js';
-import { rotated } from '../verify/scenes.js';
+import { createRandom } from '../verify/scenes/random.js';
+import { loadReferenceMeshes } from '../verify/scenes/reference-meshes.js';
+import { rotated } from '../verify/scenes/standard.js';
 
 const ROTATIONS = 10;
 

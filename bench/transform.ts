@@ -1,8 +1,8 @@
 import { createTransformer, type Kind } from 'webgpu-broadphase';
-import { checkTransform } from '../verify/contain.js';
+import { checkTransform } from '../verify/checks/volumes.js';
 import { submit } from '../verify/device.js';
-import { createRandom } from '../verify/random.js';
-import { sceneMatrices, sceneVolumes } from '../verify/scenes.js';
+import { createRandom } from '../verify/scenes/random.js';
+import { sceneMatrices, sceneVolumes } from '../verify/scenes/standard.js';
 import type { Benchmark } from './benchmark.js';
 import { readingKernel } from './kernels.js';
 import { inTurns } from './measure.js';

@@ -1,13 +1,14 @@
 // What a tuning does, counted and not timed, so that it can be judged on any adapter.
 import * as gpu from 'webgpu-broadphase';
 import { joinMeshes } from '../src/fit/join.js';
-import { pairKeys } from '../verify/agree.js';
-import { checkHoldsVertices } from '../verify/contain.js';
+import { expectSame } from '../verify/checks/common.js';
+import { pairKeys } from '../verify/checks/pairs.js';
+import { checkHoldsVertices } from '../verify/checks/volumes.js';
 import { submit } from '../verify/device.js';
-import { pipes, rebar, sparks, tracks } from '../verify/hard-scenes.js';
-import { buffersLeftBy, profile } from '../verify/instrument.js';
-import { longestLoops } from '../verify/loops.js';
-import { createRandom } from '../verify/random.js';
+import { longestLoops } from '../verify/instruments/loops.js';
+import { buffersLeftBy, profile } from '../verify/instruments/profile.js';
+import { pipes, rebar, sparks, tracks } from '../verify/scenes/hard.js';
+import { createRandom } from '../verify/scenes/random.js';
 import {
   cloudMesh,
   SCENES,
@@ -17,9 +18,8 @@ import {
   sceneVolumes,
   TUNINGS,
   worldSide,
-} from '../verify/scenes.js';
+} from '../verify/scenes/standard.js';
 import { type Benchmark, COUNTS } from './benchmark.js';
-import { expectSame } from './measure.js';
 import { boxIntersectPairs } from './peers/box-intersect.js';
 import { gridPairs } from './peers/grid.js';
 

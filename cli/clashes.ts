@@ -1,6 +1,6 @@
 // The clashes that `npm start -- --exact` lists, and their check.
 import type { ClashTriangle, ExactOverlaps } from 'webgpu-broadphase/three';
-import { type ClashScene, checkNoneClash, checkWitness, pairsLeftOut } from '../verify/agree-clashes.js';
+import { type ClashScene, checkNoneClash, checkWitness, pairsLeftOut } from '../verify/checks/clashes.js';
 import { type ClashReport, disagreementOf } from './report.js';
 
 /** Brute force takes the cheapest pairs of parts first, for this long, and none with more pairs of triangles than this. */

@@ -1,7 +1,7 @@
 // The part of `npm start` that runs in the browser.
 import { fetchModel } from '../examples/models/read.js';
 import { requestDevice } from '../verify/device.js';
-import { generatedScene } from '../verify/generated-scene.js';
+import { generatedScene } from '../verify/scenes/generated.js';
 import { type PipelineOptions, runPipeline } from './pipeline.js';
 
 interface ServedFile {

@@ -4,10 +4,11 @@ import { cull, type Frustum, frustumFromMatrix, type Kind } from 'webgpu-broadph
 import { volumeAt } from 'webgpu-broadphase/cpu';
 import { findOverlappingMeshes, type Overlaps } from 'webgpu-broadphase/three';
 import { type Model, nameOf } from '../examples/models/model.js';
-import { checkPairs, checkVisible } from '../verify/agree.js';
-import { checkFit, checkTransform, volumeOf } from '../verify/contain.js';
+import { checkVisible } from '../verify/checks/cull.js';
+import { checkPairs } from '../verify/checks/pairs.js';
+import { checkFit, checkTransform, volumeOf } from '../verify/checks/volumes.js';
 import { describeAdapter } from '../verify/device.js';
-import { FITTED_KINDS } from '../verify/scenes.js';
+import { FITTED_KINDS } from '../verify/scenes/standard.js';
 import { summariseClashes } from './clashes.js';
 import { cameraFor, drawPicture } from './picture.js';
 import { disagreementOf, type KindReport, type Report } from './report.js';

@@ -3,7 +3,7 @@
 import { parseArgs } from 'node:util';
 import type { Page } from 'puppeteer';
 import { checkInteger } from '../src/checks/values.js';
-import type { runSeeds } from '../verify/fuzz-page.js';
+import type { runSeeds } from '../verify/trials/fuzz-page.js';
 import { launchChromeForTests } from './browser.js';
 import { callInPage, withPage } from './page.js';
 
@@ -20,7 +20,7 @@ async function fuzz(page: Page): Promise<void> {
     const count = Math.min(BATCH, trials - done);
     const batch = await callInPage<ReturnType<typeof runSeeds>>(
       page,
-      '/verify/fuzz-page.ts',
+      '/verify/trials/fuzz-page.ts',
       'runSeeds',
       first + done,
       count,

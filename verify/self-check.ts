@@ -2,15 +2,16 @@
 
 import type { Kind, Tuning } from 'webgpu-broadphase';
 import * as gpu from 'webgpu-broadphase';
-import { checkClasses, checkMoments, checkPairs, checkVisible, fail, pairKeys } from './agree.js';
-import { checkClashes } from './agree-clashes.js';
-import { checkHits, checkNearest, checkNeighbors } from './agree-queries.js';
-import { awkwardPoints, awkwardRays } from './awkward-queries.js';
-import { ringMesh, strewnMatrices } from './clash-scenes.js';
-import { checkFit, checkTransform } from './contain.js';
+import { checkClashes } from './checks/clashes.js';
+import { fail } from './checks/common.js';
+import { checkClasses, checkVisible } from './checks/cull.js';
+import { checkPairs, pairKeys } from './checks/pairs.js';
+import { checkHits, checkNearest, checkNeighbors } from './checks/queries.js';
+import { checkFit, checkMoments, checkTransform } from './checks/volumes.js';
 import { submit, upload } from './device.js';
-import { runOcclusionTrial } from './occlusion-trial.js';
-import { createRandom } from './random.js';
+import { awkwardPoints, awkwardRays } from './scenes/awkward-queries.js';
+import { ringMesh, strewnMatrices } from './scenes/clashes.js';
+import { createRandom } from './scenes/random.js';
 import {
   ALL_KINDS,
   cloudMesh,
@@ -21,10 +22,11 @@ import {
   sceneVolumes,
   TUNINGS,
   worldSide,
-} from './scenes.js';
-import { elements, events, swept } from './simulation-trials.js';
-import { runWith } from './trial.js';
-import { manyWorlds } from './worlds.js';
+} from './scenes/standard.js';
+import { manyWorlds } from './scenes/worlds.js';
+import { runOcclusionTrial } from './trials/occlusion.js';
+import { elements, events, swept } from './trials/simulation.js';
+import { runWith } from './trials/trial.js';
 
 type Check = (device: GPUDevice, kind: Kind, tuning: Tuning) => Promise<void>;
 

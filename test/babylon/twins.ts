@@ -16,8 +16,8 @@ import { Logger } from '@babylonjs/core/Misc/logger.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { expect, onTestFinished, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/babylon';
-import { drawnBy } from '../../verify/drawn.js';
-import { createRandom } from '../../verify/random.js';
+import { drawnBy } from '../../verify/instruments/drawn.js';
+import { createRandom } from '../../verify/scenes/random.js';
 
 const SIZE = 64;
 export const COUNT = 300;

@@ -1,13 +1,13 @@
 // The benchmarks' machinery, on their smallest scenes. No time is asserted.
 import { expect, test } from 'vitest';
 import { drawChart } from '../../bench/chart.js';
-import { ENGINE_BENCHMARKS } from '../../bench/engine-frames.js';
-import { expectSame } from '../../bench/measure.js';
+import { ENGINE_BENCHMARKS } from '../../bench/engines/frames.js';
 import { modelClashBenchmark } from '../../bench/model-clashes.js';
 import { formatResults } from '../../bench/report.js';
 import { clothBenchmark } from '../../bench/simulation.js';
 import { BENCHMARKS, runSuite } from '../../bench/suite.js';
 import { TARGETS } from '../../bench/targets.js';
+import { expectSame } from '../../verify/checks/common.js';
 import { device } from '../helpers/gpu.js';
 
 test('the smallest benchmarks verify their answers and fill the report', async () => {

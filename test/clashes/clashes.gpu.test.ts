@@ -3,13 +3,13 @@ import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
 import { findWitnesses } from '../../src/clashes/batches.js';
-import { checkClashes, checkWitnesses } from '../../verify/agree-clashes.js';
-import { awkwardParts } from '../../verify/awkward-clashes.js';
-import { boxMesh } from '../../verify/box-mesh.js';
-import { hillsMesh, ringMesh, strewnMatrices } from '../../verify/clash-scenes.js';
-import { buffersLeftBy } from '../../verify/instrument.js';
-import { createRandom } from '../../verify/random.js';
-import { TUNINGS } from '../../verify/scenes.js';
+import { checkClashes, checkWitnesses } from '../../verify/checks/clashes.js';
+import { buffersLeftBy } from '../../verify/instruments/profile.js';
+import { awkwardParts } from '../../verify/scenes/awkward-clashes.js';
+import { boxMesh } from '../../verify/scenes/box-mesh.js';
+import { hillsMesh, ringMesh, strewnMatrices } from '../../verify/scenes/clashes.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { TUNINGS } from '../../verify/scenes/standard.js';
 import { device } from '../helpers/gpu.js';
 
 const cubeOf = (cuts) => {

@@ -1,10 +1,11 @@
 // The checkers that judge the GPU must themselves be able to fail.
 import { expect, test } from 'vitest';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { checkClasses, checkMoments, checkPairs, checkVisible } from '../../verify/agree.js';
-import { checkHits, checkNearest, checkNeighbors } from '../../verify/agree-queries.js';
-import { checkFit, checkTransform, volumeOf } from '../../verify/contain.js';
-import { createRandom } from '../../verify/random.js';
+import { checkClasses, checkVisible } from '../../verify/checks/cull.js';
+import { checkPairs } from '../../verify/checks/pairs.js';
+import { checkHits, checkNearest, checkNeighbors } from '../../verify/checks/queries.js';
+import { checkFit, checkMoments, checkTransform, volumeOf } from '../../verify/checks/volumes.js';
+import { createRandom } from '../../verify/scenes/random.js';
 import {
   cloudMesh,
   FITTED_KINDS,
@@ -14,7 +15,7 @@ import {
   sceneRays,
   sceneVolumes,
   worldSide,
-} from '../../verify/scenes.js';
+} from '../../verify/scenes/standard.js';
 
 /** The volumes, grown or shrunk by a share of their size. */
 function resized({ kind, data }, share) {

@@ -4,11 +4,11 @@ import { Box3, Frustum, Matrix3, Matrix4, Quaternion, Sphere, Vector3, WebGPUCoo
 import { OBB } from 'three/addons/math/OBB.js';
 import { expect, test } from 'vitest';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { countOf } from '../../verify/agree.js';
-import { checkHoldsVertices, volumeOf } from '../../verify/contain.js';
-import { createRandom } from '../../verify/random.js';
-import { loadReferenceMeshes } from '../../verify/reference-meshes.js';
-import { sceneCamera, sceneMatrices, sceneVolumes, worldSide } from '../../verify/scenes.js';
+import { countOf } from '../../verify/checks/common.js';
+import { checkHoldsVertices, volumeOf } from '../../verify/checks/volumes.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { loadReferenceMeshes } from '../../verify/scenes/reference-meshes.js';
+import { sceneCamera, sceneMatrices, sceneVolumes, worldSide } from '../../verify/scenes/standard.js';
 import { dataFolder, needsData } from '../helpers/data.js';
 import { expectClose } from '../helpers/shapes.js';
 

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4d, quatd, vec3d } from 'wgpu-matrix';
 import { distanceToBox, halfAxesOf } from '../../src/math/parallelepiped.js';
-import { holder } from '../../verify/contain.js';
-import { FITTED_KINDS, obbAs } from '../../verify/scenes.js';
+import { holder } from '../../verify/checks/volumes.js';
+import { FITTED_KINDS, obbAs } from '../../verify/scenes/standard.js';
 import { expectClose } from '../helpers/shapes.js';
 
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 1, numRuns: 300 });

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { frustumFromMatrix } from 'webgpu-broadphase';
 import { packVolumes } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { FITTED_KINDS, obbAs } from '../../verify/scenes.js';
+import { FITTED_KINDS, obbAs } from '../../verify/scenes/standard.js';
 import { ENGINES } from '../helpers/gpu.js';
 import { aabbs, cube, mesh, spheres } from '../helpers/shapes.js';
 

@@ -1,11 +1,11 @@
 import { describe, expect, test, vi } from 'vitest';
 import { createCuller, createDrawCuller, createPacker, frustumFromMatrix } from 'webgpu-broadphase';
 import { mat4 } from 'wgpu-matrix';
-import { expectSame } from '../../bench/measure.js';
+import { expectSame } from '../../verify/checks/common.js';
 import { upload as uploadOn } from '../../verify/device.js';
-import { createIdRenderer, ownersIn } from '../../verify/id-renderer.js';
-import { buffersLeftBy } from '../../verify/instrument.js';
-import { sceneCamera, sceneVolumes, TUNINGS, worldSide } from '../../verify/scenes.js';
+import { buffersLeftBy } from '../../verify/instruments/profile.js';
+import { sceneCamera, sceneVolumes, TUNINGS, worldSide } from '../../verify/scenes/standard.js';
+import { createIdRenderer, ownersIn } from '../../verify/trials/id-renderer.js';
 import { device, frame, freshDevice, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 import { spheres } from '../helpers/shapes.js';
 

@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { createCuller, createDrawCuller, createTransformer, cull, frustumFromMatrix } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { checkClasses, checkVisible } from '../../verify/agree.js';
-import { ALL_KINDS, sceneCamera, sceneVolumes, TUNINGS, worldSide } from '../../verify/scenes.js';
+import { checkClasses, checkVisible } from '../../verify/checks/cull.js';
+import { ALL_KINDS, sceneCamera, sceneVolumes, TUNINGS, worldSide } from '../../verify/scenes/standard.js';
 import { BOUNDARY_SIZES, device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 import { spheres } from '../helpers/shapes.js';
 

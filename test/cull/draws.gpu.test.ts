@@ -3,8 +3,8 @@ import { CapacityError, createDrawCuller, FREE_SLOT, frustumFromMatrix } from 'w
 import { packVolumes } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
 import { download, submit as submitOn, upload as uploadOn } from '../../verify/device.js';
-import { profile } from '../../verify/instrument.js';
-import { obbAs, sceneCamera, sceneVolumes, TUNINGS, worldSide } from '../../verify/scenes.js';
+import { profile } from '../../verify/instruments/profile.js';
+import { obbAs, sceneCamera, sceneVolumes, TUNINGS, worldSide } from '../../verify/scenes/standard.js';
 import { device, frame, freshDevice, make, upload, wordsOf } from '../helpers/gpu.js';
 import { spheres } from '../helpers/shapes.js';
 

@@ -6,8 +6,8 @@ import { mat4 } from 'wgpu-matrix';
 import { createInstanceCuller } from '../../src/engines/instance-culler.js';
 import { viewOf } from '../../src/engines/view.js';
 import { download, upload } from '../../verify/device.js';
-import { buffersLeftBy } from '../../verify/instrument.js';
-import { createRandom } from '../../verify/random.js';
+import { buffersLeftBy } from '../../verify/instruments/profile.js';
+import { createRandom } from '../../verify/scenes/random.js';
 import { device, make } from '../helpers/gpu.js';
 import { BOX, lookingAt, projection } from './views.js';
 

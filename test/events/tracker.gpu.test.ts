@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { CapacityError, createPairFinder, createPairTracker, StatusFlag } from 'webgpu-broadphase';
 import { findPairs, pairEvents } from 'webgpu-broadphase/cpu';
-import { createRandom } from '../../verify/random.js';
-import { sceneBoxes, TUNINGS } from '../../verify/scenes.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { sceneBoxes, TUNINGS } from '../../verify/scenes/standard.js';
 import { device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 
 const NONE = new Uint32Array(0);

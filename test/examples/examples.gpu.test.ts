@@ -6,7 +6,7 @@ import { createField } from '../../examples/draw-culled.js';
 import { createRows } from '../../examples/occlusion.js';
 import { createParticles } from '../../examples/particles.js';
 import { download } from '../../verify/device.js';
-import { scenePoints, sceneVolumes } from '../../verify/scenes.js';
+import { scenePoints, sceneVolumes } from '../../verify/scenes/standard.js';
 import { device, submit, upload } from '../helpers/gpu.js';
 import { expectClose } from '../helpers/shapes.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { stateOf, volumeAt } from 'webgpu-broadphase/cpu';
-import { checkHoldsVertices, volumeOf } from '../../verify/contain.js';
-import { FITTED_KINDS } from '../../verify/scenes.js';
+import { checkHoldsVertices, volumeOf } from '../../verify/checks/volumes.js';
+import { FITTED_KINDS } from '../../verify/scenes/standard.js';
 import { ENGINES } from '../helpers/gpu.js';
 import { boxCorners, cornersOf, expectClose, mesh } from '../helpers/shapes.js';
 

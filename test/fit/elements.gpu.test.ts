@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { createElementFitter, fitElements, StatusFlag } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { awkwardMesh, randomWorld } from '../../verify/awkward.js';
-import { profile } from '../../verify/instrument.js';
-import { checkElementVolumes } from '../../verify/moving.js';
-import { createRandom } from '../../verify/random.js';
-import { TUNINGS } from '../../verify/scenes.js';
+import { checkElementVolumes } from '../../verify/checks/moving.js';
+import { profile } from '../../verify/instruments/profile.js';
+import { awkwardMesh, randomWorld } from '../../verify/scenes/awkward.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { TUNINGS } from '../../verify/scenes/standard.js';
 import { device, frame, make, submit, upload } from '../helpers/gpu.js';
 
 const QUAD = Float32Array.of(0, 0, 0, 2, 0, 0, 0, 3, 0, 2, 3, 4);

@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { computeMoments, createFitter, fitBounds } from 'webgpu-broadphase';
-import { checkMoments } from '../../verify/agree.js';
-import { checkFit, checkHoldsVertices, holder } from '../../verify/contain.js';
-import { profile } from '../../verify/instrument.js';
-import { createRandom } from '../../verify/random.js';
-import { cloudMesh, FITTED_KINDS, TUNINGS } from '../../verify/scenes.js';
+import { checkFit, checkHoldsVertices, checkMoments, holder } from '../../verify/checks/volumes.js';
+import { profile } from '../../verify/instruments/profile.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { cloudMesh, FITTED_KINDS, TUNINGS } from '../../verify/scenes/standard.js';
 import { BOUNDARY_SIZES, device, frame, make, ownKernel, submit, upload } from '../helpers/gpu.js';
 import { expectClose, mesh } from '../helpers/shapes.js';
 

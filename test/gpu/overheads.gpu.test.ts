@@ -2,13 +2,13 @@
 
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
-import { expectSame } from '../../bench/measure.js';
 import { gridPairs } from '../../bench/peers/grid.js';
-import { checkPairs, pairKeys } from '../../verify/agree.js';
-import { checkFit } from '../../verify/contain.js';
-import { longestLoops } from '../../verify/loops.js';
-import { createRandom } from '../../verify/random.js';
-import { cloudMesh, sceneBoxes, sceneCamera, sceneMatrices, TUNINGS, worldSide } from '../../verify/scenes.js';
+import { expectSame } from '../../verify/checks/common.js';
+import { checkPairs, pairKeys } from '../../verify/checks/pairs.js';
+import { checkFit } from '../../verify/checks/volumes.js';
+import { longestLoops } from '../../verify/instruments/loops.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { cloudMesh, sceneBoxes, sceneCamera, sceneMatrices, TUNINGS, worldSide } from '../../verify/scenes/standard.js';
 import { device, frame, freshDevice, make, subgroupDevice, upload, wordsOf } from '../helpers/gpu.js';
 import { PASSES } from '../helpers/passes.js';
 import { aabbs, cube } from '../helpers/shapes.js';

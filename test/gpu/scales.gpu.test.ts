@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import { mat4, mat4d } from 'wgpu-matrix';
-import { checkPairs, checkVisible } from '../../verify/agree.js';
-import { checkFit, checkTransform } from '../../verify/contain.js';
-import { runTrial } from '../../verify/differential.js';
-import { createRandom } from '../../verify/random.js';
-import { cloudMesh } from '../../verify/scenes.js';
+import { checkVisible } from '../../verify/checks/cull.js';
+import { checkPairs } from '../../verify/checks/pairs.js';
+import { checkFit, checkTransform } from '../../verify/checks/volumes.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { cloudMesh } from '../../verify/scenes/standard.js';
+import { runTrial } from '../../verify/trials/differential.js';
 import { device } from '../helpers/gpu.js';
 
 describe.each([

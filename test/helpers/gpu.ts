@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import * as tools from '../../verify/device.js';
-import { TUNINGS } from '../../verify/scenes.js';
+import { TUNINGS } from '../../verify/scenes/standard.js';
 
 /** Without subgroups, like a device that was asked for nothing. */
 export const device = await tools.requestDevice(navigator.gpu, {}, ['timestamp-query']);

@@ -1,9 +1,9 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { expectSame } from '../../bench/measure.js';
-import { city, streetCamera } from '../../verify/city.js';
-import { createIdRenderer, ownersIn } from '../../verify/id-renderer.js';
-import { PROJECTIONS, runOcclusionTrial } from '../../verify/occlusion-trial.js';
-import { FITTED_KINDS, TUNINGS } from '../../verify/scenes.js';
+import { expectSame } from '../../verify/checks/common.js';
+import { city, streetCamera } from '../../verify/scenes/city.js';
+import { FITTED_KINDS, TUNINGS } from '../../verify/scenes/standard.js';
+import { createIdRenderer, ownersIn } from '../../verify/trials/id-renderer.js';
+import { PROJECTIONS, runOcclusionTrial } from '../../verify/trials/occlusion.js';
 import { device, freshDevice, upload } from '../helpers/gpu.js';
 
 const FORMATS = ['depth32float', 'depth24plus', 'depth16unorm', 'depth24plus-stencil8'];

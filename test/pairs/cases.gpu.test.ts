@@ -2,8 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { CapacityError, createPairFinder } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { quatd, vec3d } from 'wgpu-matrix';
-import { countOf, pairKeys } from '../../verify/agree.js';
-import { obbAs, TUNINGS } from '../../verify/scenes.js';
+import { countOf } from '../../verify/checks/common.js';
+import { pairKeys } from '../../verify/checks/pairs.js';
+import { obbAs, TUNINGS } from '../../verify/scenes/standard.js';
 import { ENGINES, frame, make, upload, wordsOf } from '../helpers/gpu.js';
 import { aabbs, cube, mesh, obbs, spheres } from '../helpers/shapes.js';
 

@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { CapacityError, createPairFinder, findPairs, StatusFlag } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { expectSame } from '../../bench/measure.js';
 import { boxIntersectPairs } from '../../bench/peers/box-intersect.js';
 import { gridPairs } from '../../bench/peers/grid.js';
-import { checkPairs, countOf, pairKeys } from '../../verify/agree.js';
-import { buffersLeftBy, profile } from '../../verify/instrument.js';
-import { createRandom } from '../../verify/random.js';
-import { ALL_KINDS, SCENES, sceneBoxes, sceneVolumes, TUNINGS } from '../../verify/scenes.js';
+import { countOf, expectSame } from '../../verify/checks/common.js';
+import { checkPairs, pairKeys } from '../../verify/checks/pairs.js';
+import { buffersLeftBy, profile } from '../../verify/instruments/profile.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { ALL_KINDS, SCENES, sceneBoxes, sceneVolumes, TUNINGS } from '../../verify/scenes/standard.js';
 import { BOUNDARY_SIZES, device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 import { aabbs, cube } from '../helpers/shapes.js';
 

@@ -2,12 +2,12 @@
 import { describe, expect, test } from 'vitest';
 import { createPairFinder, findPairs, StatusFlag } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { expectSame } from '../../bench/measure.js';
 import { boxIntersectPairs } from '../../bench/peers/box-intersect.js';
-import { checkPairs, countOf, pairKeys } from '../../verify/agree.js';
-import { asObbs, building, cables, pipes, rebar, reordered, SLANT, sparks, tracks } from '../../verify/hard-scenes.js';
-import { createRandom } from '../../verify/random.js';
-import { sceneBoxes, sceneVolumes, TUNINGS } from '../../verify/scenes.js';
+import { countOf, expectSame } from '../../verify/checks/common.js';
+import { checkPairs, pairKeys } from '../../verify/checks/pairs.js';
+import { asObbs, building, cables, pipes, rebar, reordered, SLANT, sparks, tracks } from '../../verify/scenes/hard.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { sceneBoxes, sceneVolumes, TUNINGS } from '../../verify/scenes/standard.js';
 import { device, frame, make, submit, upload, wordsOf } from '../helpers/gpu.js';
 import { aabbs, cube } from '../helpers/shapes.js';
 

@@ -3,12 +3,12 @@
 import { describe, expect, inject, test, vi } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { checkPairs, pairKeys } from '../../verify/agree.js';
-import { checkHits, checkNearest, checkNeighbors } from '../../verify/agree-queries.js';
-import { fetchDeforming } from '../../verify/ccd.js';
-import { buffersLeftBy } from '../../verify/instrument.js';
-import { scenePoints, sceneRays, TUNINGS } from '../../verify/scenes.js';
-import { manyWorlds } from '../../verify/worlds.js';
+import { checkPairs, pairKeys } from '../../verify/checks/pairs.js';
+import { checkHits, checkNearest, checkNeighbors } from '../../verify/checks/queries.js';
+import { buffersLeftBy } from '../../verify/instruments/profile.js';
+import { fetchDeforming } from '../../verify/scenes/deforming.js';
+import { scenePoints, sceneRays, TUNINGS } from '../../verify/scenes/standard.js';
+import { manyWorlds } from '../../verify/scenes/worlds.js';
 import { needsData } from '../helpers/data.js';
 import { device, ENGINES, frame, freshDevice, make, submit, upload } from '../helpers/gpu.js';
 

@@ -2,7 +2,7 @@
 import * as pc from 'playcanvas';
 import { expect, onTestFinished, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/playcanvas';
-import { drawnBy } from '../../verify/drawn.js';
+import { drawnBy } from '../../verify/instruments/drawn.js';
 
 export const SIZE = 64;
 const SIDE = 20;

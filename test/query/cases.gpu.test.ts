@@ -1,8 +1,8 @@
 // Answers that can be worked out by hand, from the CPU reference and from both tunings.
 import { describe, expect, test } from 'vitest';
 import { emptyVolume, packVolumes } from 'webgpu-broadphase/cpu';
-import { createRandom } from '../../verify/random.js';
-import { bumpyBall, obbAs, worldSide } from '../../verify/scenes.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { bumpyBall, obbAs, worldSide } from '../../verify/scenes/standard.js';
 import { ENGINES } from '../helpers/gpu.js';
 import { aabbs, cube, expectClose, obbs, spheres } from '../helpers/shapes.js';
 

@@ -3,7 +3,7 @@ import { countUpTo, createCounter } from '../../src/gpu/count.js';
 import { createScan } from '../../src/sort/scan.js';
 import { createSort } from '../../src/sort/sort.js';
 import { download } from '../../verify/device.js';
-import { createRandom } from '../../verify/random.js';
+import { createRandom } from '../../verify/scenes/random.js';
 import { runInnerPass, SETUPS } from '../helpers/inner-pass.js';
 import readSumsSource from './read-sums.kernel.wgsl';
 

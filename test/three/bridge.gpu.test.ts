@@ -6,7 +6,7 @@ import { findPairs } from 'webgpu-broadphase/cpu';
 import { indirectOf, nodeOf, spanOf } from 'webgpu-broadphase/three';
 import { mat4 } from 'wgpu-matrix';
 import { createParticles } from '../../examples/three-particles.js';
-import { sceneVolumes } from '../../verify/scenes.js';
+import { sceneVolumes } from '../../verify/scenes/standard.js';
 import { device, make, submit } from '../helpers/gpu.js';
 import { createStage, differing, field } from './twins.js';
 

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { createTree, FREE_SLOT } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { treeNodes } from 'webgpu-broadphase/three';
-import { checkHits, checkNearest } from '../../verify/agree-queries.js';
-import { sceneRays, sceneVolumes, worldSide } from '../../verify/scenes.js';
+import { checkHits, checkNearest } from '../../verify/checks/queries.js';
+import { sceneRays, sceneVolumes, worldSide } from '../../verify/scenes/standard.js';
 import { make, submit, upload } from '../helpers/gpu.js';
 import { createTestStage } from './twins.js';
 

@@ -2,7 +2,7 @@
 import * as THREE from 'three/webgpu';
 import { afterAll, expect, onTestFinished, vi } from 'vitest';
 import { cullInstances, cullScene } from 'webgpu-broadphase/three';
-import { drawnBy } from '../../verify/drawn.js';
+import { drawnBy } from '../../verify/instruments/drawn.js';
 import { device } from '../helpers/gpu.js';
 
 const SIZE = 128;

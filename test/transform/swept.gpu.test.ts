@@ -2,11 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { createTransformer, FREE_SLOT } from 'webgpu-broadphase';
 import { findPairs, packVolumes, stateOf, volumeAt } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { awkwardMatrices, awkwardVolumes, finiteOrEndless, randomWorld } from '../../verify/awkward.js';
-import { volumeOf } from '../../verify/contain.js';
-import { checkSwept } from '../../verify/moving.js';
-import { createRandom } from '../../verify/random.js';
-import { FITTED_KINDS } from '../../verify/scenes.js';
+import { checkSwept } from '../../verify/checks/moving.js';
+import { volumeOf } from '../../verify/checks/volumes.js';
+import { awkwardMatrices, awkwardVolumes, finiteOrEndless, randomWorld } from '../../verify/scenes/awkward.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { FITTED_KINDS } from '../../verify/scenes/standard.js';
 import { ENGINES, frame, make, upload } from '../helpers/gpu.js';
 import { aabbs, IDENTITY, spheres } from '../helpers/shapes.js';
 

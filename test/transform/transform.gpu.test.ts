@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { createTransformer, FREE_SLOT, transformBounds } from 'webgpu-broadphase';
 import { boundsOf, emptyVolume, packVolumes, stateOf, volumeAt } from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { checkTransform } from '../../verify/contain.js';
-import { createRandom } from '../../verify/random.js';
-import { ALL_KINDS, sceneMatrices, sceneVolumes, TUNINGS } from '../../verify/scenes.js';
+import { checkTransform } from '../../verify/checks/volumes.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { ALL_KINDS, sceneMatrices, sceneVolumes, TUNINGS } from '../../verify/scenes/standard.js';
 import { device, ENGINES, frame, make, upload } from '../helpers/gpu.js';
 import { aabbs, affine, cube, expectClose, IDENTITY, obbs, spheres } from '../helpers/shapes.js';
 

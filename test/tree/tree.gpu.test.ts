@@ -4,10 +4,10 @@ import { createTreeBuffer } from '../../src/tree/buffer.js';
 import { createTreeBuilder } from '../../src/tree/build.js';
 import { createSetBinder } from '../../src/tree/object-set.js';
 import { createOrdering } from '../../src/tree/ordering.js';
-import { countOf } from '../../verify/agree.js';
-import { asObbs, building, SLANT, tracks } from '../../verify/hard-scenes.js';
-import { sceneBoxes, sceneVolumes } from '../../verify/scenes.js';
-import { checkTree, downloadTree } from '../../verify/tree.js';
+import { countOf } from '../../verify/checks/common.js';
+import { checkTree, downloadTree } from '../../verify/checks/tree.js';
+import { asObbs, building, SLANT, tracks } from '../../verify/scenes/hard.js';
+import { sceneBoxes, sceneVolumes } from '../../verify/scenes/standard.js';
 import { runInnerPass, SETUPS } from '../helpers/inner-pass.js';
 
 const categories = (id) => 1 << (id % 29);

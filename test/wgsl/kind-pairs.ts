@@ -1,4 +1,4 @@
-import { MIXING_KINDS } from '../../verify/scenes.js';
+import { MIXING_KINDS } from '../../verify/scenes/standard.js';
 
 /** Each two kinds that have an overlap test in the kit. */
 export const KIND_PAIRS = [

@@ -4,11 +4,11 @@ import { createTree, FREE_SLOT } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { frustumWgsl, geometryWgsl, outputsWgsl, treeWgsl } from 'webgpu-broadphase/wgsl';
 import { KINDS } from '../../src/kinds/kinds.js';
-import { checkHits, checkNearest } from '../../verify/agree-queries.js';
-import { turnAsAWhole } from '../../verify/awkward.js';
+import { checkHits, checkNearest } from '../../verify/checks/queries.js';
 import { download } from '../../verify/device.js';
-import { createRandom } from '../../verify/random.js';
-import { MIXING_KINDS, sceneRays, sceneVolumes, worldSide } from '../../verify/scenes.js';
+import { turnAsAWhole } from '../../verify/scenes/awkward.js';
+import { createRandom } from '../../verify/scenes/random.js';
+import { MIXING_KINDS, sceneRays, sceneVolumes, worldSide } from '../../verify/scenes/standard.js';
 import { device, make, ownKernel, submit, upload } from '../helpers/gpu.js';
 
 const [OBJECTS, QUERIES, WORDS, RADIUS] = [600, 32, 12, 2];

@@ -3,7 +3,7 @@ import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cullInstances } from 'webgpu-broadphase/three';
-import { buffersLeftBy } from '../../../verify/instrument.js';
+import { buffersLeftBy } from '../../../verify/instruments/profile.js';
 import { device } from '../../helpers/gpu.js';
 import { at, createStage, differing, field, SIDE, shades } from '../twins.js';
 import { both, placing, storageMatrices } from './changes.js';

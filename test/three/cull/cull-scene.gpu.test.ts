@@ -5,8 +5,8 @@ import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { cullInstances, cullScene } from 'webgpu-broadphase/three';
-import { buffersLeftBy } from '../../../verify/instrument.js';
-import { openWorld } from '../../../verify/open-world.js';
+import { buffersLeftBy } from '../../../verify/instruments/profile.js';
+import { openWorld } from '../../../verify/scenes/open-world.js';
 import { device } from '../../helpers/gpu.js';
 import {
   at,

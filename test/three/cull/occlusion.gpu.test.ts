@@ -2,7 +2,7 @@
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, test } from 'vitest';
-import { createRandom } from '../../../verify/random.js';
+import { createRandom } from '../../../verify/scenes/random.js';
 import { at, createStage, createTestStage, field } from '../twins.js';
 import { both, inPass, lit, pan, patched, placing, using, withNormals } from './changes.js';
 

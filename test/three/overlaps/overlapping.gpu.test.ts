@@ -2,8 +2,8 @@ import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
 import { collectParts, findOverlappingMeshes } from 'webgpu-broadphase/three';
 import { fetchModel } from '../../../examples/models/read.js';
-import { checkPairs } from '../../../verify/agree.js';
-import { checkHoldsVertices, checkTransform } from '../../../verify/contain.js';
+import { checkPairs } from '../../../verify/checks/pairs.js';
+import { checkHoldsVertices, checkTransform } from '../../../verify/checks/volumes.js';
 import { dataFolder, needsData } from '../../helpers/data.js';
 import { device } from '../../helpers/gpu.js';
 

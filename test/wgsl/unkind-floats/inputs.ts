@@ -1,7 +1,7 @@
 // Random volumes and matrices at the edges of what float32 and the kit's tests can tell apart.
 import { stateOf } from 'webgpu-broadphase/cpu';
-import { awkwardVolumes } from '../../../verify/awkward.js';
-import { obbAs } from '../../../verify/scenes.js';
+import { awkwardVolumes } from '../../../verify/scenes/awkward.js';
+import { obbAs } from '../../../verify/scenes/standard.js';
 import { LARGEST } from './floats.js';
 
 export const EXTREMES = {

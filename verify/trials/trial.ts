@@ -1,6 +1,7 @@
 import type { Kind, Span, Tuning } from 'webgpu-broadphase';
-import { upload } from './device.js';
-import type { Random } from './random.js';
+import { upload } from '../device.js';
+import { createOwner, type Keep } from '../owner.js';
+import type { Random } from '../scenes/random.js';
 
 /** What one seed of the differential run works with. */
 export interface Trial {
@@ -13,7 +14,7 @@ export interface Trial {
   /** Uploads items at a random offset and stride, with NaNs between them. */
   scatter(data: Float32Array | Uint32Array, itemWords: number): Span;
   /** Destroys something when the trial ends. */
-  keep<T extends { destroy(): void }>(owned: T): T;
+  keep: Keep;
 }
 
 /** Runs a trial, and destroys all that it made. */
@@ -23,11 +24,7 @@ export async function runWith<R>(
   choices: Pick<Trial, 'random' | 'kind' | 'tuning' | 'size'>,
 ): Promise<R> {
   const { random } = choices;
-  const kept: { destroy(): void }[] = [];
-  const keep: Trial['keep'] = (owned) => {
-    kept.push(owned);
-    return owned;
-  };
+  const { keep, destroy } = createOwner();
   const scatter: Trial['scatter'] = (data, itemWords) => {
     const [offset, stride] = [random.pick([0, 1, 67]), itemWords + random.pick([0, 0, 1, 5])];
     const source = new Uint32Array(data.buffer, data.byteOffset, data.length);
@@ -39,6 +36,6 @@ export async function runWith<R>(
   try {
     return await run({ ...choices, device, scatter, keep });
   } finally {
-    for (const owned of kept) owned.destroy();
+    destroy();
   }
 }

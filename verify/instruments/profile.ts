@@ -1,6 +1,6 @@
 // Watches the commands and buffers of a pass from outside, for the figures that do not depend on the adapter.
-import { COPY_SRC } from '../src/gpu/usage.js';
-import { download, submit } from './device.js';
+import { COPY_SRC } from '../../src/gpu/usage.js';
+import { download, submit } from '../device.js';
 
 const QUERY_RESOLVE = 512;
 

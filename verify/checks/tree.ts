@@ -1,7 +1,7 @@
 // Checks a built tree against the rules of shaders/tree/layout.wgsl.
-import { BUCKET, Leaf, NODE_TAGS, TreeHeader } from '../shaders/tree/layout.wgsl';
-import type { TreeBuffer } from '../src/tree/buffer.js';
-import { download } from './device.js';
+import { BUCKET, Leaf, NODE_TAGS, TreeHeader } from '../../shaders/tree/layout.wgsl';
+import type { TreeBuffer } from '../../src/tree/buffer.js';
+import { download } from '../device.js';
 
 const END = 0;
 const NODE_WORDS = 8;

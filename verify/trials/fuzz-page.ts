@@ -1,4 +1,4 @@
-import { requestDevice } from './device.js';
+import { requestDevice } from '../device.js';
 import { runTrial } from './differential.js';
 
 let device: GPUDevice | undefined;

@@ -1,6 +1,6 @@
 import { boundsOf, type Kind, slabDirections, type Volume } from 'webgpu-broadphase/cpu';
-import { frameOf } from '../src/math/parallelepiped.js';
-import { combine, cross, dot, lengthOf, unitPlane, xyz } from '../src/math/vector.js';
+import { frameOf } from '../../src/math/parallelepiped.js';
+import { combine, cross, dot, lengthOf, unitPlane, xyz } from '../../src/math/vector.js';
 
 /** The volume of a bounded k-DOP: a pyramid from its middle to each face, which the other faces cut out of a square. */
 export function dopVolume(kind: Kind, dop: Volume): number {

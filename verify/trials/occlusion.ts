@@ -1,13 +1,15 @@
 // Seeded scenes and camera paths, drawn with occlusion culling and without.
+
 import type { Kind, Viewport } from 'webgpu-broadphase';
 import { obbFromPose, packVolumes } from 'webgpu-broadphase/cpu';
 import { mat4, mat4d, vec3d } from 'wgpu-matrix';
-import { VERTEX } from '../src/gpu/usage.js';
-import { roundDownToFloat32, roundUpToFloat32 } from '../src/math/rounding.js';
-import { upload } from './device.js';
+import { VERTEX } from '../../src/gpu/usage.js';
+import { roundDownToFloat32, roundUpToFloat32 } from '../../src/math/rounding.js';
+import { upload } from '../device.js';
+import { createOwner } from '../owner.js';
+import { createRandom, type Random } from '../scenes/random.js';
+import { obbAs } from '../scenes/standard.js';
 import { createIdRenderer, type IdFrame, type IdRendererOptions } from './id-renderer.js';
-import { createRandom, type Random } from './random.js';
-import { obbAs } from './scenes.js';
 
 const [MOST_OBJECTS, MOST_PIXELS, FRAMES] = [600, 150, 12];
 
@@ -70,8 +72,9 @@ export async function runOcclusionTrial(device: GPUDevice, trial: OcclusionTrial
     trueDepths: trial.trueDepths ?? true,
     reversedDepth: projection.startsWith('reversed'),
   });
-  const uploads: GPUBuffer[] = [];
-  const spanOf = (data: Float32Array) => ({ buffer: uploads[uploads.push(upload(device, data, VERTEX).buffer) - 1] });
+  const { keep, destroy } = createOwner();
+  keep(renderer);
+  const spanOf = (data: Float32Array) => ({ buffer: keep(upload(device, data, VERTEX).buffer) });
   let boxes = clutter(random, MOST_OBJECTS, origin);
   let [eye, count, size] = [[0, 0, 0], 0, [1, 1] as [number, number]];
   let [inView, drawn] = [0, 0];
@@ -124,8 +127,7 @@ export async function runOcclusionTrial(device: GPUDevice, trial: OcclusionTrial
       drawn += kept.size;
     }
   } finally {
-    renderer.destroy();
-    for (const buffer of uploads) buffer.destroy();
+    destroy();
   }
   return 1 - drawn / inView;
 }

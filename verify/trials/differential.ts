@@ -2,10 +2,14 @@
 
 import type { Kind, PairOptions, Volumes } from 'webgpu-broadphase';
 import * as gpu from 'webgpu-broadphase';
-import { isDop } from '../src/kinds/kinds.js';
-import { checkClasses, checkPairs, checkVisible, countOf } from './agree.js';
-import { checkClashes } from './agree-clashes.js';
-import { checkHits, checkNearest, checkNeighbors } from './agree-queries.js';
+import { isDop } from '../../src/kinds/kinds.js';
+import { checkClashes } from '../checks/clashes.js';
+import { countOf } from '../checks/common.js';
+import { checkClasses, checkVisible } from '../checks/cull.js';
+import { checkPairs } from '../checks/pairs.js';
+import { checkHits, checkNearest, checkNeighbors } from '../checks/queries.js';
+import { checkFit, checkTransform } from '../checks/volumes.js';
+import { submit } from '../device.js';
 import {
   awkwardMatrices,
   awkwardMesh,
@@ -15,14 +19,12 @@ import {
   finiteOrEndless,
   randomWorld,
   turnAsAWhole,
-} from './awkward.js';
-import { awkwardParts } from './awkward-clashes.js';
-import { awkwardPoints, awkwardRays } from './awkward-queries.js';
-import { checkFit, checkTransform } from './contain.js';
-import { submit } from './device.js';
-import { createRandom } from './random.js';
-import { ALL_KINDS, FITTED_KINDS, MIXING_KINDS, TUNINGS } from './scenes.js';
-import { elements, events, swept } from './simulation-trials.js';
+} from '../scenes/awkward.js';
+import { awkwardParts } from '../scenes/awkward-clashes.js';
+import { awkwardPoints, awkwardRays } from '../scenes/awkward-queries.js';
+import { createRandom } from '../scenes/random.js';
+import { ALL_KINDS, FITTED_KINDS, MIXING_KINDS, TUNINGS } from '../scenes/standard.js';
+import { elements, events, swept } from './simulation.js';
 import { runWith, type Trial } from './trial.js';
 
 /** Each returns how many pairs of objects it decided. */

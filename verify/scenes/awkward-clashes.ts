@@ -1,7 +1,7 @@
 import { FREE_SLOT, type TriangleMesh } from 'webgpu-broadphase';
-import { halfAxesOf } from '../src/math/parallelepiped.js';
-import { combine } from '../src/math/vector.js';
-import type { ClashScene } from './agree-clashes.js';
+import { halfAxesOf } from '../../src/math/parallelepiped.js';
+import { combine } from '../../src/math/vector.js';
+import type { ClashScene } from '../checks/clashes.js';
 import { awkwardAxes, randomWorld, type World } from './awkward.js';
 import { boxMesh } from './box-mesh.js';
 import type { Random } from './random.js';

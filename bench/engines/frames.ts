@@ -2,10 +2,11 @@
 import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPipeline.js';
 import { RenderTarget, WebGPURenderer } from 'three/webgpu';
 import { cullScene, deviceOf } from 'webgpu-broadphase/three';
-import { drawnBy } from '../verify/drawn.js';
-import { openWorld, type WorldOptions } from '../verify/open-world.js';
-import type { Bench, Benchmark, Row, Times } from './benchmark.js';
-import { expectSame, median } from './measure.js';
+import { expectSame } from '../../verify/checks/common.js';
+import { drawnBy } from '../../verify/instruments/drawn.js';
+import { openWorld, type WorldOptions } from '../../verify/scenes/open-world.js';
+import type { Bench, Benchmark, Row, Times } from '../benchmark.js';
+import { median } from '../measure.js';
 
 const [INSTANCES, WIDTH, HEIGHT, SHADOW_SIZE] = [20_000, 640, 360, 512];
 /** Frames that are timed whole, and for how long at most. */

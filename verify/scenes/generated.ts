@@ -1,7 +1,7 @@
 import * as THREE from 'three/webgpu';
-import type { Model } from '../examples/models/model.js';
+import type { Model } from '../../examples/models/model.js';
 import { createRandom } from './random.js';
-import { sceneMatrices } from './scenes.js';
+import { sceneMatrices } from './standard.js';
 
 const INSTANCES = 100;
 

@@ -2,14 +2,14 @@
 
 import type { FitOptions, Kind, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { FREE_SLOT } from '../src/constants.js';
-import { support } from '../src/cpu/volume.js';
-import { isDop } from '../src/kinds/kinds.js';
-import { distanceToBox, halfAxesOf } from '../src/math/parallelepiped.js';
-import { combine, cross, dot, lengthOf, type Vector, xyz } from '../src/math/vector.js';
-import { countOf, fail, sizeOf } from './agree.js';
+import { FREE_SLOT } from '../../src/constants.js';
+import { support } from '../../src/cpu/volume.js';
+import { isDop } from '../../src/kinds/kinds.js';
+import { distanceToBox, halfAxesOf } from '../../src/math/parallelepiped.js';
+import { combine, cross, dot, lengthOf, type Vector, xyz } from '../../src/math/vector.js';
+import { FITTED_KINDS } from '../scenes/standard.js';
+import { countOf, fail, sizeOf } from './common.js';
 import { dopVolume } from './dop-volume.js';
-import { FITTED_KINDS } from './scenes.js';
 
 /** Returns a test of whether a volume holds a point, in float64. */
 export function holder(kind: Kind, volume: Volume): (point: Vector) => boolean {
@@ -162,4 +162,17 @@ export function holdsImage(kind: Kind, volume: Volume, source: Volume, m: Float3
       );
     }),
   );
+}
+
+/** The mean to 1e-5 of the spread or a unit in its last place, and the covariance to 1e-4 of its trace. */
+export function checkMoments(moments: Float32Array, meshes: Float32Array[]): void {
+  const expected = cpu.computeMoments(meshes);
+  if (moments.length !== expected.length) fail(`${moments.length} moments for ${meshes.length} meshes`);
+  for (const [at, wanted] of expected.entries()) {
+    const first = at - (at % 9);
+    const trace = dot([1, 1, 1], [expected[first + 3], expected[first + 6], expected[first + 8]]);
+    const allowed = at % 9 < 3 ? 1e-5 * Math.sqrt(trace) + 2 ** -22 * Math.abs(wanted) : 1e-4 * trace;
+    if (!(Math.abs(moments[at] - wanted) <= allowed))
+      fail(`moment ${at % 9} of mesh ${first / 9} is ${moments[at]}, not ${wanted}`);
+  }
 }

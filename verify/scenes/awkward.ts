@@ -9,12 +9,12 @@ import {
   type Volumes,
 } from 'webgpu-broadphase/cpu';
 import { mat4, mat4d, quatd, vec3d } from 'wgpu-matrix';
-import { isDop } from '../src/kinds/kinds.js';
-import { halfAxesOf } from '../src/math/parallelepiped.js';
-import { cornersOf, edgesOf } from '../src/math/triangle.js';
-import { combine, cross, dot, lengthOf, unit, xyz } from '../src/math/vector.js';
+import { isDop } from '../../src/kinds/kinds.js';
+import { halfAxesOf } from '../../src/math/parallelepiped.js';
+import { cornersOf, edgesOf } from '../../src/math/triangle.js';
+import { combine, cross, dot, lengthOf, unit, xyz } from '../../src/math/vector.js';
 import type { Random } from './random.js';
-import { obbAs } from './scenes.js';
+import { obbAs } from './standard.js';
 
 /** Where a random scene is and how large: objects are about `unit` across, in a cube of `side` units. */
 export interface World {

@@ -1,9 +1,9 @@
 // Checks of swept volumes and of the volumes of a mesh's elements.
 import type { ElementOptions, Elements, TransformOptions, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { lengthOf, xyz } from '../src/math/vector.js';
-import { countOf, fail, sizeOf } from './agree.js';
-import { checkFit, holdsImage } from './contain.js';
+import { lengthOf, xyz } from '../../src/math/vector.js';
+import { countOf, fail, sizeOf } from './common.js';
+import { checkFit, holdsImage } from './volumes.js';
 
 /** Each volume holds the exact image of its local one at both ends, and is about as small as the reference's. */
 export function checkSwept(swept: Volumes, local: Volumes, matrices: Float32Array, options: TransformOptions): void {

@@ -1,8 +1,8 @@
 // Counts how long each kernel's threads loop over global memory, which on a GPU is time that nothing can hide.
 
-import { declarationsIn, reachedFrom } from '../src/gpu/shader-text.js';
-import { COPY_DST, COPY_SRC } from '../src/gpu/usage.js';
-import { download, submit } from './device.js';
+import { declarationsIn, reachedFrom } from '../../src/gpu/shader-text.js';
+import { COPY_DST, COPY_SRC } from '../../src/gpu/usage.js';
+import { download, submit } from '../device.js';
 
 const COMPUTE_STAGE = 4;
 const [TEXTURE_COPY_SRC, TEXTURE_STORAGE] = [1, 8];

@@ -1,12 +1,13 @@
 // The differential run's trials of what moves: events, swept volumes and a mesh's elements.
 import * as gpu from 'webgpu-broadphase';
 import { pairEvents } from 'webgpu-broadphase/cpu';
-import { isDop } from '../src/kinds/kinds.js';
-import { checkPairs, fail } from './agree.js';
-import { awkwardMatrices, awkwardMesh, awkwardVolumes, finiteOrEndless, randomWorld } from './awkward.js';
-import { submit } from './device.js';
-import { checkElementVolumes, checkSwept } from './moving.js';
-import { FITTED_KINDS } from './scenes.js';
+import { isDop } from '../../src/kinds/kinds.js';
+import { fail } from '../checks/common.js';
+import { checkElementVolumes, checkSwept } from '../checks/moving.js';
+import { checkPairs } from '../checks/pairs.js';
+import { submit } from '../device.js';
+import { awkwardMatrices, awkwardMesh, awkwardVolumes, finiteOrEndless, randomWorld } from '../scenes/awkward.js';
+import { FITTED_KINDS } from '../scenes/standard.js';
 import type { Trial } from './trial.js';
 
 /** A set that grows and shrinks. Its events must lead from each frame's pairs to the next's. */

@@ -1,7 +1,7 @@
 // Rays and points that are meant to hurt: on corners, along edges and faces, from inside, and of no length.
 import { boundsOf, obbCorners, stateOf, type Volumes, volumeAt } from 'webgpu-broadphase/cpu';
-import { combine, unit, WORLD_AXES, xyz } from '../src/math/vector.js';
-import { countOf } from './agree.js';
+import { combine, unit, WORLD_AXES, xyz } from '../../src/math/vector.js';
+import { countOf } from '../checks/common.js';
 import type { World } from './awkward.js';
 import type { Random } from './random.js';
 

@@ -1,5 +1,5 @@
 // Counts what an engine's frame really asks of WebGPU, whoever records it. For browsers.
-import { download } from './device.js';
+import { download } from '../device.js';
 
 export interface Draw {
   /** Vertices or indices of one instance. */

@@ -1,5 +1,6 @@
 // Judges the answers of queries by the CPU reference, within the documented tolerances. Each function throws at the first
 // thing that is wrong.
+
 import type {
   Found,
   NearestOptions,
@@ -11,19 +12,18 @@ import type {
   Volumes,
 } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { FREE_SLOT } from '../src/constants.js';
-import { shareAWorld } from '../src/cpu/pairs.js';
-import { REFERENCES } from '../src/kinds/reference.js';
-import { cornersOf } from '../src/math/triangle.js';
-import { combine, lengthOf, xyz } from '../src/math/vector.js';
-import { checkPairs, countOf, fail, pairKeys, sizeOf } from './agree.js';
+import { FREE_SLOT } from '../../src/constants.js';
+import { shareAWorld } from '../../src/cpu/pairs.js';
+import { REFERENCES } from '../../src/kinds/reference.js';
+import { cornersOf } from '../../src/math/triangle.js';
+import { combine, lengthOf, xyz } from '../../src/math/vector.js';
+import { countOf, fail, SMALLEST_LENGTH, sizeOf } from './common.js';
+import { checkPairs, pairKeys } from './pairs.js';
 
 /** How far beside a volume a hit may be, and how far off a distance, as a share of the volume's size and distance. */
 const NEAR = 1e-5;
 /** How much later than the truth a hit may be, likewise. */
 const LATE = 1e-4;
-const SMALLEST_LENGTH = 1e-25;
-
 /** A volume's size and a distance, added. An AABB or k-DOP may be endless, and its size does not count. */
 function scaleOf(volumes: Volumes, id: number, distance: number): number {
   const isSlabs = volumes.kind === 'aabb' || volumes.kind.startsWith('dop');

@@ -1,9 +1,11 @@
 // A renderer that draws OBBs in the colours of their ids, with or without culling. It runs at compatibility level too.
+
 import * as gpu from 'webgpu-broadphase';
-import { roundUp } from '../src/gpu/device.js';
-import { COPY_DST, COPY_SRC, UNIFORM, VERTEX } from '../src/gpu/usage.js';
-import { boxMesh } from './box-mesh.js';
-import { download, submit, upload } from './device.js';
+import { roundUp } from '../../src/gpu/device.js';
+import { COPY_DST, COPY_SRC, UNIFORM, VERTEX } from '../../src/gpu/usage.js';
+import { download, submit, upload } from '../device.js';
+import { createOwner } from '../owner.js';
+import { boxMesh } from '../scenes/box-mesh.js';
 
 const INDEX = 16;
 const [TEXTURE_COPY_SRC, TEXTURE_BINDING, RENDER_ATTACHMENT] = [1, 4, 16];
@@ -62,12 +64,8 @@ export interface IdFrame {
 export async function createIdRenderer(device: GPUDevice, options: IdRendererOptions) {
   const { kind, maxObjects, maxWidth, maxHeight, tuning, reversedDepth } = options;
   const { format = 'depth32float', sampleCount = 1, meshCuts = [1], trueDepths = false } = options;
-  const owned: { destroy(): void }[] = [];
-  const own = <T extends { destroy(): void }>(thing: T) => {
-    owned.push(thing);
-    return thing;
-  };
-  const bufferOf = (data: ArrayBufferView, usage: number) => own(upload(device, data, usage).buffer);
+  const { keep, destroy } = createOwner();
+  const bufferOf = (data: ArrayBufferView, usage: number) => keep(upload(device, data, usage).buffer);
 
   const meshes = meshCuts.map(boxMesh);
   const lengthBefore = (mesh: number, part: 'positions' | 'indices') =>
@@ -93,7 +91,7 @@ export async function createIdRenderer(device: GPUDevice, options: IdRendererOpt
   const camera = bufferOf(new Float32Array(20), UNIFORM);
 
   // With one mesh in one view, the only offset is 0.
-  const culler = own(
+  const culler = keep(
     await gpu.createDrawCuller(device, {
       kind,
       maxObjects,
@@ -103,8 +101,8 @@ export async function createIdRenderer(device: GPUDevice, options: IdRendererOpt
       tuning,
     }),
   );
-  const pyramid = own(await gpu.createDepthPyramid(device, { maxWidth, maxHeight, tuning }));
-  const packer = own(await gpu.createPacker(device, { maxIds: maxObjects, itemBytes: 48, tuning }));
+  const pyramid = keep(await gpu.createDepthPyramid(device, { maxWidth, maxHeight, tuning }));
+  const packer = keep(await gpu.createPacker(device, { maxIds: maxObjects, itemBytes: 48, tuning }));
 
   const module = device.createShaderModule({ code: shaderFor(trueDepths) });
   const vectors = (first: number, count: number) =>
@@ -159,7 +157,7 @@ export async function createIdRenderer(device: GPUDevice, options: IdRendererOpt
   );
 
   function targetsOf(size: number[]) {
-    const texture = (more: Omit<GPUTextureDescriptor, 'size'>) => own(device.createTexture({ size, ...more }));
+    const texture = (more: Omit<GPUTextureDescriptor, 'size'>) => keep(device.createTexture({ size, ...more }));
     const picture = texture({ format: COLOUR, usage: RENDER_ATTACHMENT | TEXTURE_COPY_SRC });
     const colour = sampleCount > 1 ? texture({ format: COLOUR, sampleCount, usage: RENDER_ATTACHMENT }) : picture;
     return { picture, colour, depth: texture({ format, sampleCount, usage: RENDER_ATTACHMENT | TEXTURE_BINDING }) };
@@ -263,7 +261,7 @@ export async function createIdRenderer(device: GPUDevice, options: IdRendererOpt
     return { pixels: image, phases: phases.map(({ visible }) => visible[0]) };
   }
 
-  return { culler, pyramid, render, renderAndRead, destroy: () => owned.forEach((thing) => void thing.destroy()) };
+  return { culler, pyramid, render, renderAndRead, destroy };
 }
 
 /** How many objects own a pixel of a picture with one sample. */
