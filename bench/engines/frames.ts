@@ -1,45 +1,27 @@
-// Whole three.js frames of an open world: plain, with cullScene, and with three's own MeshletDrawingPipeline.
-import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPipeline.js';
-import { RenderTarget, WebGPURenderer } from 'three/webgpu';
-import { cullScene, deviceOf } from 'webgpu-broadphase/three';
+// Whole frames of an open world in each engine, with and without cullScene.
 import { expectSame } from '../../verify/checks/common.js';
 import { drawnBy } from '../../verify/instruments/drawn.js';
-import { openWorld, type WorldOptions } from '../../verify/scenes/open-world.js';
-import type { Bench, Benchmark, Row, Times } from '../benchmark.js';
+import type { Benchmark, Row, Times } from '../benchmark.js';
 import { median } from '../measure.js';
+import type { Stage } from './stage.js';
 
-const [INSTANCES, WIDTH, HEIGHT, SHADOW_SIZE] = [20_000, 640, 360, 512];
 /** Frames that are timed whole, and for how long at most. */
 const [ROUNDS, BUDGET_MS] = [21, 10_000];
 /** Frames that draw next to nothing come first: some so that the JavaScript is compiled, and some to time it alone. */
 const [WARMING_FRAMES, BARE_FRAMES] = [200, 150];
 
-const SETUPS = {
-  plain: async () => {},
-  ours: async (renderer, { scene }) => void (await cullScene(renderer, scene)),
-  MeshletDrawingPipeline: async (renderer) =>
-    void Object.assign(renderer, { drawingPipeline: new MeshletDrawingPipeline() }),
-} satisfies Record<string, (renderer: WebGPURenderer, world: ReturnType<typeof openWorld>) => Promise<void>>;
+// Each engine is loaded only if one of its benchmarks runs.
+const ENGINES = {
+  'three.js': () => import('./three.js'),
+  'Babylon.js': () => import('./babylon.js'),
+  PlayCanvas: () => import('./playcanvas.js'),
+};
+const LAYOUTS = [
+  ['50 scattered meshes', 'scattered'],
+  ['200 tiles', 'tiles'],
+] as const;
 
-type Name = keyof typeof SETUPS;
-
-async function createContender({ keep }: Bench, name: Name, layout: WorldOptions['layout']) {
-  const renderer = new WebGPURenderer();
-  const device = await deviceOf(renderer);
-  keep({ destroy: () => renderer.dispose() });
-  const target = new RenderTarget(WIDTH, HEIGHT);
-  const world = openWorld({ layout, instances: INSTANCES, shadowSize: SHADOW_SIZE, aspect: WIDTH / HEIGHT });
-  renderer.shadowMap.enabled = true;
-  renderer.setRenderTarget(target);
-  await SETUPS[name](renderer, world);
-  await renderer.compileAsync(world.scene, world.camera);
-
-  function render(step: number): void {
-    world.walkTo(step);
-    // three.js draws shadows once for each of its frames, which it counts by requestAnimationFrame.
-    Reflect.get(renderer, '_nodes').nodeFrame.update();
-    renderer.render(world.scene, world.camera);
-  }
+async function createContender(name: string, { device, render, pixelsAt, setBare }: Stage) {
   async function time(step: number) {
     const begun = performance.now();
     render(step);
@@ -49,14 +31,7 @@ async function createContender({ keep }: Bench, name: Name, layout: WorldOptions
   }
   for (let step = 0; step < 3; step++) await time(step);
   const drawn = await drawnBy(device, () => render(0));
-  const pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, WIDTH, HEIGHT);
-
-  /** A bare frame makes the same calls, but on no vertices and few pixels. */
-  function setBare(isBare: boolean): void {
-    for (const { geometry } of world.meshes) geometry.setDrawRange(0, isBare ? 0 : Number.POSITIVE_INFINITY);
-    target.setSize(isBare ? 16 : WIDTH, isBare ? 9 : HEIGHT);
-    world.sun.shadow.mapSize.setScalar(isBare ? 16 : SHADOW_SIZE);
-  }
+  const pixels = await pixelsAt(0);
   return { name, time, setBare, drawn, pixels, whole: [] as Awaited<ReturnType<typeof time>>[], bare: [] as number[] };
 }
 
@@ -66,22 +41,23 @@ function trimmedMean(values: number[]): number {
   return kept.reduce((sum, value) => sum + value, 0) / kept.length;
 }
 
-async function timeFrames(bench: Bench, layout: WorldOptions['layout']): Promise<Omit<Row, 'name'>> {
+async function timeFrames(stages: Record<string, Stage>): Promise<Omit<Row, 'name'>> {
   const contenders: Awaited<ReturnType<typeof createContender>>[] = [];
-  for (const name of Object.keys(SETUPS) as Name[]) contenders.push(await createContender(bench, name, layout));
+  for (const [name, stage] of Object.entries(stages)) contenders.push(await createContender(name, stage));
   const [plain, ours] = contenders;
+  if (new Set(Array.from(plain.pixels)).size < 20) throw new Error('The plain frame shows next to nothing.');
   expectSame('cullScene', ours.pixels, plain.pixels);
 
-  // MeshletDrawingPipeline has no bare frames, since it draws from its own copies of the geometry.
-  for (const { setBare } of [plain, ours]) setBare(true);
+  const withBare = contenders.filter(({ setBare }) => setBare);
+  for (const { setBare } of withBare) setBare?.(true);
   for (let frame = 0; frame < WARMING_FRAMES + BARE_FRAMES; frame++) {
-    for (const { time, bare } of [plain, ours]) {
+    for (const { time, bare } of withBare) {
       const { scriptMs } = await time(frame % ROUNDS);
       if (frame >= WARMING_FRAMES) bare.push(scriptMs);
     }
   }
-  for (const { setBare, time } of [plain, ours]) {
-    setBare(false);
+  for (const { setBare, time } of withBare) {
+    setBare?.(false);
     await time(0);
   }
   for (let step = 0; step < ROUNDS; step++) {
@@ -103,7 +79,11 @@ async function timeFrames(bench: Bench, layout: WorldOptions['layout']): Promise
   return { ms, engineFrames };
 }
 
-export const ENGINE_BENCHMARKS: Benchmark[] = [
-  { name: 'frame three.js 50 scattered meshes', run: (bench) => timeFrames(bench, 'scattered') },
-  { name: 'frame three.js 200 tiles', run: (bench) => timeFrames(bench, 'tiles') },
-];
+export const ENGINE_BENCHMARKS: Benchmark[] = Object.entries(ENGINES).flatMap(([engine, load]) =>
+  LAYOUTS.map(
+    ([scene, layout]): Benchmark => ({
+      name: `frame ${engine} ${scene}`,
+      run: async (bench) => timeFrames(await (await load()).createStages(bench, layout)),
+    }),
+  ),
+);

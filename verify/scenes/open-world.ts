@@ -11,6 +11,7 @@ export interface WorldOptions {
   aspect: number;
 }
 
+export const CASCADES = { cascades: 4, maxFar: 80 };
 const [WIDTH, DEPTH, TILE] = [1000, 500, 50];
 
 export function openWorld({ layout, instances, shadowSize, aspect }: WorldOptions) {
@@ -51,7 +52,7 @@ export function openWorld({ layout, instances, shadowSize, aspect }: WorldOption
   sun.position.set(60, 100, 40);
   sun.shadow.mapSize.setScalar(shadowSize);
   sun.shadow.bias = -0.001;
-  Object.assign(sun.shadow, { shadowNode: new CSMShadowNode(sun, { cascades: 4, maxFar: 80 }) });
+  Object.assign(sun.shadow, { shadowNode: new CSMShadowNode(sun, CASCADES) });
   scene.add(...meshes, ground, sun, new THREE.AmbientLight('white', 0.5));
 
   const camera = new THREE.PerspectiveCamera(50, aspect, 0.5, 120);
@@ -60,5 +61,5 @@ export function openWorld({ layout, instances, shadowSize, aspect }: WorldOption
     camera.rotation.set(-0.1, 0.3 + 0.01 * step, 0, 'YXZ');
   }
   walkTo(0);
-  return { scene, camera, meshes, sun, walkTo };
+  return { scene, camera, meshes, ground, sun, walkTo };
 }
