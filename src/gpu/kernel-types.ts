@@ -8,6 +8,7 @@ export interface ShaderSource<Options = never> {
 export interface KernelSource<Options = never, Arguments = never> extends ShaderSource<Options> {
   name: string;
   optionNames: string[];
+  /** The fields that the kernel itself declares. */
   params: ParamInfo[];
   bindings: BindingInfo[];
   /** Never there. It carries the type of a dispatch's arguments. */
@@ -16,8 +17,6 @@ export interface KernelSource<Options = never, Arguments = never> extends Shader
 
 export interface ParamInfo {
   name: string;
-  /** Where it starts, unless that is its place in the list. */
-  word?: number;
   float?: boolean;
 }
 

@@ -146,7 +146,7 @@ function startPass(device: GPUDevice, label: string, options: BuildOptions) {
       if (accountedFor) return use(status, take);
       throw new Error(
         `${label}: the last encode has not run; submit its encoder before reading. ` +
-          "If you did, WebGPU refused one of that encoder's commands, and with it all: see its error in the console.",
+          'If you did, WebGPU refused one of its commands; see the console.',
       );
     });
   }

@@ -1,7 +1,7 @@
 import { BINDING_ALIGNMENT } from '../constants.js';
 import { createBindGroupCache } from './bind-groups.js';
 import { collect, type Dispatch, type Plan } from './commands.js';
-import { checkEncoder } from './device.js';
+import { checkEncoder, roundUp } from './device.js';
 import { compileAll, compileNow, knownProgram } from './kernel.js';
 import type { ItemCount, SpanArgument } from './kernel-types.js';
 import type { Memory } from './memory.js';
@@ -111,19 +111,24 @@ export function createRecorder<Inputs, Result>(
   };
 }
 
+/** Fills a `struct Params`, in the order in which the build declares its fields. */
 function writeParams(words: Uint32Array, { kernel: { source }, threads, args }: Dispatch, lap: number): void {
-  const implied: Record<string, number> = { lap, threads };
+  const floats = new Float32Array(words.buffer, words.byteOffset);
+  let word = 0;
+  function write(value: unknown, to: Uint32Array | Float32Array = words): void {
+    const numbers = Array.isArray(value) ? value : [Number(value)];
+    word = roundUp(word, numbers.length);
+    to.set(numbers, word);
+    word += numbers.length;
+  }
+  write(lap);
+  write(threads);
+  for (const { name, float } of source.params) write(args[name], float ? floats : words);
   for (const { name, role } of source.bindings) {
-    if (role === 'count') implied[`${name}Most`] = (args[name] as ItemCount).most;
+    if (role === 'count') write((args[name] as ItemCount).most);
     if (role !== 'span' && role !== 'byteSpan') continue;
     const [span, unit] = [args[name] as SpanArgument, role === 'span' ? 4 : 1];
-    implied[`${name}Skip`] = (span?.skip ?? 0) / unit;
-    implied[`${name}Stride`] = (span?.stride ?? 0) / unit;
-  }
-  const floats = new Float32Array(words.buffer, words.byteOffset);
-  for (const [place, { name, word = place, float }] of source.params.entries()) {
-    const value = implied[name] ?? args[name];
-    if (Array.isArray(value)) (float ? floats : words).set(value, word);
-    else (float ? floats : words)[word] = Number(value);
+    write((span?.skip ?? 0) / unit);
+    write((span?.stride ?? 0) / unit);
   }
 }

@@ -27,19 +27,19 @@ export function squeeze(text: string): string {
 
 /**
  * Returns an edit that gives some functions' parameters and variables letters that they do not use yet. It leaves alone a
- * text that declares anything else.
+ * text that declares members or bindings, whose names others use.
  */
 export function localNameShortener(text: string): (piece: string) => string {
-  const isFunctions = text.startsWith('fn ') && !/\n(?!fn )[\w@]/.test(text);
+  const sharesNames = /^(struct |@(?!compute))/m.test(text);
   const taken = new Set(text.match(/\w+/g));
   const free = LETTERS.filter((letter) => !taken.has(letter));
-  const declarations = [...text.matchAll(/\b(?:let|var) (\w\w+)(?= =|:)|[(,]\s*(\w\w+):/g)];
+  const declarations = [...text.matchAll(/\b(?:let|var) (\w\w+)(?= =|:)|[(,)]\s*(\w\w+):/g)];
   const names = new Set(
     declarations
       .map((match) => match[1] ?? match[2])
       .filter((name) => !maySpell(text, name) && !text.includes(`${name}(`)),
   );
-  const letters = new Map(isFunctions ? [...names].map((name, k) => [name, free[k]]) : []);
+  const letters = new Map(sharesNames ? [] : [...names].map((name, k) => [name, free[k]]));
   return (piece) => piece.replace(/(?<![.\w])\w+/g, (word) => letters.get(word) ?? word);
 }
 
@@ -59,6 +59,9 @@ export function globalNameShortener(allShaders: string): (piece: string) => stri
   const commonest = names.toSorted((a, b) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0)).slice(0, CAPITALS.length);
   const pairs = CAPITALS.flatMap((capital) => [...LETTERS, ...CAPITALS].map((letter) => capital + letter));
   const free = [...CAPITALS, ...pairs].filter((name) => !uses.has(name));
-  const short = new Map([...new Set([...commonest, ...names])].map((name, k) => [name, free[k]]));
-  return (piece) => piece.replace(/\w+(?=\()|\b[A-Z]\w+/g, (name) => short.get(name) ?? name);
+  const short = new Map(
+    [...new Set([...commonest, 'params', 'recordedLap', ...names])].map((name, k) => [name, free[k]]),
+  );
+  return (piece) =>
+    piece.replace(/\w+(?=\()|\b(?:[A-Z]\w+|params\b|recordedLap\b)/g, (name) => short.get(name) ?? name);
 }

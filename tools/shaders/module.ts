@@ -60,14 +60,15 @@ export function moduleOf(
   function groupValue(group: Part[]): string {
     const template = `\`${group.map((part) => partTemplate(part).slice(1, -1)).join('')}\``;
     const trimmed = shortenGlobals ? template.replace(/,(?=[)}])/g, '') : template;
-    return template.includes('options.') ? `(options) => ${trimmed}` : trimmed;
+    // A bundler keeps a template that computes anything, used or not, unless it is in a function.
+    return template.includes('${') ? `(options) => ${trimmed}` : trimmed;
   }
   const groups = grouped(kernel ? partsReachedBy(file) : closureOf(file).flatMap(partsOf));
   const names = groups.map(([first], k) => (first.file === file ? `part${first.index}` : `included${k}`));
   const description = kernel && {
     name: `${basename(dirname(file.path))} ${basename(file.path, '.kernel.wgsl').replaceAll('-', ' ')}`,
     optionNames: [...file.options.keys()],
-    params: kernel.params,
+    params: kernel.params.map(({ name, type }) => (/f32|vec4f/.test(type) ? { name, float: true } : { name })),
     bindings: kernel.bindings,
   };
   const fields = [

@@ -7,7 +7,7 @@ import {
   WgslParser,
   WgslReflect,
 } from 'wgsl_reflect/wgsl_reflect.module.js';
-import type { BindingInfo, ParamInfo, StructLayout } from '../../src/gpu/kernel-types.js';
+import type { BindingInfo, StructLayout } from '../../src/gpu/kernel-types.js';
 import { declarationsIn, reachedFrom } from '../../src/gpu/shader-text.js';
 import { closureOf, fail, type Line, linesOf, type ShaderFile } from './dialect.js';
 
@@ -17,9 +17,7 @@ const BINDING = /^@(?!compute\b)/;
 
 export interface KernelInterface {
   /** The fields of the kernel's own `struct Params`. */
-  ownParams: { name: string; type: string }[];
-  /** Those, with the fields that the plumbing fills in. */
-  params: ParamInfo[];
+  params: { name: string; type: string }[];
   bindings: BindingInfo[];
   /** Plain WGSL for each line of the interface. */
   replacements: Map<Line, string>;
@@ -57,42 +55,39 @@ export function interfaceOf(file: ShaderFile): KernelInterface {
   const paramLines = lines.slice(start, lines.findIndex(({ text }, at) => at >= start && text.endsWith('}')) + 1);
   const { origin } = paramLines[0];
   const [struct] = parsed(origin, () => new WgslReflect(paramLines.map(({ text }) => text).join('\n')).structs);
-  const ownParams = struct.members.map(({ name, type }) => ({ name, type: type.name }));
-  for (const { name, type } of ownParams) {
+  const params = struct.members.map(({ name, type }) => ({ name, type: type.name }));
+  for (const { name, type } of params) {
     if (!PARAM_TYPES.includes(type)) fail(origin, `the parameter ${name} must be one of ${PARAM_TYPES.join(', ')}.`);
   }
 
   // `lap` comes first in every kernel, so that any kernel can tell that its block was overwritten.
-  const fields = [{ name: 'lap', type: 'u32' }, { name: 'threads', type: 'u32' }, ...ownParams];
+  const fields = [{ name: 'lap', type: 'u32' }, { name: 'threads', type: 'u32' }, ...params];
+  const allText = closureOf(file)
+    .flatMap(({ blocks }) => linesOf(blocks).map(({ text }) => text))
+    .join('\n');
   const bindings: BindingInfo[] = [];
   for (const line of lines.filter(({ text }) => BINDING.test(text))) {
     const binding = bindingOf(line);
-    const { wgsl, addedParams } = plainWgslOf(binding, line.text, 2 + bindings.length);
+    const { wgsl, addedParams } = plainWgslOf(binding, line.text, 2 + bindings.length, allText);
     bindings.push(binding);
     fields.push(...addedParams.map((name) => ({ name, type: 'u32' })));
     replacements.set(line, wgsl);
   }
 
   const declaration = `struct Params { ${fields.map(({ name, type }) => `${name}: ${type.replace('Flag', 'u32')}`).join(', ')} }`;
-  const { members } = new WgslReflect(declaration).structs[0];
-  const params = fields.map(({ name, type }, k) => ({
-    name,
-    ...(members[k].offset !== 4 * k && { word: members[k].offset / 4 }),
-    ...(/f32|vec4f/.test(type) && { float: true }),
-  }));
   for (const line of paramLines) replacements.set(line, '');
   replacements.set(
     paramLines[0],
     `${declaration}\n@group(0) @binding(0) var<uniform> params: Params;\n@group(0) @binding(1) var<uniform> recordedLap: u32;`,
   );
-  checkParamUses(file, params);
-  return { ownParams, params, bindings, replacements };
+  checkParamUses(file, fields);
+  return { params, bindings, replacements };
 }
 
-function checkParamUses(file: ShaderFile, params: ParamInfo[]): void {
+function checkParamUses(file: ShaderFile, fields: { name: string }[]): void {
   for (const { text, origin } of closureOf(file).flatMap(({ blocks }) => linesOf(blocks))) {
     for (const [, used] of text.matchAll(/\bparams\.(\w+)/g)) {
-      if (!params.some(({ name }) => name === used)) fail(origin, `${file.path} has no parameter ${used}.`);
+      if (!fields.some(({ name }) => name === used)) fail(origin, `${file.path} has no parameter ${used}.`);
     }
   }
 }
@@ -130,17 +125,16 @@ function textureLayoutOf({ name, format, access }: TemplateType, origin: string)
   };
 }
 
-function plainWgslOf({ name, role }: BindingInfo, text: string, number: number) {
+function plainWgslOf({ name, role }: BindingInfo, text: string, number: number, allText: string) {
   const declaration = text.replace(`@${role}`, `@group(0) @binding(${number})`);
   if (role === 'bind') return { wgsl: declaration, addedParams: [] };
   if (role === 'count') {
     const accessor = `fn ${name}() -> u32 { return min(params.${name}Most, ${name}OnGpu); }`;
     return { wgsl: `${declaration.replace(`${name}:`, `${name}OnGpu:`)}\n${accessor}`, addedParams: [`${name}Most`] };
   }
-  const accessors = [
-    `fn ${name}At(index: u32) -> u32 { return params.${name}Skip + index * params.${name}Stride; }`,
-    `fn ${name}Given() -> bool { return params.${name}Stride != 0u; }`,
-  ];
+  const accessors = [`fn ${name}At(i: u32) -> u32 { return params.${name}Skip + i * params.${name}Stride; }`];
+  if (allText.includes(`${name}Given`))
+    accessors.push(`fn ${name}Given() -> bool { return params.${name}Stride != 0u; }`);
   return { wgsl: [declaration, ...accessors].join('\n'), addedParams: [`${name}Skip`, `${name}Stride`] };
 }
 

@@ -26,9 +26,9 @@ function defaultTypeOf(file: ShaderFile): string {
   const options = [...file.options].filter(([name]) => name !== 'WORKGROUP');
   const optionsType = objectType(options.map(([name, type]) => `${name}: ${OPTION_TYPES[type]}`));
   if (!isKernel(file)) return `Gpu.ShaderSource<${optionsType}>`;
-  const { ownParams, bindings } = interfaceOf(file);
+  const { params, bindings } = interfaceOf(file);
   const argumentsType = objectType([
-    ...ownParams.map(({ name, type }) => `${name}: ${PARAM_TYPES[type] ?? 'number'}`),
+    ...params.map(({ name, type }) => `${name}: ${PARAM_TYPES[type] ?? 'number'}`),
     ...bindings.map(
       ({ name, role, layout }) => `${name}: ${layout.buffer ? ROLE_TYPES[role] : 'GPUTextureView | null'}`,
     ),
