@@ -36,6 +36,9 @@ export const SECOND_SET = 0x80000000;
 /** How far a matrix's last row may be from 0 0 0 1. An inverse computed in float32 is off by about 1e-7. */
 export const AFFINE_TOLERANCE = 1e-4;
 
+/** The largest finite float32. */
+export const LARGEST_FLOAT = 3.4028234663852886e38;
+
 /** Offsets of bindings are multiples of this on every device. */
 export const BINDING_ALIGNMENT = 256;
 

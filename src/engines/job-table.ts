@@ -11,12 +11,12 @@ import {
   OCCLUDES,
   OWN_RADII,
 } from '../../shaders/engines/jobs.wgsl';
+import { LARGEST_FLOAT } from '../constants.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import type { Items, Job, Sizes } from './job.js';
 import { type Load, type PlacedJob, strideWordsOf } from './load.js';
 import type { Copy, Shelf } from './shelves.js';
 
-const LARGEST_FLOAT = 3.4028234663852886e38;
 const { at } = JobStruct;
 
 export function createJobTable({ device, memory }: PassBuilder) {

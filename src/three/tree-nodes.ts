@@ -3,7 +3,7 @@
 import * as TSL from 'three/tsl';
 import type { Node, WebGPURenderer } from 'three/webgpu';
 import { describe } from '../checks/values.js';
-import { EVERY_WORLD, FREE_SLOT } from '../constants.js';
+import { EVERY_WORLD, FREE_SLOT, LARGEST_FLOAT } from '../constants.js';
 import { declarationsIn, reachedFrom } from '../gpu/shader-text.js';
 import type { Tree } from '../tree/types.js';
 import { kitText } from '../wgsl/kit.js';
@@ -63,8 +63,6 @@ export interface TreeNodes {
   /** Each object whose bounds meet the box. */
   forEachOverlap(box: BoxNodes, visit: (candidate: { id: Node<'uint'> }) => void): void;
 }
-
-const LARGEST_FLOAT = 3.4028234e38;
 
 /** How each walk starts from two vectors, two floats and a filter, and how it goes on. */
 const WALKS = {
