@@ -10,7 +10,13 @@ export function puppeteerProvider() {
       let browser: Browser | undefined;
       return {
         name: 'puppeteer',
-        supportsParallelism: false,
+        supportsParallelism: true,
+        // Vitest runs browser projects side by side only if their provider has a mocker.
+        mocker: {
+          register: () => Promise.reject(new Error('Browser tests run the real modules; none can be mocked.')),
+          delete: async () => {},
+          clear: async () => {},
+        },
         getCommandsContext: () => ({}),
         async openPage(_session, url) {
           browser ??= await launchChromeForTests();
