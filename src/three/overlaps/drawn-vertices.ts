@@ -78,7 +78,7 @@ function visitDrawn({ index, attributes }: BufferGeometry, ranges: DrawnRange[],
   }
 }
 
-function countDrawn(geometry: BufferGeometry, ranges: DrawnRange[]): number {
+function countVertices(geometry: BufferGeometry, ranges: DrawnRange[]): number {
   let count = 0;
   visitDrawn(geometry, ranges, () => count++);
   return count;
@@ -88,7 +88,7 @@ function countDrawn(geometry: BufferGeometry, ranges: DrawnRange[]): number {
 export function drawnVertices(geometry: BufferGeometry, ranges: DrawnRange[]) {
   const { index, attributes } = geometry;
   const { count } = attributes.position;
-  const used = new Uint32Array(3 * countDrawn(geometry, ranges));
+  const used = new Uint32Array(3 * countVertices(geometry, ranges));
   let uses = 0;
   let hasStrays = false;
   const use = (at: number) => {
@@ -116,7 +116,7 @@ export function drawnTriangles(object: Mesh, ranges: DrawnRange[], vertices: Uin
     const vertex = index ? index.getX(at) : at;
     return vertex < count ? slots[vertex - lowest] : -1;
   };
-  const places = new Uint32Array(countDrawn(geometry, ranges));
+  const places = new Uint32Array(countVertices(geometry, ranges));
   const corners = new Uint32Array(3 * places.length);
   let kept = 0;
   visitDrawn(geometry, ranges, (first, second, third) => {
