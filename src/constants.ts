@@ -55,7 +55,6 @@ export const SHADER_CONSTANTS = /* @__PURE__ */ (() => ({
   MAX_WORLDS,
   SECOND_SET,
   AFFINE_TOLERANCE,
-  BINDING_ALIGNMENT,
   MAX_PLANES,
   MAX_EDGES,
 }))();

@@ -8,7 +8,7 @@ const ID_BITS = 24u;
 // `known` lasts from one encode to the next. The rest is for the encode in progress.
 struct TrackerState { known: u32, before: u32, now: u32 }
 
-// A user may bind each count.
-struct Events { began: u32, beganArgs: DispatchArgs, @align($BINDING_ALIGNMENT) ended: u32, endedArgs: DispatchArgs }
+// A user may bind each count, so `ended` starts at byte 256.
+struct Events { began: u32, @size(252) beganArgs: DispatchArgs, ended: u32, endedArgs: DispatchArgs }
 
 fn wordsOf(pairs: u32) -> u32 { return (pairs + 31u) / 32u; }

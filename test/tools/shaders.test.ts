@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { declarationsIn, reachedFrom } from '../../src/gpu/shader-text.js';
 import { checkKinds } from '../../tools/shaders/check-kinds.js';
 import { parseShader } from '../../tools/shaders/dialect.js';
+import { SHADERS, shaderNames } from '../../tools/shaders/files.js';
 import { globalNameShortener } from '../../tools/shaders/minify.js';
 import { moduleOf, textOf } from '../../tools/shaders/module.js';
 
@@ -108,4 +109,9 @@ test('a missing, misspelt or mistyped argument of a kernel fails the type check'
   );
   const { stdout } = spawnSync(`npm run shader-types && npx tsc -p ${folder}`, { shell: true, encoding: 'utf8' });
   expect(stdout.match(/\w+\.ts\(\d+/g)).toEqual(['calls.ts(2', 'calls.ts(3', 'calls.ts(4']);
+});
+
+// Firefox and Deno do not carry a member's @align over to its struct, so their layout would differ from the host's.
+test('no shader uses @align', () => {
+  expect(shaderNames().filter((name) => readFileSync(join(SHADERS, name), 'utf8').includes('@align('))).toEqual([]);
 });
