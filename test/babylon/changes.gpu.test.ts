@@ -3,6 +3,7 @@ import { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import { MultiMaterial } from '@babylonjs/core/Materials/multiMaterial.js';
 import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
 import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
+import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
 import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
@@ -28,8 +29,9 @@ describe('what is drawn', () => {
   test('PBR with instance colours', async () => {
     const { culledFrame } = await twins(({ scene }) => {
       const mesh = boxes(scene);
+      // The stock table is decoded later, outside any frame, which can spoil a frame of another test.
+      scene.environmentBRDFTexture = RawTexture.CreateRGBATexture(Uint8Array.of(0, 255, 0, 255), 1, 1, scene, false);
       mesh.material = Object.assign(new PBRMaterial('pbr', scene), { metallic: 0, roughness: 1 });
-      mesh.material.environmentBRDFTexture = null;
       mesh.thinInstanceSetBuffer('color', colours(), 4, false);
       return { mesh };
     });

@@ -63,6 +63,12 @@ function cascades(world, casters) {
 const inShadowMaps = ({ of }) => of(({ vertices, pass }) => vertices === BOX && /shadowMap/i.test(pass));
 const boxDraws = ({ draws }) => draws.filter(({ vertices }) => vertices === BOX);
 
+/** A scene counts as ready before the shaders of some passes have loaded, and leaves those passes out meanwhile. */
+async function untilBoxDraws({ plain, culled }, count) {
+  for (const { scene } of [plain, culled])
+    await vi.waitUntil(async () => boxDraws(await frameOf(scene)).length === count, { timeout: 60_000 });
+}
+
 function setForTest(object, name, value) {
   const before = object[name];
   object[name] = value;
@@ -224,14 +230,13 @@ describe('other passes', () => {
 
   test('an outline is drawn whole round culled instances', async () => {
     captureWarnings();
-    const { frame, plain, culling } = await twins(({ scene }) => {
+    const both = await twins(({ scene }) => {
       Object.assign(boxes(scene), { renderOutline: true, outlineWidth: 0.5 });
     });
-    // The scene counts as ready before the outline's shader has loaded.
-    await vi.waitUntil(async () => (await frameOf(plain.scene)).boxes === 3 * COUNT, { timeout: 60_000 });
-    const { culled } = await frame(turn);
+    await untilBoxDraws(both, 3);
+    const { culled } = await both.frame(turn);
     expect(boxDraws(culled).map(({ instances }) => instances === COUNT)).toEqual([true, false, true]);
-    expect(culling.bypassed.map(({ reason }) => reason)).toEqual([expect.stringMatching(/outline/)]);
+    expect(both.culling.bypassed.map(({ reason }) => reason)).toEqual([expect.stringMatching(/outline/)]);
   });
 
   test('a depth map, and a geometry buffer with velocities', async () => {
@@ -243,8 +248,8 @@ describe('other passes', () => {
       geometry.enableVelocity = true;
       return { textures: () => [depth.getDepthMap(), ...geometry.getGBuffer().textures] };
     });
-    await both.culledFrame();
-    expect((await both.culledFrame(turn)).plain.boxes).toBe(3 * COUNT);
+    await untilBoxDraws(both, 3);
+    for (const change of [undefined, turn]) expect((await both.culledFrame(change)).plain.boxes).toBe(3 * COUNT);
     await expectSameTextures(both);
   });
 
@@ -365,12 +370,11 @@ describe('modes', () => {
 
   test('pipelines that are made in the background', async () => {
     setForTest(sharedEngine, 'asynchronousPipelineCreation', true);
-    const { plain, culled, culledFrame } = await twins(({ scene }) => {
+    const both = await twins(({ scene }) => {
       boxes(scene);
       boxes(scene, at([0, 0, -5])).material.backFaceCulling = false;
     });
-    for (const { scene } of [plain, culled])
-      await vi.waitUntil(async () => boxDraws(await frameOf(scene)).length === 2, { timeout: 60_000 });
-    await culledFrame(({ camera }) => camera.rotation.set(0, Math.PI, 0));
+    await untilBoxDraws(both, 2);
+    await both.culledFrame(({ camera }) => camera.rotation.set(0, Math.PI, 0));
   });
 });
