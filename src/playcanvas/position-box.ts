@@ -1,32 +1,9 @@
 // Bounds a mesh by its vertices. Its own `aabb` may be out of date, or set by hand to hold all of its instances.
 import type { VertexBuffer } from 'playcanvas';
-import { type Box, boxOf, emptyRange } from '../engines/box.js';
+import type { Box } from '../engines/box.js';
 import type { Mirror } from '../engines/mirrors.js';
-import { type PositionLayout, positionLayoutOf } from './internals/vertex-formats.js';
-
-interface NumberType {
-  bytes: number;
-  read(data: DataView, at: number): number;
-  /** What stands for 1 when it is normalized. */
-  one: number;
-}
-
-const TYPES: Record<PositionLayout['type'], NumberType> = {
-  int8: { bytes: 1, read: (data, at) => data.getInt8(at), one: 0x7f },
-  uint8: { bytes: 1, read: (data, at) => data.getUint8(at), one: 0xff },
-  int16: { bytes: 2, read: (data, at) => data.getInt16(at, true), one: 0x7fff },
-  uint16: { bytes: 2, read: (data, at) => data.getUint16(at, true), one: 0xffff },
-  int32: { bytes: 4, read: (data, at) => data.getInt32(at, true), one: 1 },
-  uint32: { bytes: 4, read: (data, at) => data.getUint32(at, true), one: 1 },
-  float16: { bytes: 2, read: (data, at) => fromHalf(data.getUint16(at, true)), one: 1 },
-  float32: { bytes: 4, read: (data, at) => data.getFloat32(at, true), one: 1 },
-};
-
-function fromHalf(bits: number): number {
-  const [sign, exponent, fraction] = [bits & 0x8000 ? -1 : 1, (bits >> 10) & 31, bits & 1023];
-  if (exponent === 31) return Number.NaN;
-  return sign * (exponent === 0 ? fraction * 2 ** -24 : (1024 + fraction) * 2 ** (exponent - 25));
-}
+import { boxOfPositions } from '../engines/stored-positions.js';
+import { positionLayoutOf } from './internals/vertex-formats.js';
 
 const boxes = /* @__PURE__ */ new WeakMap<Mirror, { version: number; box: Box }>();
 
@@ -36,23 +13,7 @@ export function boxAround(buffer: VertexBuffer, mirror: Mirror): Box | null {
   if (known?.version === mirror.version) return known.box;
   const layout = positionLayoutOf(buffer);
   if (!layout) return null;
-  const box = measure(new DataView(mirror.floats.buffer), layout);
+  const box = boxOfPositions(mirror.floats.buffer, layout);
   boxes.set(mirror, { version: mirror.version, box });
   return box;
-}
-
-function measure(data: DataView, layout: PositionLayout): Box {
-  const { type, isNormalized, components, offset, stride, count } = layout;
-  const { bytes, read, one } = TYPES[type];
-  const end = Math.min(offset + count * stride, data.byteLength - components * bytes + 1);
-  const range = emptyRange();
-  for (let at = offset; at < end; at += stride) {
-    for (let k = 0; k < 3; k++) {
-      const stored = k < components ? read(data, at + k * bytes) : 0;
-      const value = isNormalized && one > 1 ? Math.max(stored / one, -1) : stored;
-      range[k] = Math.min(range[k], value);
-      range[k + 3] = Math.max(range[k + 3], value);
-    }
-  }
-  return boxOf(range);
 }

@@ -7,6 +7,7 @@ import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
 import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
+import { ToHalfFloat } from '@babylonjs/core/Misc/textureTools.js';
 import { describe, expect, test, vi } from 'vitest';
 import { frustumFromMatrix } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
@@ -118,11 +119,15 @@ describe('what is drawn', () => {
     expect((await culledFrame()).plain.boxes).toBe(200);
   });
 
-  test('quantized positions', async () => {
+  test.each([
+    ['normalized 16-bit integers', Int16Array, VertexBuffer.SHORT, (value) => 60_000 * value],
+    ['16-bit floats', Uint16Array, VertexBuffer.HALF_FLOAT, (value) => ToHalfFloat(2 * value)],
+  ])('positions of %s', async (_, Numbers, type, encode) => {
     const { culledFrame } = await twins(({ scene, engine }) => {
       const mesh = boxes(scene, null);
-      const shorts = Int16Array.from(scaled(mesh, 60_000));
-      mesh.setVerticesBuffer(new VertexBuffer(engine, shorts, 'position', { size: 3, normalized: true }), true, 24);
+      const stored = Numbers.from(mesh.getVerticesData('position'), encode);
+      const layout = { size: 3, type, normalized: type === VertexBuffer.SHORT };
+      mesh.setVerticesBuffer(new VertexBuffer(engine, stored, 'position', layout), true, 24);
       mesh.thinInstanceSetBuffer('matrix', scatter());
     });
     await culledFrame();

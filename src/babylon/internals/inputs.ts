@@ -1,6 +1,7 @@
 // Finds the vertex buffers that a draw reads, and their layout.
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
+import type { NumberType, PositionLayout } from '../../engines/stored-positions.js';
 import { canReadBack } from '../read-back.js';
 import { REASONS } from '../reasons.js';
 import type { ComputeBindings, DataBuffer, DrawContext, Engine, VertexBuffer, VertexBuffers } from './engine.js';
@@ -12,15 +13,9 @@ export interface Stream {
   stride: number;
 }
 
-export interface Positions extends Stream {
+export interface Positions extends Stream, PositionLayout {
   /** The same object while the layout is the same. */
   identity: object;
-  /** Infinity for all that the buffer holds. */
-  count: number;
-  /** The components of one position. */
-  size: number;
-  componentBytes: number;
-  read(data: DataView, at: number): number;
 }
 
 /** The vertex buffers of a draw. It is the same object for as long as they are the same. */
@@ -37,21 +32,14 @@ const FLOAT = 5126;
 const MATRIX_BYTES = 64;
 const MATRIX_COLUMNS = ['world0', 'world1', 'world2', 'world3'];
 
-type Reader = Positions['read'];
-const integers = (componentBytes: number, largest: number, plain: Reader) => ({
-  componentBytes,
-  plain,
-  normalized: (data: DataView, at: number) => Math.max(plain(data, at) / largest, -1),
-});
-const readFloat: Reader = (data, at) => data.getFloat32(at, true);
-
 /** By the engine's numbers for them, which are WebGL's. */
-const COMPONENT_TYPES: Record<number, { componentBytes: number; plain: Reader; normalized: Reader } | undefined> = {
-  5120: integers(1, 0x7f, (data, at) => data.getInt8(at)),
-  5121: integers(1, 0xff, (data, at) => data.getUint8(at)),
-  5122: integers(2, 0x7fff, (data, at) => data.getInt16(at, true)),
-  5123: integers(2, 0xffff, (data, at) => data.getUint16(at, true)),
-  [FLOAT]: { componentBytes: 4, plain: readFloat, normalized: readFloat },
+const NUMBER_TYPES: Record<number, NumberType | undefined> = {
+  5120: 'int8',
+  5121: 'uint8',
+  5122: 'int16',
+  5123: 'uint16',
+  [FLOAT]: 'float32',
+  5131: 'float16',
 };
 
 /** Attributes that lie within the first stride of a buffer share a slot. Any other has its own. */
@@ -64,7 +52,7 @@ export const indexOfStream = (streams: Stream[], { buffer, offset, stride }: Str
   streams.findIndex((known) => known.buffer === buffer && known.offset === offset && known.stride === stride);
 
 function positionsOf(mesh: Mesh, attribute: VertexBuffer | null | undefined): Positions | null {
-  const type = attribute && COMPONENT_TYPES[attribute.type];
+  const type = attribute && NUMBER_TYPES[attribute.type];
   if (!type || !attribute.effectiveBuffer || attribute.getIsInstanced()) return null;
   return {
     buffer: attribute.effectiveBuffer.underlyingResource,
@@ -74,9 +62,9 @@ function positionsOf(mesh: Mesh, attribute: VertexBuffer | null | undefined): Po
     // The models of a file may share a buffer, so the count matters. A plain array is never shared, and the engine can
     // miscount its vertices, so all of it is read.
     count: (!Array.isArray(attribute.getData()) && mesh.getTotalVertices()) || Infinity,
-    size: attribute.getSize(),
-    componentBytes: type.componentBytes,
-    read: attribute.normalized ? type.normalized : type.plain,
+    type,
+    isNormalized: attribute.normalized,
+    components: attribute.getSize(),
   };
 }
 

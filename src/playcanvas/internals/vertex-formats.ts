@@ -1,5 +1,6 @@
 // Finds the matrices and the positions in a vertex buffer's format.
 import type { VertexBuffer } from 'playcanvas';
+import type { PositionLayout } from '../../engines/stored-positions.js';
 
 type Element = VertexBuffer['format']['elements'][number];
 
@@ -25,16 +26,6 @@ export function matrixOffsetIn({ format }: VertexBuffer, columns: string[]): num
 /** Whether a buffer could be given to `setInstancing` to place instances by matrices. */
 export function mayHoldMatrices({ format }: VertexBuffer): boolean {
   return format.interleaved && format.elements.filter(isColumn).length >= 4;
-}
-
-/** Where a buffer's positions lie, in bytes. */
-export interface PositionLayout {
-  type: (typeof NUMBER_TYPES)[number];
-  isNormalized: boolean;
-  components: number;
-  offset: number;
-  stride: number;
-  count: number;
 }
 
 export function positionLayoutOf(buffer: VertexBuffer): PositionLayout | null {
