@@ -2,7 +2,7 @@
 import { BakedVertexAnimationManager } from '@babylonjs/core/BakedVertexAnimation/bakedVertexAnimationManager.js';
 import { Bone } from '@babylonjs/core/Bones/bone.js';
 import { Skeleton } from '@babylonjs/core/Bones/skeleton.js';
-import { Buffer } from '@babylonjs/core/Buffers/buffer.js';
+import { Buffer, VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import { StorageBuffer } from '@babylonjs/core/Buffers/storageBuffer.js';
 import { ComputeShader } from '@babylonjs/core/Compute/computeShader.js';
 import '@babylonjs/core/Engines/WebGPU/Extensions/engine.computeShader.js';
@@ -12,7 +12,19 @@ import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import { MorphTarget } from '@babylonjs/core/Morph/morphTarget.js';
 import { MorphTargetManager } from '@babylonjs/core/Morph/morphTargetManager.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { addPlugin, at, BOX, boxes, COUNT, captureWarnings, scatter, sharedEngine, turn, twins } from './twins.js';
+import {
+  addPlugin,
+  at,
+  BOX,
+  boxes,
+  COUNT,
+  captureWarnings,
+  colours,
+  scatter,
+  sharedEngine,
+  turn,
+  twins,
+} from './twins.js';
 
 const plugin = (name, vertex) => (mesh) => addPlugin(mesh.material, name, { vertex });
 const shift = Matrix.Translation(6, 0, 0);
@@ -125,6 +137,40 @@ const CASES = {
       const matrices = scatter();
       matrices.set([-1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0, 0, -4, 0.9], 16 * 200);
       mesh.thinInstanceSetBuffer('matrix', matrices);
+    },
+  ],
+  'matrices with other data between them': [
+    /^its instance matrices are not packed/,
+    (mesh, scene) => {
+      const [matrices, rows] = [scatter(), new Float32Array(20 * COUNT)];
+      for (let id = 0; id < COUNT; id++) rows.set(matrices.subarray(16 * id, 16 * id + 16), 20 * id);
+      const buffer = new Buffer(scene.getEngine(), rows, false, 20, false, true);
+      for (let k = 0; k < 4; k++) mesh.setVerticesBuffer(buffer.createVertexBuffer(`world${k}`, 4 * k, 4));
+    },
+  ],
+  'positions of 32-bit integers': [
+    /^its positions are missing, instanced or of an unusual type/,
+    (mesh, scene) => {
+      const corners = Int32Array.from(mesh.getVerticesData('position'), Math.sign);
+      mesh.setVerticesBuffer(new VertexBuffer(scene.getEngine(), corners, 'position', { size: 3 }), true, 24);
+    },
+  ],
+  'a buffer too large to bind': [
+    /^one of its buffers is empty or larger/,
+    (mesh, scene) => {
+      const floats = new Float32Array(scene.getEngine()._device.limits.maxStorageBufferBindingSize / 4 + 4);
+      floats.set(colours());
+      mesh.thinInstanceSetBuffer('color', floats, 4);
+    },
+  ],
+  'a scene block of its own, with a wider view': [
+    /^its pass binds matrices of its own/,
+    (mesh, scene) => {
+      const block = scene.createSceneUniformBuffer('wide');
+      onTestFinished(() => block.dispose());
+      block.updateMatrix('viewProjection', Matrix.OrthoLH(50, 20, -30, 30, true));
+      block.update();
+      mesh.onBeforeDrawObservable.add(() => mesh.subMeshes[0].effect.bindUniformBuffer(block.getBuffer(), 'Scene'));
     },
   ],
   'matrices in a storage buffer': [

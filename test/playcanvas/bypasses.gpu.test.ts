@@ -1,7 +1,11 @@
 // What is drawn whole, and what the list and the console say of it.
+import glslangScript from '@babylonjs/core/assets/glslang/glslang.js?raw';
+import glslangWasm from '@babylonjs/core/assets/glslang/glslang.wasm?url';
+import twgslScript from '@babylonjs/core/assets/twgsl/twgsl.js?raw';
+import twgslWasm from '@babylonjs/core/assets/twgsl/twgsl.wasm?url';
 import * as pc from 'playcanvas';
-import { expect, onTestFinished, test } from 'vitest';
-import { at, COLUMNS, COUNT, floats, SIZE, twins, wall, watchWarnings } from './twins.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { at, COLUMNS, COUNT, createApp, floats, SIZE, twins, wall, watchWarnings } from './twins.js';
 
 const SWAY = { litUserMainStartVS: 'vertex_position.x += 3.0;' };
 const projecting = (statements) => ({
@@ -146,6 +150,72 @@ test.each([
   expect(reason).toMatch(cause);
   expect(reason).toMatch(/^[a-z].*\. [A-Z].*\.$/);
   expect(warnings()).toEqual([`cullScene does not cull "wall", because ${reason}`]);
+});
+
+const reasonsOf = ({ bypassed }) => bypassed.map(({ reason }) => reason);
+
+/** For tests that change or upset the device. */
+async function createPair(deviceType = 'webgpu') {
+  const pair = [await createApp(deviceType), await createApp(deviceType)];
+  for (const app of pair) onTestFinished(() => app.destroy());
+  return pair;
+}
+
+/** The engine's package lacks the compilers for GLSL, and Babylon's has them. Their globals would disturb its own tests. */
+async function loadCompilers() {
+  const loaded = {};
+  for (const script of [glslangScript, twgslScript]) new Function('self', script)(loaded);
+  return { glslang: await loaded.glslang(glslangWasm), twgsl: await loaded.twgsl(twgslWasm) };
+}
+
+test('a material with only GLSL chunks is drawn whole', async () => {
+  watchWarnings();
+  const compilers = await loadCompilers();
+  const pair = await createPair();
+  for (const app of pair) Object.assign(app.graphicsDevice, compilers);
+  const useGlsl = ({ object, chunks }) => {
+    object.material.getShaderChunks('glsl').set('litUserMainEndVS', 'gl_Position.w *= 3.0;');
+    chunks({});
+  };
+  const { step, culling } = await twins(useGlsl, undefined, pair);
+  expect((await step()).culled.instances).toBe(COUNT);
+  expect(reasonsOf(culling)).toEqual([expect.stringMatching(/only GLSL chunks/)]);
+});
+
+test('an instance buffer too large to bind is drawn whole', async () => {
+  watchWarnings();
+  const useLargeBuffer = ({ object, buffer, device }) => {
+    const matrices = new Float32Array(device.wgpu.limits.maxStorageBufferBindingSize / 4 + 16);
+    matrices.set(wall());
+    object.setInstancing(buffer(matrices));
+    object.instancingCount = COUNT;
+  };
+  const { step, culling } = await twins(useLargeBuffer, undefined, await createPair(pc.DEVICETYPE_WEBGPU_BARE));
+  expect((await step()).culled.instances).toBe(COUNT);
+  expect(reasonsOf(culling)).toEqual([expect.stringMatching(/maxStorageBufferBindingSize/)]);
+});
+
+function removePositions({ object, buffer }) {
+  object.mesh.vertexBuffer = buffer(Float32Array.from(new pc.BoxGeometry().normals), [floats('NORMAL', 3)]);
+  Object.assign(object, { mesh: object.mesh });
+}
+
+const overcount = ({ object }) => (object.instancingCount = COUNT + 1);
+
+test.each([
+  ['no positions', removePositions, /Vertex attribute slot 0/, /has no positions/],
+  ['a count past the end of its buffer', overcount, /Instance range/, /instancingCount is more/],
+])('a mesh with %s fails as it does without culling, and the list says why', async (_, spoil, error, cause) => {
+  watchWarnings();
+  const errors = vi.spyOn(console, 'error').mockImplementation(() => {});
+  onTestFinished(() => errors.mockRestore());
+  const { culling, worlds } = await twins(spoil, undefined, await createPair());
+  for (const { draw } of worlds) {
+    errors.mockClear();
+    draw();
+    await vi.waitFor(() => expect(errors.mock.calls.map(([text]) => text).join()).toMatch(error), 60_000);
+  }
+  expect(reasonsOf(culling)).toEqual([expect.stringMatching(cause)]);
 });
 
 test('the list is the current state, and other meshes are culled meanwhile', async () => {
