@@ -116,10 +116,11 @@ function writeParams(words: Uint32Array, { kernel: { source }, threads, args }: 
   const floats = new Float32Array(words.buffer, words.byteOffset);
   let word = 0;
   function write(value: unknown, to: Uint32Array | Float32Array = words): void {
-    const numbers = Array.isArray(value) ? value : [Number(value)];
-    word = roundUp(word, numbers.length);
-    to.set(numbers, word);
-    word += numbers.length;
+    if (Array.isArray(value)) {
+      word = roundUp(word, value.length);
+      to.set(value, word);
+      word += value.length;
+    } else to[word++] = Number(value);
   }
   write(lap);
   write(threads);

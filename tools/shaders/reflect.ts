@@ -62,9 +62,8 @@ export function interfaceOf(file: ShaderFile): KernelInterface {
 
   // `lap` comes first in every kernel, so that any kernel can tell that its block was overwritten.
   const fields = [{ name: 'lap', type: 'u32' }, { name: 'threads', type: 'u32' }, ...params];
-  const allText = closureOf(file)
-    .flatMap(({ blocks }) => linesOf(blocks).map(({ text }) => text))
-    .join('\n');
+  const allLines = closureOf(file).flatMap(({ blocks }) => linesOf(blocks));
+  const allText = allLines.map(({ text }) => text).join('\n');
   const bindings: BindingInfo[] = [];
   for (const line of lines.filter(({ text }) => BINDING.test(text))) {
     const binding = bindingOf(line);
@@ -80,14 +79,14 @@ export function interfaceOf(file: ShaderFile): KernelInterface {
     paramLines[0],
     `${declaration}\n@group(0) @binding(0) var<uniform> params: Params;\n@group(0) @binding(1) var<uniform> recordedLap: u32;`,
   );
-  checkParamUses(file, fields);
+  checkParamUses(file.path, allLines, fields);
   return { params, bindings, replacements };
 }
 
-function checkParamUses(file: ShaderFile, fields: { name: string }[]): void {
-  for (const { text, origin } of closureOf(file).flatMap(({ blocks }) => linesOf(blocks))) {
+function checkParamUses(path: string, lines: Line[], fields: { name: string }[]): void {
+  for (const { text, origin } of lines) {
     for (const [, used] of text.matchAll(/\bparams\.(\w+)/g)) {
-      if (!fields.some(({ name }) => name === used)) fail(origin, `${file.path} has no parameter ${used}.`);
+      if (!fields.some(({ name }) => name === used)) fail(origin, `${path} has no parameter ${used}.`);
     }
   }
 }
