@@ -203,9 +203,9 @@ function removePositions({ object, buffer }) {
 const overcount = ({ object }) => (object.instancingCount = COUNT + 1);
 
 test.each([
-  ['no positions', removePositions, /Vertex attribute slot 0/, /has no positions/],
-  ['a count past the end of its buffer', overcount, /Instance range/, /instancingCount is more/],
-])('a mesh with %s fails as it does without culling, and the list says why', async (_, spoil, error, cause) => {
+  ['no positions', removePositions, ['Vertex attribute slot 0', 'Invalid RenderPipeline'], /has no positions/],
+  ['a count past the end of its buffer', overcount, ['Instance range'], /instancingCount is more/],
+])('a mesh with %s fails as it does without culling, and the list says why', async (_, spoil, messages, cause) => {
   watchWarnings();
   const errors = vi.spyOn(console, 'error').mockImplementation(() => {});
   onTestFinished(() => errors.mockRestore());
@@ -213,7 +213,9 @@ test.each([
   for (const { draw } of worlds) {
     errors.mockClear();
     draw();
-    await vi.waitFor(() => expect(errors.mock.calls.map(([text]) => text).join()).toMatch(error), 60_000);
+    // The engine prints them late, and one that is left over would fail the next test.
+    for (const message of messages)
+      await vi.waitFor(() => expect(errors.mock.calls.map(([text]) => text).join()).toContain(message), 60_000);
   }
   expect(reasonsOf(culling)).toEqual([expect.stringMatching(cause)]);
 });
