@@ -12,19 +12,8 @@ import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import { MorphTarget } from '@babylonjs/core/Morph/morphTarget.js';
 import { MorphTargetManager } from '@babylonjs/core/Morph/morphTargetManager.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import {
-  addPlugin,
-  at,
-  BOX,
-  boxes,
-  COUNT,
-  captureWarnings,
-  colours,
-  scatter,
-  sharedEngine,
-  turn,
-  twins,
-} from './twins.js';
+import { captureWarnings } from '../helpers/warnings.js';
+import { addPlugin, at, BOX, boxes, COUNT, colours, scatter, sharedEngine, turn, twins } from './twins.js';
 
 const plugin = (name, vertex) => (mesh) => addPlugin(mesh.material, name, { vertex });
 const shift = Matrix.Translation(6, 0, 0);

@@ -5,18 +5,8 @@ import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/babylon';
-import {
-  boxes,
-  COUNT,
-  captureWarnings,
-  createEngine,
-  createScene,
-  frameOf,
-  scatter,
-  sharedEngine,
-  turn,
-  twins,
-} from './twins.js';
+import { captureWarnings } from '../helpers/warnings.js';
+import { boxes, COUNT, createEngine, createScene, frameOf, scatter, sharedEngine, turn, twins } from './twins.js';
 
 const oneMesh = ({ scene }) => ({ mesh: boxes(scene) });
 

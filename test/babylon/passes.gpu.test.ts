@@ -27,13 +27,13 @@ import '@babylonjs/core/Rendering/outlineRenderer.js';
 import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { download } from '../../verify/device.js';
+import { captureWarnings } from '../helpers/warnings.js';
 import {
   addPlugin,
   at,
   BOX,
   boxes,
   COUNT,
-  captureWarnings,
   colours,
   createEngine,
   frameOf,

@@ -96,12 +96,6 @@ export function addPlugin(material, name, { vertex = {}, fragment = {}, attribut
   return new Plugin(material, name, 200, { [name.toUpperCase()]: true }, true, true);
 }
 
-export function captureWarnings() {
-  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
-  onTestFinished(() => warn.mockRestore());
-  return () => warn.mock.calls.map(([message]) => message);
-}
-
 export function createScene(engine, options) {
   const scene = new Scene(engine, options);
   onTestFinished(() => scene.dispose());

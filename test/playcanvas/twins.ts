@@ -3,6 +3,7 @@ import * as pc from 'playcanvas';
 import { expect, onTestFinished, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/playcanvas';
 import { drawnBy } from '../../verify/instruments/drawn.js';
+import { captureWarnings } from '../helpers/warnings.js';
 
 export const SIZE = 64;
 const SIDE = 20;
@@ -29,9 +30,8 @@ export function wall(shift = 0) {
 
 /** Keeps this test's warnings from the console. The function that it returns lists those of this package. */
 export function watchWarnings() {
-  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
-  onTestFinished(() => warn.mockRestore());
-  return () => warn.mock.calls.map(([text]) => text).filter((text) => /^cullScene/.test(text));
+  const warnings = captureWarnings();
+  return () => warnings().filter((text) => /^cullScene/.test(text));
 }
 
 export async function createApp(deviceType = 'webgpu') {

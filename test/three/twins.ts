@@ -1,9 +1,10 @@
 // Draws twin scenes, one culled and one not, and compares their pixels.
 import * as THREE from 'three/webgpu';
-import { afterAll, expect, onTestFinished, vi } from 'vitest';
+import { afterAll, expect, onTestFinished } from 'vitest';
 import { cullInstances, cullScene } from 'webgpu-broadphase/three';
 import { drawnBy } from '../../verify/instruments/drawn.js';
 import { device } from '../helpers/gpu.js';
+import { captureWarnings } from '../helpers/warnings.js';
 
 const SIZE = 128;
 export const SIDE = 20;
@@ -36,10 +37,8 @@ export function field(customise, renderer) {
 
 /** Keeps this test's warnings from the console. The function that it returns lists those of this package. */
 export function watchWarnings() {
-  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
-  onTestFinished(() => warn.mockRestore());
-  return () =>
-    warn.mock.calls.map(([text]) => text).filter((text) => /^(cullInstances|cullScene|collectParts)/.test(text));
+  const warnings = captureWarnings();
+  return () => warnings().filter((text) => /^(cullInstances|cullScene|collectParts)/.test(text));
 }
 
 /** All renderers share the tests' device, so that each kernel compiles once, and any validation error fails the test. */
