@@ -3,13 +3,11 @@
 //                                                               └─ cull ──▶ id lists, draw arguments
 
 // One call: arrays in, arrays out.
-export { computeMoments, fitBounds } from './fit/one-call.js';
-export { fitElements } from './fit/one-call.js';
+export { computeMoments, fitBounds, fitElements } from './fit/one-call.js';
 export type { ElementOptions } from './checks/elements.js';
 export type { ElementSpan, Elements } from './checks/labels.js';
 export { transformBounds } from './transform/one-call.js';
-export { findPairs } from './pairs/one-call.js';
-export { findNeighbors } from './pairs/one-call.js';
+export { findNeighbors, findPairs } from './pairs/one-call.js';
 export { castRays, findNearest } from './query/one-call.js';
 export { findClashes } from './clashes/one-call.js';
 export { classify, cull } from './cull/one-call.js';

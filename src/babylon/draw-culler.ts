@@ -1,13 +1,20 @@
 // Turns the draws that the engine is about to record into the jobs of one batch, which goes just before its submit.
 import { createExtent } from '../engines/extent.js';
 import type { Batch, InstanceCuller } from '../engines/instance-culler.js';
-import type { ByMatrices, Call, Column, CulledCall, Items, Job } from '../engines/job.js';
+import {
+  type Call,
+  type Column,
+  type CulledCall,
+  type Items,
+  isSameJob,
+  type MatrixJob,
+  type Outcome,
+} from '../engines/job.js';
 import type { Mirror } from '../engines/mirrors.js';
-import { isSameView, viewOf } from '../engines/view.js';
+import { viewOf } from '../engines/view.js';
 import type { Draw } from './internals/describe-draw.js';
-import type { Outcome } from './internals/hooks.js';
 import type { Inputs, Positions, Stream } from './internals/inputs.js';
-import { areAffine } from './matrices.js';
+import { affineCheckOf } from './matrices.js';
 import type { Mirrors } from './mirrors.js';
 import { boxAround } from './position-box.js';
 import { REASONS } from './reasons.js';
@@ -19,12 +26,13 @@ interface Sources {
   matrices: Mirror;
   matrixItems: Items;
   columns: Column[];
+  areAffine(count: number): boolean;
   isOutOfView: ReturnType<typeof createExtent>;
 }
 
 /** A job of the open batch, and its latest call. */
 interface Entry {
-  job: Job & { places: ByMatrices };
+  job: MatrixJob;
   sources: Sources;
   latest?: { call: Call; culled: CulledCall };
 }
@@ -50,7 +58,8 @@ export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors) {
     const isOutOfView = extents.get(mesh) ?? createExtent();
     extents.set(mesh, isOutOfView);
     const matrixItems = itemsOf(inputs.matrices, matrices);
-    const sources = { positions, vertices, matrices, matrixItems, columns, isOutOfView };
+    const areAffine = affineCheckOf(matrices, inputs.matrices);
+    const sources = { positions, vertices, matrices, matrixItems, columns, areAffine, isOutOfView };
     known.set(inputs, sources);
     return sources;
   }
@@ -60,7 +69,7 @@ export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors) {
     const sources = known.get(draw.inputs) ?? findSources(draw);
     if (!sources) return null;
     const { count, padding, vertexCount, firstVertex } = draw;
-    if (!areAffine(sources.matrices, count)) return REASONS.notAffine;
+    if (!sources.areAffine(count)) return REASONS.notAffine;
     const { floats: matrices, version } = sources.matrices;
     const box = boxAround(sources.positions, sources.vertices);
     const view = viewOf(draw.placement);
@@ -70,7 +79,7 @@ export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors) {
     let entry: Entry = { job: { count, places: { matrices: sources.matrixItems, box }, view, padding }, sources };
     // Sub-meshes and the two sides of a mesh follow one another.
     const previous = entries.at(-1);
-    if (previous && isSameJob(previous, entry)) entry = previous;
+    if (previous?.sources.matrices === sources.matrices && isSameJob(previous.job, entry.job)) entry = previous;
     else entries.push(entry);
 
     const call = { vertexCount, firstVertex, baseVertex: 0, columns: sources.columns };
@@ -85,7 +94,7 @@ export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors) {
     // An upload made after a draw was recorded still lands before that draw runs.
     for (const { job, sources } of entries) {
       job.places.box = boxAround(sources.positions, sources.vertices);
-      if (!areAffine(sources.matrices, job.count)) job.view = null;
+      if (!sources.areAffine(job.count)) job.view = null;
     }
     entries.length = 0;
     const open = batch;
@@ -98,16 +107,6 @@ export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors) {
 
 function itemsOf({ offset, stride }: Stream, mirror: Mirror): Items {
   return { contents: mirror.floats, offset, stride, version: () => mirror.version };
-}
-
-function isSameJob(a: Entry, b: Entry): boolean {
-  return (
-    a.sources.matrices === b.sources.matrices &&
-    a.job.places.box === b.job.places.box &&
-    a.job.count === b.job.count &&
-    a.job.padding === b.job.padding &&
-    isSameView(a.job.view, b.job.view)
-  );
 }
 
 function isSameCall(a: Call, b: Call): boolean {

@@ -1,27 +1,12 @@
+import { createAffineCheck } from '../engines/affine.js';
 import type { Mirror } from '../engines/mirrors.js';
+import type { Stream } from './internals/inputs.js';
 
-/** How many of a buffer's first matrices are known to be affine. */
-const affineCounts = /* @__PURE__ */ new WeakMap<Mirror, { version: number; count: number }>();
+/** Shared by all of a mesh's passes. Matrices are always packed, so a buffer needs only one. */
+const checks = /* @__PURE__ */ new WeakMap<Mirror, (count: number) => boolean>();
 
-/** The engine's shaders use a matrix's last row, and culling does not. A matrix of zeros draws nothing, so it passes. */
-export function areAffine(mirror: Mirror, count: number): boolean {
-  const { floats, version } = mirror;
-  let known = affineCounts.get(mirror);
-  if (known?.version !== version) {
-    known = { version, count: 0 };
-    affineCounts.set(mirror, known);
-  }
-  const end = Math.min(16 * count, floats.length - 15);
-  let at = 16 * known.count;
-  for (; at < end; at += 16) {
-    const isAffine = floats[at + 3] === 0 && floats[at + 7] === 0 && floats[at + 11] === 0 && floats[at + 15] === 1;
-    if (!isAffine && !isZero(floats, at)) break;
-  }
-  known.count = at / 16;
-  return at >= end;
-}
-
-function isZero(floats: Float32Array, at: number): boolean {
-  for (let k = 0; k < 16; k++) if (floats[at + k] !== 0) return false;
-  return true;
+export function affineCheckOf(mirror: Mirror, { offset, stride }: Stream): (count: number) => boolean {
+  const check = checks.get(mirror) ?? createAffineCheck(mirror, offset, stride);
+  checks.set(mirror, check);
+  return check;
 }

@@ -1,6 +1,6 @@
 // What an engine's adapter says of the instances that it is about to draw.
 import type { Box } from './box.js';
-import type { View } from './view.js';
+import { isSameView, type View } from './view.js';
 
 export const MATRIX_BYTES = 64;
 
@@ -84,4 +84,14 @@ export interface CulledCall {
   buffer: GPUBuffer;
   argsOffset: number;
   columnOffsets: number[];
+}
+
+/** Draw from that buffer; draw nothing; or draw as the engine would. */
+export type Outcome = CulledCall | { skip: true } | null;
+
+export type MatrixJob = Job & { places: ByMatrices };
+
+/** Whether two jobs on the same matrices keep the same instances. */
+export function isSameJob(a: MatrixJob, b: MatrixJob): boolean {
+  return a.count === b.count && a.places.box === b.places.box && a.padding === b.padding && isSameView(a.view, b.view);
 }

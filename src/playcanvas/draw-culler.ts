@@ -6,17 +6,14 @@ import type { MeshInstance, VertexBuffer } from 'playcanvas';
 import type { Box } from '../engines/box.js';
 import { createExtent } from '../engines/extent.js';
 import type { Batch, InstanceCuller } from '../engines/instance-culler.js';
-import type { ByMatrices, Job } from '../engines/job.js';
+import { isSameJob, type MatrixJob, type Outcome } from '../engines/job.js';
 import type { Mirror } from '../engines/mirrors.js';
-import { isSameView, viewOf } from '../engines/view.js';
+import { viewOf } from '../engines/view.js';
 import type { Draw } from './internals/describe-draw.js';
-import type { Outcome } from './internals/hooks.js';
 import { type Matrices, matricesIn } from './matrices.js';
 import { canMirror, type Mirrors } from './mirrors.js';
 import { boxAround } from './position-box.js';
 import { REASONS } from './reasons.js';
-
-type MatrixJob = Job & { places: ByMatrices };
 
 /** What is kept of a mesh instance from draw to draw. */
 interface Tracked {
@@ -109,8 +106,4 @@ export function createDrawCuller(culler: InstanceCuller, mirrors: Mirrors, maxDi
   }
 
   return { cull, noteUpload, submit, isIdle: () => batch === undefined };
-}
-
-function isSameJob(a: MatrixJob, b: MatrixJob): boolean {
-  return a.count === b.count && a.places.box === b.places.box && a.padding === b.padding && isSameView(a.view, b.view);
 }

@@ -1,4 +1,5 @@
 // The matrices in a mirror of an instance buffer, as the shared culling takes them.
+import { createAffineCheck } from '../engines/affine.js';
 import type { Items } from '../engines/job.js';
 import type { Mirror } from '../engines/mirrors.js';
 
@@ -8,16 +9,6 @@ export type Matrices = ReturnType<typeof matricesIn>;
 export function matricesIn(mirror: Mirror, offset: number, stride: number) {
   const version = () => mirror.version;
   const floats = mirror.floats.subarray(offset / 4);
-  let checkedVersion = Number.NaN;
-  let affineCount = 0;
-
-  /** The engine's shader uses a matrix's last row, and culling does not. A matrix of zeros draws nothing either way. */
-  function isAffine(at: number): boolean {
-    if (floats[at + 3] !== 0 || floats[at + 7] !== 0 || floats[at + 11] !== 0) return false;
-    if (floats[at + 15] === 1) return true;
-    for (let k = 0; k < 16; k++) if (floats[at + k] !== 0) return false;
-    return true;
-  }
 
   return {
     mirror,
@@ -27,12 +18,6 @@ export function matricesIn(mirror: Mirror, offset: number, stride: number) {
     items: { contents: mirror.floats, offset, stride, version } satisfies Items,
     /** All of each instance's data. */
     columns: [{ items: { contents: mirror.floats, offset: 0, stride, version }, withId: false }],
-
-    areAffine(count: number): boolean {
-      if (checkedVersion !== mirror.version) affineCount = 0;
-      checkedVersion = mirror.version;
-      while (affineCount < count && isAffine((affineCount * stride) / 4)) affineCount++;
-      return affineCount >= count;
-    },
+    areAffine: createAffineCheck(mirror, offset, stride),
   };
 }

@@ -1,15 +1,12 @@
 // Steps into the engine's uploads, draws and submits. This file knows the order in which the engine records a draw.
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import type { CulledCall } from '../../engines/job.js';
+import type { CulledCall, Outcome } from '../../engines/job.js';
 import { wrap } from '../../engines/wrap.js';
 import { createBundleWatch } from './bundles.js';
 import { type Draw, describeDraw } from './describe-draw.js';
 import { type Binding, type Effect, engineOf, type MeshClass, meshClassOf, type VertexBuffer } from './engine.js';
 import { createInputReader, indexOfStream, type Stream, streamOf } from './inputs.js';
-
-/** Draw from these buffers, with a column for each stream; draw nothing; or draw as the engine would. */
-export type Outcome = CulledCall | { skip: true } | null;
 
 export interface Listener {
   /** A vertex buffer was made, and its first upload follows. */

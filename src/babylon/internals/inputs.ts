@@ -1,6 +1,7 @@
 // Finds the vertex buffers that a draw reads, and their layout.
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
+import { MATRIX_BYTES } from '../../engines/job.js';
 import type { NumberType, PositionLayout } from '../../engines/stored-positions.js';
 import { canReadBack } from '../read-back.js';
 import { REASONS } from '../reasons.js';
@@ -29,7 +30,6 @@ export interface Inputs {
 }
 
 const FLOAT = 5126;
-const MATRIX_BYTES = 64;
 const MATRIX_COLUMNS = ['world0', 'world1', 'world2', 'world3'];
 
 /** By the engine's numbers for them, which are WebGL's. */

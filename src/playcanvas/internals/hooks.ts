@@ -4,14 +4,11 @@
 // and the picker use too, set up a view, then name each mesh instance and call the device's `draw`. We step in at that last
 // call, where everything that the GPU will use is settled, so no mesh instance, material or shader is ever changed.
 import type { AppBase, MeshInstance } from 'playcanvas';
-import type { CulledCall } from '../../engines/job.js';
+import type { Outcome } from '../../engines/job.js';
 import { wrap } from '../../engines/wrap.js';
 import { type Draw, describeDraw, type ViewState } from './describe-draw.js';
 import { deviceOf, rendererOf } from './engine.js';
 import { hasLateCode } from './late-code.js';
-
-/** Draw from this buffer, which has one column; draw nothing; or draw as the engine would. */
-export type Outcome = CulledCall | { skip: true } | null;
 
 export interface Listener {
   /** A string says why the draw cannot be culled. */
