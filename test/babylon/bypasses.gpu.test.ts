@@ -12,6 +12,7 @@ import { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import { MorphTarget } from '@babylonjs/core/Morph/morphTarget.js';
 import { MorphTargetManager } from '@babylonjs/core/Morph/morphTargetManager.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
 import { addPlugin, at, BOX, boxes, COUNT, colours, scatter, sharedEngine, turn, twins } from './twins.js';
 
@@ -223,7 +224,7 @@ describe('drawn whole, listed and warned of once', () => {
       sharedEngine.endFrame();
       turn(world);
     });
-    expect(culling.bypassed.map(({ reason }) => reason)).toEqual([expect.stringMatching(/^snapshot rendering/)]);
+    expect(reasonsOf(culling)).toEqual([expect.stringMatching(/^snapshot rendering/)]);
     sharedEngine.snapshotRendering = false;
     await culledFrame(turn);
   });

@@ -27,6 +27,7 @@ import '@babylonjs/core/Rendering/outlineRenderer.js';
 import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { download } from '../../verify/device.js';
+import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
 import {
   addPlugin,
@@ -236,7 +237,7 @@ describe('other passes', () => {
     await untilBoxDraws(both, 3);
     const { culled } = await both.frame(turn);
     expect(boxDraws(culled).map(({ instances }) => instances === COUNT)).toEqual([true, false, true]);
-    expect(both.culling.bypassed.map(({ reason }) => reason)).toEqual([expect.stringMatching(/outline/)]);
+    expect(reasonsOf(both.culling)).toEqual([expect.stringMatching(/outline/)]);
   });
 
   test('a depth map, and a geometry buffer with velocities', async () => {

@@ -18,6 +18,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/babylon';
 import { drawnBy } from '../../verify/instruments/drawn.js';
 import { createRandom } from '../../verify/scenes/random.js';
+import { reasonsOf } from '../helpers/reasons.js';
 
 const SIZE = 64;
 export const COUNT = 300;
@@ -151,7 +152,7 @@ export async function twins(build, { engine = sharedEngine, sceneOptions = undef
   /** Also expects that most boxes are left out, and nothing is bypassed. */
   async function culledFrame(change, share = 0.5) {
     const frames = await frame(change);
-    expect(culling.bypassed.map(({ reason }) => reason)).toEqual([]);
+    expect(reasonsOf(culling)).toEqual([]);
     expect(frames.culled.boxes).toBeGreaterThan(0);
     expect(frames.culled.boxes).toBeLessThan(share * frames.plain.boxes);
     return frames;

@@ -5,6 +5,7 @@ import twgslScript from '@babylonjs/core/assets/twgsl/twgsl.js?raw';
 import twgslWasm from '@babylonjs/core/assets/twgsl/twgsl.wasm?url';
 import * as pc from 'playcanvas';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { reasonsOf } from '../helpers/reasons.js';
 import { at, COLUMNS, COUNT, createApp, floats, SIZE, twins, wall, watchWarnings } from './twins.js';
 
 const SWAY = { litUserMainStartVS: 'vertex_position.x += 3.0;' };
@@ -151,8 +152,6 @@ test.each([
   expect(reason).toMatch(/^[a-z].*\. [A-Z].*\.$/);
   expect(warnings()).toEqual([`cullScene does not cull "wall", because ${reason}`]);
 });
-
-const reasonsOf = ({ bypassed }) => bypassed.map(({ reason }) => reason);
 
 /** For tests that change or upset the device. */
 async function createPair(deviceType = 'webgpu') {

@@ -3,6 +3,7 @@ import * as pc from 'playcanvas';
 import { expect, onTestFinished, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/playcanvas';
 import { drawnBy } from '../../verify/instruments/drawn.js';
+import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
 
 export const SIZE = 64;
@@ -154,7 +155,7 @@ export async function twins(customise, options = undefined, pair = apps) {
   /** The same, and expects that most instances were dropped. */
   async function culledStep(change, options) {
     const frames = await step(change, options);
-    expect(culling.bypassed.map(({ reason }) => reason)).toEqual([]);
+    expect(reasonsOf(culling)).toEqual([]);
     expect(frames.culled.instances, `after ${change}`).toBeLessThan(0.5 * frames.plain.instances);
     return frames;
   }

@@ -4,6 +4,7 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 import { cullInstances, cullScene } from 'webgpu-broadphase/three';
 import { drawnBy } from '../../verify/instruments/drawn.js';
 import { device } from '../helpers/gpu.js';
+import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
 
 const SIZE = 128;
@@ -11,7 +12,6 @@ export const SIDE = 20;
 
 export const at = (x, y, z) => new THREE.Matrix4().makeTranslation(x, y, z);
 export const differing = (a, b) => a.filter((pixel, k) => pixel !== b[k]).length;
-export const reasonsOf = ({ bypassed }) => bypassed.map(({ reason }) => reason);
 export const shades = (length) => Float32Array.from({ length }, (_, k) => ((k * 37) % 101) / 100);
 
 /** A field of cubes, of which the camera sees a few. */

@@ -8,17 +8,8 @@ import { cullInstances, cullScene } from 'webgpu-broadphase/three';
 import { buffersLeftBy } from '../../../verify/instruments/profile.js';
 import { openWorld } from '../../../verify/scenes/open-world.js';
 import { device } from '../../helpers/gpu.js';
-import {
-  at,
-  createStage,
-  createTestStage,
-  differing,
-  field,
-  reasonsOf,
-  SIDE,
-  shades,
-  watchWarnings,
-} from '../twins.js';
+import { reasonsOf } from '../../helpers/reasons.js';
+import { at, createStage, createTestStage, differing, field, SIDE, shades, watchWarnings } from '../twins.js';
 import {
   both,
   lit,

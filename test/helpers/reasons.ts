@@ -1,0 +1,1 @@
+export const reasonsOf = ({ bypassed }) => bypassed.map(({ reason }) => reason);
