@@ -8,7 +8,7 @@ const [LABELS_END, AXIS_START, AXIS_END] = [400, 440, 810];
 const [LOWEST, HIGHEST] = [0.01, 100];
 /** The other contenders are our own code, run another way. */
 const PEERS = /box-intersect|JS grid|Rapier|three\.js|three-mesh-bvh|static-kdtree|math\.gl/;
-const COLOURS = { win: '#2f7fd1', loss: '#d9622b' };
+const COLORS = { win: '#2f7fd1', loss: '#d9622b' };
 
 const asText = (text: string) => text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
 
@@ -39,7 +39,7 @@ export function drawChart(results: Results): string {
     const [y, wins] = [BARS_TOP + ROW_HEIGHT * index, ratio >= 1];
     parts.push(
       text(LABELS_END, y + 10, 'end', label),
-      `<path d="M${xOf(1)} ${y + 6}H${xOf(ratio)}" stroke-width="10" stroke="${wins ? COLOURS.win : COLOURS.loss}"/>`,
+      `<path d="M${xOf(1)} ${y + 6}H${xOf(ratio)}" stroke-width="10" stroke="${wins ? COLORS.win : COLORS.loss}"/>`,
       text(xOf(ratio) + (wins ? 4 : -4), y + 10, wins ? 'start' : 'end', `${rounded(ratio)}×`),
     );
   }

@@ -19,7 +19,7 @@ export const MOVING_BENCHMARK: Benchmark = {
     await RAPIER.init();
     const boxes = sceneBoxes('uniform', COUNT);
     const { data } = boxes;
-    const centreOf = (id: number) => ({
+    const centerOf = (id: number) => ({
       x: (data[6 * id] + data[6 * id + 3]) / 2,
       y: (data[6 * id + 1] + data[6 * id + 4]) / 2,
       z: (data[6 * id + 2] + data[6 * id + 5]) / 2,
@@ -50,7 +50,7 @@ export const MOVING_BENCHMARK: Benchmark = {
           data[6 * id + k] += shift;
           data[6 * id + k + 3] += shift;
         }
-        colliders[id].parent()?.setTranslation(centreOf(id), true);
+        colliders[id].parent()?.setTranslation(centerOf(id), true);
       }
       world.step();
       // Our time includes sending the moved boxes to the GPU.

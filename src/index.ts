@@ -4,19 +4,19 @@
 
 // One call: arrays in, arrays out.
 export { computeMoments, fitBounds, fitElements } from './fit/one-call.js';
-export type { ElementOptions } from './checks/elements.js';
-export type { ElementSpan, Elements } from './checks/labels.js';
+export type { ElementOptions } from './arguments/elements.js';
+export type { ElementSpan, Elements } from './arguments/labels.js';
 export { transformBounds } from './transform/one-call.js';
 export { findNeighbors, findPairs } from './pairs/one-call.js';
 export { castRays, findNearest } from './query/one-call.js';
 export { findClashes } from './clashes/one-call.js';
 export { classify, cull } from './cull/one-call.js';
-export type { PairOptions } from './checks/pairs.js';
+export type { PairOptions } from './arguments/pairs.js';
 export type { CullOptions } from './frustum/frustum.js';
-export type { TransformOptions } from './checks/transform.js';
-export type { FitOptions } from './checks/fit.js';
-export type { Clashes, ClashOptions, TriangleMesh } from './checks/clashes.js';
-export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from './checks/queries.js';
+export type { TransformOptions } from './arguments/transform.js';
+export type { FitOptions } from './arguments/fit.js';
+export type { Clashes, ClashOptions, TriangleMesh } from './arguments/clashes.js';
+export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from './arguments/queries.js';
 
 // Passes: the caller's device, encoder and buffers.
 export { createFitter, type Fitter, type FitterInputs, type FitterOptions } from './fit/fitter.js';
@@ -88,4 +88,4 @@ export { floatsPerVolume, type Kind, type Volumes } from './kinds/kinds.js';
 export { type Frustum, type FrustumOptions, frustumFromMatrix } from './frustum/frustum.js';
 export type { Viewport } from './frustum/viewport.js';
 export { EVERY_WORLD, FREE_SLOT, StatusFlag } from './constants.js';
-export { CapacityError, DeviceLostError } from './checks/errors.js';
+export { CapacityError, DeviceLostError } from './arguments/errors.js';

@@ -2,7 +2,7 @@
 
 import { parseArgs } from 'node:util';
 import type { Page } from 'puppeteer';
-import { checkInteger } from '../src/checks/values.js';
+import { checkInteger } from '../src/arguments/values.js';
 import type { runSeeds } from '../verify/trials/fuzz-page.js';
 import { launchChromeForTests } from './browser.js';
 import { callInPage, withPage } from './page.js';

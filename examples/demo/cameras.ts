@@ -27,16 +27,16 @@ interface Pose {
   pitch: number;
   near: number;
   far: number;
-  /** The camera stands this far back from `centre`, and turns about it. */
-  centre: ArrayLike<number>;
+  /** The camera stands this far back from `center`, and turns about it. */
+  center: ArrayLike<number>;
   distance: number;
 }
 
-export function cameraAt({ centre, distance, near, far, ...pose }: Pose, viewing: Viewing): Camera {
+export function cameraAt({ center, distance, near, far, ...pose }: Pose, viewing: Viewing): Camera {
   const yaw = pose.yaw + viewing.yaw;
   const pitch = Math.max(-STEEPEST, Math.min(pose.pitch + viewing.pitch, STEEPEST));
   const back = [Math.sin(yaw) * Math.cos(pitch), Math.sin(pitch), Math.cos(yaw) * Math.cos(pitch)];
-  const eye = vec3.addScaled(Array.from(centre), back, distance);
+  const eye = vec3.addScaled(Array.from(center), back, distance);
   const fieldOfView = 2 * Math.atan(HALF_VIEW / viewing.zoom / Math.min(viewing.aspect, 1));
   const projection = mat4.perspectiveReverseZ(fieldOfView, viewing.aspect, near, far);
   const view = mat4.translate(mat4.lookAt([0, 0, 0], vec3.negate(back), UP), vec3.negate(eye));
@@ -45,7 +45,7 @@ export function cameraAt({ centre, distance, near, far, ...pose }: Pose, viewing
 
 /** A camera that has a whole sphere in view, until the visitor zooms. */
 export function cameraAround(
-  { radius, ...pose }: Pick<Pose, 'centre' | 'yaw' | 'pitch'> & { radius: number },
+  { radius, ...pose }: Pick<Pose, 'center' | 'yaw' | 'pitch'> & { radius: number },
   viewing: Viewing,
 ): Camera {
   return cameraAt({ ...pose, distance: radius / HALF_VIEW, near: radius / 10, far: Infinity }, viewing);

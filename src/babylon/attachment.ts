@@ -2,7 +2,7 @@
 
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import { DeviceLostError } from '../checks/errors.js';
+import { DeviceLostError } from '../arguments/errors.js';
 import type { Attachment } from '../engines/handle.js';
 import { createInstanceCuller } from '../engines/instance-culler.js';
 import type { TuningOptions } from '../gpu/tuning.js';

@@ -1,6 +1,6 @@
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import { checkDistance, checkKeys, describe } from '../checks/values.js';
+import { checkDistance, checkKeys, describe } from '../arguments/values.js';
 import { type Bypass, createBypasses } from '../engines/bypasses.js';
 import type { CountsDrawn } from '../engines/drawn-count.js';
 import { cullNothing, startHandle } from '../engines/handle.js';

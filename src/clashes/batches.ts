@@ -1,7 +1,7 @@
 // Tests candidate pairs of parts down to their triangles, a batch at a time.
 
 import { FAN } from '../../shaders/clashes/forest.wgsl';
-import type { TriangleMesh } from '../checks/clashes.js';
+import type { TriangleMesh } from '../arguments/clashes.js';
 import { FREE_SLOT } from '../constants.js';
 import { submitChecked } from '../gpu/failures.js';
 import { buildPass } from '../gpu/pass.js';

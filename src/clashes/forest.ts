@@ -2,7 +2,7 @@ import bucketsSource from '../../shaders/clashes/buckets.kernel.wgsl';
 import faceKeysSource from '../../shaders/clashes/face-keys.kernel.wgsl';
 import { FACES_IN_A_BUCKET, FAN, Face, ForestNode, Section } from '../../shaders/clashes/forest.wgsl';
 import levelSource from '../../shaders/clashes/level.kernel.wgsl';
-import { placeOfCorner } from '../checks/clashes.js';
+import { placeOfCorner } from '../arguments/clashes.js';
 import { countUpTo } from '../gpu/count.js';
 import { writeBuffer } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';
@@ -77,7 +77,7 @@ function packFaces({ sections, buckets }: ForestPlan): Uint32Array {
   for (const [index, section] of sections.entries()) {
     const { mesh, start, end } = section;
     const { positions } = mesh;
-    const [x, y, z] = section.centre;
+    const [x, y, z] = section.center;
     for (let face = 0; face < section.buckets * FACES_IN_A_BUCKET; face++) {
       const at = (section.firstBucket * FACES_IN_A_BUCKET + face) * Face.words;
       // The last triangle fills up the last bucket.

@@ -7,11 +7,11 @@ import type { Section } from './sections.js';
 export interface PlacedSection {
   section: Section;
   matrix: Vector;
-  centre: number[];
+  center: number[];
   /** How far it reaches from its centre along x, y and z. */
   reach: number[];
-  /** A bound on the float64 rounding in `centre`. */
-  centreError: number;
+  /** A bound on the float64 rounding in `center`. */
+  centerError: number;
 }
 
 export interface Job {
@@ -31,16 +31,16 @@ const PLACING_ERROR = 5.5 * 2 ** -23;
 const WIDEST_GAP = 2;
 
 export function place(section: Section, matrix: Vector): PlacedSection {
-  const [centre, reach, sizes] = [xyz(matrix, 12), [0, 0, 0], xyz(matrix, 12).map(Math.abs)];
+  const [center, reach, sizes] = [xyz(matrix, 12), [0, 0, 0], xyz(matrix, 12).map(Math.abs)];
   for (let column = 0; column < 3; column++) {
     for (let row = 0; row < 3; row++) {
       const entry = matrix[4 * column + row];
-      centre[row] += entry * section.centre[column];
-      sizes[row] += Math.abs(entry * section.centre[column]);
+      center[row] += entry * section.center[column];
+      sizes[row] += Math.abs(entry * section.center[column]);
       reach[row] += Math.abs(entry) * section.half[column];
     }
   }
-  return { section, matrix, centre, reach, centreError: 2 ** -50 * lengthOf(sizes) };
+  return { section, matrix, center, reach, centerError: 2 ** -50 * lengthOf(sizes) };
 }
 
 /** The section with fewer faces walks, since that takes fewer threads, unless its faces are far the larger. */
@@ -64,7 +64,7 @@ export function packJobs(jobs: Job[], span: number, margin: number) {
   jobs.forEach((job, index) => {
     const { walker, target } = job;
     const start = index * JobLayout.words;
-    const offset = combine(walker.centre, 1, target.centre, -1);
+    const offset = combine(walker.center, 1, target.center, -1);
     const size = lengthOf(offset) + lengthOf(walker.reach) + lengthOf(target.reach);
     // A power of two, which leaves the matrices exact.
     const scale = size > 0 ? 2 ** -Math.ceil(Math.log2(size)) : 1;
@@ -75,7 +75,7 @@ export function packJobs(jobs: Job[], span: number, margin: number) {
       }
       floats[start + at.walkerToJob + 12 + column] = scale * offset[column];
     }
-    const slack = PLACING_ERROR * (size + margin) + walker.centreError + target.centreError;
+    const slack = PLACING_ERROR * (size + margin) + walker.centerError + target.centerError;
     floats[start + at.margin] = Math.min(scale * (margin + slack), WIDEST_GAP);
     words[start + at.firstThread] = threads;
     words[start + at.walkerFirstBucket] = walker.section.firstBucket;

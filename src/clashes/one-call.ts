@@ -4,7 +4,7 @@ import {
   checkClashes,
   type TriangleMesh,
   triangleCountOf,
-} from '../checks/clashes.js';
+} from '../arguments/clashes.js';
 import { FREE_SLOT } from '../constants.js';
 import { checkDevice } from '../gpu/device.js';
 import { checkNotLost } from '../gpu/failures.js';
@@ -52,8 +52,8 @@ async function pairsOfBoxes(device: GPUDevice, { meshes, matrices, meshIndex, ma
   const counts = meshes.map(triangleCountOf);
   for (const [index, mesh] of meshes.entries()) {
     if (counts[index] === 0) continue;
-    const { centre, half } = boxAround(mesh, 0, counts[index]);
-    data.set([...centre, half[0], 0, 0, 0, half[1], 0, 0, 0, half[2]], floats * index);
+    const { center, half } = boxAround(mesh, 0, counts[index]);
+    data.set([...center, half[0], 0, 0, 0, half[1], 0, 0, 0, half[2]], floats * index);
   }
   const boundsIndex = meshIndex.map((mesh) => (counts[mesh] > 0 ? mesh : FREE_SLOT));
   const boxes = await transformBounds(device, { kind: 'obb', data }, matrices, { boundsIndex, tuning });

@@ -1,10 +1,10 @@
 // Cuts meshes into sections that fit a buffer, and shares the sections out among forests.
 import { FACES_IN_A_BUCKET } from '../../shaders/clashes/forest.wgsl';
-import { LARGEST_COORDINATE, placeOfCorner, type TriangleMesh, triangleCountOf } from '../checks/clashes.js';
+import { LARGEST_COORDINATE, placeOfCorner, type TriangleMesh, triangleCountOf } from '../arguments/clashes.js';
 
 /** A box that holds some triangles. Float32 holds its numbers exactly. */
 export interface Box {
-  centre: number[];
+  center: number[];
   half: number[];
 }
 
@@ -65,7 +65,7 @@ export function boxAround(mesh: TriangleMesh, start: number, end: number): Box {
     [left, bottom, back],
     [right, top, front],
   ];
-  const centre = lo.map((low, k) => Math.fround((low + hi[k]) / 2));
-  const reach = centre.map((middle, k) => Math.max(hi[k] - middle, middle - lo[k], 1 / LARGEST_COORDINATE));
-  return { centre, half: reach.map((length) => Math.fround(length * (1 + 2 ** -22))) };
+  const center = lo.map((low, k) => Math.fround((low + hi[k]) / 2));
+  const reach = center.map((middle, k) => Math.max(hi[k] - middle, middle - lo[k], 1 / LARGEST_COORDINATE));
+  return { center, half: reach.map((length) => Math.fround(length * (1 + 2 ** -22))) };
 }

@@ -5,7 +5,7 @@ import {
   placeOfCorner,
   type TriangleMesh,
   triangleCountOf,
-} from '../checks/clashes.js';
+} from '../arguments/clashes.js';
 import { FREE_SLOT } from '../constants.js';
 import { overlapTriangleTriangle } from '../kinds/overlap.js';
 import { TRIANGLE_REFERENCE } from '../kinds/triangle.js';

@@ -1,6 +1,6 @@
-import { checkFitElements, type ElementOptions, invalidElement } from '../checks/elements.js';
-import type { Elements } from '../checks/labels.js';
-import { checkArray } from '../checks/values.js';
+import { checkFitElements, type ElementOptions, invalidElement } from '../arguments/elements.js';
+import type { Elements } from '../arguments/labels.js';
+import { checkArray } from '../arguments/values.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import { xyz } from '../math/vector.js';

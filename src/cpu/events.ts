@@ -1,4 +1,4 @@
-import { checkArray } from '../checks/values.js';
+import { checkArray } from '../arguments/values.js';
 
 /** The pairs that are only in `after`, and those only in `before`: what a tracker gives. All are flat, and these ascend. */
 export function pairEvents(before: Uint32Array, after: Uint32Array): { began: Uint32Array; ended: Uint32Array } {

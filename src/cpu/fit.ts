@@ -1,4 +1,4 @@
-import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../checks/fit.js';
+import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../arguments/fit.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import type { KindReference } from '../kinds/types.js';

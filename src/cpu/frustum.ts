@@ -50,8 +50,8 @@ export function symmetricFrustum(view: Frustum): number[] | null {
   const [left, right, bottom, top, near] = sides as number[][];
   const across = (a: Vector, b: Vector) => unitPlane(reject(combine(xyz(a), 1, b, -1), near)) as number[];
   const axes = [across(left, right), across(bottom, top), xyz(near)];
-  const centre = corners.reduce<number[]>((sum, corner) => combine(sum, 1, corner, 1 / 8), [0, 0, 0]);
-  const local = corners.map((corner) => axes.map((axis) => dot(axis, combine(corner, 1, centre, -1))));
+  const center = corners.reduce<number[]>((sum, corner) => combine(sum, 1, corner, 1 / 8), [0, 0, 0]);
+  const local = corners.map((corner) => axes.map((axis) => dot(axis, combine(corner, 1, center, -1))));
   // Each plane is drawn through the outermost corners, so a slight asymmetry only keeps a little more.
   const side = (k: number, plane: Vector) => {
     const normal = [dot(plane, axes[k]), dot(plane, axes[2])];
@@ -66,7 +66,7 @@ export function symmetricFrustum(view: Frustum): number[] | null {
   );
   if (skew > 1e-3) return null;
   const columns = [0, 1, 2].flatMap((k) => [...axes.map((axis) => axis[k]), 0]);
-  return [...columns, ...axes.map((axis) => -dot(axis, centre)), 0, ...x.plane, Math.max(...depths), ...y.plane, 0];
+  return [...columns, ...axes.map((axis) => -dot(axis, center)), 0, ...x.plane, Math.max(...depths), ...y.plane, 0];
 }
 
 /** The plane test for a sphere, with its centre folded into one octant so that three planes do for six. */

@@ -3,8 +3,8 @@
 // The engine's one-call functions, by brute force.
 export { computeMoments, fitBounds } from './fit.js';
 export { edgesOf, fitElements } from './elements.js';
-export type { ElementOptions } from '../checks/elements.js';
-export type { Elements } from '../checks/labels.js';
+export type { ElementOptions } from '../arguments/elements.js';
+export type { Elements } from '../arguments/labels.js';
 export { pairEvents } from './events.js';
 export { transformBounds } from './transform.js';
 export { findPairs } from './pairs.js';
@@ -12,12 +12,12 @@ export { castRays, findNearest, findNeighbors } from './queries.js';
 export { findClashes } from './clashes.js';
 export { classify, cull } from './cull.js';
 export { cullOccluded, type DepthImage } from './occlusion.js';
-export type { PairOptions } from '../checks/pairs.js';
+export type { PairOptions } from '../arguments/pairs.js';
 export type { CullOptions } from '../frustum/frustum.js';
-export type { TransformOptions } from '../checks/transform.js';
-export type { FitOptions } from '../checks/fit.js';
-export type { Clashes, ClashOptions, TriangleMesh } from '../checks/clashes.js';
-export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from '../checks/queries.js';
+export type { TransformOptions } from '../arguments/transform.js';
+export type { FitOptions } from '../arguments/fit.js';
+export type { Clashes, ClashOptions, TriangleMesh } from '../arguments/clashes.js';
+export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from '../arguments/queries.js';
 
 // Volumes and views.
 export { EVERY_WORLD } from '../constants.js';

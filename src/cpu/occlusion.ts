@@ -1,4 +1,4 @@
-import { checkArray, checkInteger } from '../checks/values.js';
+import { checkArray, checkInteger } from '../arguments/values.js';
 import { checkFrustum, type Frustum, type FrustumData, unitPlanes } from '../frustum/frustum.js';
 import { pixelsOf, type Viewport } from '../frustum/viewport.js';
 import type { Volumes } from '../kinds/kinds.js';

@@ -1,4 +1,4 @@
-import { againstTraitsOf, checkPairs, type PairOptions, type Traits } from '../checks/pairs.js';
+import { againstTraitsOf, checkPairs, type PairOptions, type Traits } from '../arguments/pairs.js';
 import { EVERY_WORLD } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { ROUNDING } from '../math/rounding.js';

@@ -1,5 +1,5 @@
 // Rays, neighbours and nearest volumes, by trying them all.
-import type { PairOptions } from '../checks/pairs.js';
+import type { PairOptions } from '../arguments/pairs.js';
 import {
   checkNearest,
   checkRays,
@@ -12,8 +12,8 @@ import {
   RAY_FLOATS,
   type RayHits,
   type RayOptions,
-} from '../checks/queries.js';
-import { checkVolumes } from '../checks/values.js';
+} from '../arguments/queries.js';
+import { checkVolumes } from '../arguments/values.js';
 import { FREE_SLOT } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
@@ -117,8 +117,8 @@ function nearestOf(
 /** A generous ball around a box. */
 function ballAround(box: number[]): number[] {
   if (!box.every(Number.isFinite)) return [0, 0, 0, Infinity];
-  const [centre, half] = [1, -1].map((side) => combine(xyz(box, 3), 0.5, box, side / 2));
-  return [...centre, 1.001 * Math.hypot(...half) + 1e-9 * Math.hypot(...centre)];
+  const [center, half] = [1, -1].map((side) => combine(xyz(box, 3), 0.5, box, side / 2));
+  return [...center, 1.001 * Math.hypot(...half) + 1e-9 * Math.hypot(...center)];
 }
 
 function distanceToBall(point: Vector, balls: Float64Array, at: number): number {

@@ -1,4 +1,4 @@
-import { checkTransform, invalidTransform, isValidMatrix, type TransformOptions } from '../checks/transform.js';
+import { checkTransform, invalidTransform, isValidMatrix, type TransformOptions } from '../arguments/transform.js';
 import { FREE_SLOT } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';

@@ -1,6 +1,6 @@
 // Single volumes, and sets of them, of any kind.
-import { checkKindsMix } from '../checks/pairs.js';
-import { checkVolumes, invalidVolume } from '../checks/values.js';
+import { checkKindsMix } from '../arguments/pairs.js';
+import { checkVolumes, invalidVolume } from '../arguments/values.js';
 import { KINDS, type Kind, type Volumes } from '../kinds/kinds.js';
 import { solidsOverlap } from '../kinds/overlap.js';
 import { REFERENCES } from '../kinds/reference.js';

@@ -1,5 +1,5 @@
 import { Draw as DRAW, NO_DRAW } from '../../shaders/cull/draw-table.wgsl';
-import { checkInteger, checkList, checkWithin } from '../checks/values.js';
+import { checkInteger, checkList, checkWithin } from '../arguments/values.js';
 import { BINDING_ALIGNMENT } from '../constants.js';
 import { roundUp, writeBuffer } from '../gpu/device.js';
 import type { PassBuilder } from '../gpu/pass.js';

@@ -1,5 +1,5 @@
 import { MAX_VIEWS } from '../../shaders/cull/counts.wgsl';
-import { checkInteger, checkKind, checkList, checkWithin } from '../checks/values.js';
+import { checkInteger, checkKind, checkList, checkWithin } from '../arguments/values.js';
 import { type FrustumData, frustumFromMatrix } from '../frustum/frustum.js';
 import { packFrusta } from '../frustum/pack.js';
 import type { Commands } from '../gpu/commands.js';

@@ -1,6 +1,6 @@
 import splitPhasesSource from '../../shaders/cull/split-phases.kernel.wgsl';
 import { DepthView } from '../../shaders/occlusion/pyramid.wgsl';
-import { checkChoice, checkList, describe } from '../checks/values.js';
+import { checkChoice, checkList, describe } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';

@@ -1,4 +1,4 @@
-import { checkVolumes, invalidVolume } from '../checks/values.js';
+import { checkVolumes, invalidVolume } from '../arguments/values.js';
 import type { CullOptions } from '../frustum/frustum.js';
 import { checkFrustum, type Frustum } from '../frustum/frustum.js';
 import { checkDevice } from '../gpu/device.js';

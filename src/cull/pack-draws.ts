@@ -1,5 +1,5 @@
 import { Draw as DRAW, POOLED } from '../../shaders/cull/draw-table.wgsl';
-import { checkDistance, checkInteger, describe } from '../checks/values.js';
+import { checkDistance, checkInteger, describe } from '../arguments/values.js';
 import { setMembers } from '../gpu/struct.js';
 
 /** One mesh and material, drawn with indices or without. */

@@ -1,6 +1,6 @@
 import { MAX_VIEWS } from '../../shaders/cull/counts.wgsl';
 import { Viewer } from '../../shaders/cull/draw-table.wgsl';
-import { checkDistance, checkList } from '../checks/values.js';
+import { checkDistance, checkList } from '../arguments/values.js';
 import { checkFrustum, type Frustum } from '../frustum/frustum.js';
 
 /** The words of a WGSL `array<Viewer, MAX_VIEWS>`: who judges sizes in each view. */

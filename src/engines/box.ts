@@ -10,9 +10,9 @@ export const emptyRange = (): Range => [Infinity, Infinity, Infinity, -Infinity,
 
 /** The box that holds a range, even once it has been rounded to float32. */
 export function boxOf(range: Range): Box {
-  const centre = [0, 1, 2].map((k) => (range[k] + range[k + 3]) / 2);
+  const center = [0, 1, 2].map((k) => (range[k] + range[k + 3]) / 2);
   const rounding = 2 ** -22 * Math.max(...range.map(Math.abs));
-  return [...centre, ...centre.map((middle, k) => range[k + 3] - middle + rounding)];
+  return [...center, ...center.map((middle, k) => range[k + 3] - middle + rounding)];
 }
 
 export function growByPoint(range: Range, { x, y, z }: { x: number; y: number; z: number }): void {

@@ -1,6 +1,6 @@
 // Reads back how many instances the culled draws of a frame had. It costs nothing until someone asks.
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
-import { describe } from '../checks/values.js';
+import { describe } from '../arguments/values.js';
 import { unlessLost } from '../gpu/failures.js';
 import { COPY_DST, MAP_READ } from '../gpu/usage.js';
 import type { Load } from './load.js';

@@ -34,9 +34,9 @@ export function createJobTable({ device, memory }: PassBuilder) {
 
   /** Returns the flags that say how to read them. */
   function writePlaces(base: number, shelf: Shelf, { places }: Job): number {
-    if ('centres' in places) {
-      words[base + at.places] = startOf(shelf, places.centres);
-      words[base + at.placeStride] = places.centres.stride / 4;
+    if ('centers' in places) {
+      words[base + at.places] = startOf(shelf, places.centers);
+      words[base + at.placeStride] = places.centers.stride / 4;
       words[base + at.order] = NOTHING;
       floats[base + at.radius] = places.radius;
       return BY_SPHERES | (places.ownRadii ? OWN_RADII : 0);

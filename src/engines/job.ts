@@ -28,7 +28,7 @@ export interface ByMatrices {
 
 /** Each instance is a sphere. */
 export interface BySpheres {
-  centres: Items;
+  centers: Items;
   radius: number;
   /** Whether a fourth float of each centre multiplies `radius`. */
   ownRadii: boolean;

@@ -19,7 +19,7 @@ export const wordsIn = ({ contents }: Items) => factsOf(contents).words;
 
 /** All that a job and one of its calls read. */
 export function sourcesOf({ places }: Job, { columns }: Call): Items[] {
-  const all = 'centres' in places ? [places.centres] : [places.matrices];
+  const all = 'centers' in places ? [places.centers] : [places.matrices];
   if ('matrices' in places && places.boxes) all.push(places.boxes);
   if ('matrices' in places && places.order) all.push(places.order);
   for (const { items } of columns) if (items && items !== all[0]) all.push(items);

@@ -1,7 +1,7 @@
 import elementsSource from '../../shaders/fit/elements.kernel.wgsl';
-import { checkElementKind } from '../checks/elements.js';
-import { checkCorners, type ElementSpan } from '../checks/labels.js';
-import { checkInteger } from '../checks/values.js';
+import { checkElementKind } from '../arguments/elements.js';
+import { checkCorners, type ElementSpan } from '../arguments/labels.js';
+import { checkInteger } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';

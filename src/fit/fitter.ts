@@ -1,5 +1,5 @@
-import { checkFitOptions, type FitOptions } from '../checks/fit.js';
-import { checkInteger } from '../checks/values.js';
+import { checkFitOptions, type FitOptions } from '../arguments/fit.js';
+import { checkInteger } from '../arguments/values.js';
 import { countUpTo } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';

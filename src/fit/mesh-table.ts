@@ -1,6 +1,6 @@
 import { MAX_POINTS } from '../../shaders/fit/collect.wgsl';
 import { Mesh } from '../../shaders/fit/meshes.wgsl';
-import { checkInteger, checkList, checkWithin } from '../checks/values.js';
+import { checkInteger, checkList, checkWithin } from '../arguments/values.js';
 import { BINDING_ALIGNMENT } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { roundUp } from '../gpu/device.js';

@@ -1,6 +1,6 @@
-import { checkFitElements, type ElementOptions, invalidElement } from '../checks/elements.js';
-import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../checks/fit.js';
-import type { Elements } from '../checks/labels.js';
+import { checkFitElements, type ElementOptions, invalidElement } from '../arguments/elements.js';
+import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../arguments/fit.js';
+import type { Elements } from '../arguments/labels.js';
 import { SECOND_SET } from '../constants.js';
 import { checkDevice, checkLimit } from '../gpu/device.js';
 import { type OneCallPass, oneCall } from '../gpu/one-call.js';

@@ -4,7 +4,7 @@ import { Fit } from '../../shaders/fit/candidates.wgsl';
 import measureSource from '../../shaders/fit/measure.kernel.wgsl';
 import writeBestSource from '../../shaders/fit/write-best.kernel.wgsl';
 import writeSlabsSource from '../../shaders/fit/write-slabs.kernel.wgsl';
-import type { FitOptions } from '../checks/fit.js';
+import type { FitOptions } from '../arguments/fit.js';
 import type { Commands } from '../gpu/commands.js';
 import type { SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';

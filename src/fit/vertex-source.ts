@@ -1,6 +1,6 @@
 import { VertexFormat } from '../../shaders/fit/vertex-format.wgsl';
-import { indexBytesOf } from '../checks/labels.js';
-import { checkChoice, checkInteger } from '../checks/values.js';
+import { indexBytesOf } from '../arguments/labels.js';
+import { checkChoice, checkInteger } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import type { BufferArgument, SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';

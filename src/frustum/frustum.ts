@@ -1,4 +1,4 @@
-import { checkChoice, checkList, describe } from '../checks/values.js';
+import { checkChoice, checkList, describe } from '../arguments/values.js';
 import { MAX_CLIP_PLANES } from '../constants.js';
 import { combine, cross, dot, intersectPlanes, lengthOf, unitPlane, type Vector } from '../math/vector.js';
 

@@ -1,5 +1,5 @@
 import { FrustumEdge as EDGE, Frustum as FRUSTUM } from '../../shaders/lib/frustum.wgsl';
-import { checkList } from '../checks/values.js';
+import { checkList } from '../arguments/values.js';
 import { MAX_EDGES, MAX_PLANES } from '../constants.js';
 import { boundsOfEdges, edgesOfRegion } from './edges.js';
 import { checkFrustum, type Frustum } from './frustum.js';

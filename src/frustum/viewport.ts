@@ -1,4 +1,4 @@
-import { describe } from '../checks/values.js';
+import { describe } from '../arguments/values.js';
 import type { FrustumData } from './frustum.js';
 
 /** The arguments of a render pass's `setViewport`. */

@@ -1,6 +1,6 @@
 import { GpuCount, MAX_LAUNCHES } from '../../shaders/gpu/gpu-count.wgsl';
 import takeCountSource from '../../shaders/gpu/take-count.kernel.wgsl';
-import { checkWithin } from '../checks/values.js';
+import { checkWithin } from '../arguments/values.js';
 import type { Commands } from './commands.js';
 import type { BufferArgument, ItemCount } from './kernel-types.js';
 import type { PassBuilder } from './pass.js';

@@ -1,4 +1,4 @@
-import { describe } from '../checks/values.js';
+import { describe } from '../arguments/values.js';
 
 export function roundUp(value: number, multiple: number): number {
   return Math.ceil(value / multiple) * multiple;

@@ -1,6 +1,6 @@
 // Turns WebGPU's own failures, which come late and on the side, into rejections of the work that they spoil.
 
-import { DeviceLostError } from '../checks/errors.js';
+import { DeviceLostError } from '../arguments/errors.js';
 
 interface LossWatch {
   error?: DeviceLostError;

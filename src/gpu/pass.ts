@@ -1,5 +1,5 @@
 import publishSource, { Published } from '../../shaders/gpu/publish.kernel.wgsl';
-import { checkInteger } from '../checks/values.js';
+import { checkInteger } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Plan } from './commands.js';
 import { checkNotLost, unlessLost, watchingErrors } from './failures.js';

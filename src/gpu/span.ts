@@ -1,4 +1,4 @@
-import { checkInteger, describe } from '../checks/values.js';
+import { checkInteger, describe } from '../arguments/values.js';
 import { BINDING_ALIGNMENT } from '../constants.js';
 import { floatsPerVolume, type Kind } from '../kinds/kinds.js';
 import { checkLimit, roundUp } from './device.js';

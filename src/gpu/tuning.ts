@@ -1,4 +1,4 @@
-import { checkChoice } from '../checks/values.js';
+import { checkChoice } from '../arguments/values.js';
 
 /** Which kind of adapter the kernels are shaped for. It changes speed and pair order, never what is right. */
 export type Tuning = 'hardware' | 'software';

@@ -65,37 +65,37 @@ function support(obb: Volume, direction: Vector, rounding: number): number {
 
 /** A box along orthonormal axes that holds the points even after it has been rounded to float32. */
 function encloseAlong(frame: readonly Vector[], points: readonly Vector[]): number[] {
-  const about = (centre: Vector) =>
+  const about = (center: Vector) =>
     frame.map((axis) => {
       let [lo, hi] = [Infinity, -Infinity];
       for (const point of points) {
-        const height = dot(combine(point, 1, centre, -1), axis);
+        const height = dot(combine(point, 1, center, -1), axis);
         [lo, hi] = [Math.min(lo, height), Math.max(hi, height)];
       }
       return { middle: (lo + hi) / 2, half: Math.max(hi, -lo) };
     });
-  const centre = about(points[0])
+  const center = about(points[0])
     .reduce<number[]>((sum, { middle }, k) => combine(sum, 1, frame[k], middle), xyz(points[0]))
     .map(Math.fround);
-  const halves = about(centre).map(({ half }) => half);
+  const halves = about(center).map(({ half }) => half);
   // Rounding one half-axis tilts the faces of the others, by up to half a unit in the last place of each number.
   const magnitudes = frame.map((axis) => xyz(axis).map(Math.abs));
   const shifts = magnitudes.reduce((sum, axis, k) => combine(sum, 1, axis, halves[k] * 2 ** -22), [0, 0, 0]);
   const subnormal = halves.some((half) => half > 0) ? 2 ** -120 : 0;
   return [
-    ...centre,
+    ...center,
     ...frame.flatMap((axis, k) => combine(axis, roundUpToFloat32(halves[k] + dot(shifts, magnitudes[k]) + subnormal))),
   ];
 }
 
 function transformObb(obb: Volume, affine: Affine): number[] {
-  const centre = transformPoint(obb, affine);
+  const center = transformPoint(obb, affine);
   const images = halfAxesOf(obb).map((axis) =>
     affine.columns.reduce((sum, column, k) => combine(sum, 1, column, axis[k]), [0, 0, 0]),
   );
   const size = images.reduce((sum, axis) => sum + lengthOf(axis), 0);
   // What rounding the centre and the half-axes may lose, on each world axis.
-  const error = centre.error.map(
+  const error = center.error.map(
     (drift, k) => drift + 2 ** -22 * images.reduce((sum, axis) => sum + Math.abs(axis[k]), 0) + 1e-9 * size + 2 ** -120,
   );
   const own = images.map((axis) => unit(axis) ?? [0, 0, 0]);
@@ -105,7 +105,7 @@ function transformObb(obb: Volume, affine: Affine): number[] {
     const padding = 1.01 * dot(normal.map(Math.abs), error) + 2 ** -12 * lengthOf(normal) * lengthOf(error);
     return combine(direction, (reachAlong(images, normal) + padding) / Math.abs(dot(normal, direction)));
   });
-  return [...centre.position, ...halfAxes.flat()];
+  return [...center.position, ...halfAxes.flat()];
 }
 
 /** Along the first box's axes or along the way to the second, whichever gives the smaller surface. */

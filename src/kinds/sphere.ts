@@ -4,7 +4,7 @@ import { crossingOfBall } from '../math/crossing.js';
 import { eigenSymmetric } from '../math/eigen.js';
 import { nearestPointWithin } from '../math/nearest-point.js';
 import { ROUNDING, roundUpToFloat32 } from '../math/rounding.js';
-import { farthestFrom, smallestSphereCentre } from '../math/smallest-sphere.js';
+import { farthestFrom, smallestSphereCenter } from '../math/smallest-sphere.js';
 import { combine, distance, dot, lengthOf, type Vector, WORLD_AXES, xyz } from '../math/vector.js';
 import type { KindInfo, KindReference, Volume } from './types.js';
 
@@ -25,7 +25,7 @@ export const SPHERE_REFERENCE: KindReference = {
     if (numbers[3] < 0) return 'empty';
     return numbers.every(Number.isFinite) ? 'solid' : 'invalid';
   },
-  boundsOf: (sphere) => [-1, 1].flatMap((side) => xyz(sphere).map((centre) => centre + side * sphere[3])),
+  boundsOf: (sphere) => [-1, 1].flatMap((side) => xyz(sphere).map((center) => center + side * sphere[3])),
   support(sphere, direction, rounding) {
     const reach = sphere[3] * lengthOf(direction);
     return dot(sphere, direction) + reach + rounding * (reach + lengthOf(sphere) * lengthOf(direction));
@@ -43,8 +43,8 @@ export const SPHERE_REFERENCE: KindReference = {
 };
 
 function fitSphere(points: readonly Vector[]): number[] {
-  const centre = Array.from(smallestSphereCentre(points), Math.fround);
-  return [...centre, roundUpToFloat32(distance(farthestFrom(centre, points), centre) * (1 + ROUNDING))];
+  const center = Array.from(smallestSphereCenter(points), Math.fround);
+  return [...center, roundUpToFloat32(distance(farthestFrom(center, points), center) * (1 + ROUNDING))];
 }
 
 function transformSphere(sphere: Volume, affine: Affine): number[] {
@@ -59,9 +59,9 @@ function transformSphere(sphere: Volume, affine: Affine): number[] {
 function encloseSpheres(a: Volume, b: Volume): number[] {
   const apart = distance(a, b);
   const share = apart > 0 ? Math.min(Math.max((apart + b[3] - a[3]) / (2 * apart), 0), 1) : 0;
-  const centre = combine(xyz(a), 1 - share, b, share).map(Math.fround);
+  const center = combine(xyz(a), 1 - share, b, share).map(Math.fround);
   return [
-    ...centre,
-    roundUpToFloat32(Math.max(distance(centre, a) + a[3], distance(centre, b) + b[3]) * (1 + ROUNDING)),
+    ...center,
+    roundUpToFloat32(Math.max(distance(center, a) + a[3], distance(center, b) + b[3]) * (1 + ROUNDING)),
   ];
 }

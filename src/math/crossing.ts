@@ -22,8 +22,8 @@ export function crossingOfSlabs(slabs: Slab[], origin: Vector, direction: Vector
   return [enter, exit];
 }
 
-export function crossingOfBall(centre: Vector, radius: number, origin: Vector, direction: Vector): Crossing {
-  const offset = [0, 1, 2].map((k) => centre[k] - origin[k]);
+export function crossingOfBall(center: Vector, radius: number, origin: Vector, direction: Vector): Crossing {
+  const offset = [0, 1, 2].map((k) => center[k] - origin[k]);
   const speed = lengthOf(direction);
   if (speed === 0) return lengthOf(offset) <= radius ? [-Infinity, Infinity] : MISS;
   const nearest = dot(offset, direction) / speed / speed;

@@ -6,9 +6,9 @@ export function halfAxesOf(obb: Vector): number[][] {
 }
 
 /** Bit k of a corner's index picks the sign of half-axis k. */
-export function cornersOfBox(centre: Vector, halfAxes: readonly Vector[]): number[][] {
+export function cornersOfBox(center: Vector, halfAxes: readonly Vector[]): number[][] {
   return Array.from({ length: 8 }, (_, index) =>
-    halfAxes.reduce<number[]>((corner, axis, k) => combine(corner, 1, axis, (index >> k) & 1 ? 1 : -1), xyz(centre)),
+    halfAxes.reduce<number[]>((corner, axis, k) => combine(corner, 1, axis, (index >> k) & 1 ? 1 : -1), xyz(center)),
   );
 }
 

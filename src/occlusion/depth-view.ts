@@ -1,6 +1,6 @@
 // Checks a pyramid's inputs, and works out what its kernels know of them.
 import { DepthView, MOST_LEVELS } from '../../shaders/occlusion/pyramid.wgsl';
-import { checkInteger, checkWithin, describe } from '../checks/values.js';
+import { checkInteger, checkWithin, describe } from '../arguments/values.js';
 import { checkFrustum } from '../frustum/frustum.js';
 import { pixelsOf } from '../frustum/viewport.js';
 import { frameOf } from '../math/parallelepiped.js';

@@ -1,5 +1,5 @@
 import occludeSource from '../../shaders/occlusion/occlude.kernel.wgsl';
-import { checkInteger } from '../checks/values.js';
+import { checkInteger } from '../arguments/values.js';
 import type { FrustumData } from '../frustum/frustum.js';
 import type { Commands } from '../gpu/commands.js';
 import { checkDevice } from '../gpu/device.js';

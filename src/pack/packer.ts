@@ -1,4 +1,4 @@
-import { checkInteger } from '../checks/values.js';
+import { checkInteger } from '../arguments/values.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';
 import { createItemOutput } from '../gpu/item-output.js';

@@ -1,4 +1,4 @@
-import { CapacityError } from '../checks/errors.js';
+import { CapacityError } from '../arguments/errors.js';
 import { StatusFlag } from '../constants.js';
 import type { Status } from '../gpu/status.js';
 import { checkTreeFlags } from '../tree/link.js';

@@ -1,6 +1,6 @@
 import { LONGEST_WALK, VISITS } from '../../shaders/pairs/counters.wgsl';
-import { AGAINST_NAMES, againstTraitsOf, checkKindsMix, checkSecondSet } from '../checks/pairs.js';
-import { checkDispatchSize, checkInteger, checkKind } from '../checks/values.js';
+import { AGAINST_NAMES, againstTraitsOf, checkKindsMix, checkSecondSet } from '../arguments/pairs.js';
+import { checkDispatchSize, checkInteger, checkKind } from '../arguments/values.js';
 import { SECOND_SET } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { checkDevice } from '../gpu/device.js';

@@ -1,5 +1,5 @@
-import { checkKindsMix } from '../checks/pairs.js';
-import { checkInteger, checkKind } from '../checks/values.js';
+import { checkKindsMix } from '../arguments/pairs.js';
+import { checkInteger, checkKind } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { createCounter } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';

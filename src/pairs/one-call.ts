@@ -1,6 +1,6 @@
-import { againstTraitsOf, checkPairs, type PairOptions } from '../checks/pairs.js';
-import type { Neighbors } from '../checks/queries.js';
-import { invalidVolume } from '../checks/values.js';
+import { againstTraitsOf, checkPairs, type PairOptions } from '../arguments/pairs.js';
+import type { Neighbors } from '../arguments/queries.js';
+import { invalidVolume } from '../arguments/values.js';
 import { SECOND_SET } from '../constants.js';
 import { checkDevice } from '../gpu/device.js';
 import { oneCall } from '../gpu/one-call.js';

@@ -2,7 +2,7 @@
 import { MAX_LAUNCHES } from '../../shaders/gpu/gpu-count.wgsl';
 import { RANKS, Sharing } from '../../shaders/pairs/counters.wgsl';
 import shareWalksSource, { LEAST_POOL } from '../../shaders/pairs/share-walks.kernel.wgsl';
-import { checkDistance, checkInteger } from '../checks/values.js';
+import { checkDistance, checkInteger } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { countUpTo, createGpuCount } from '../gpu/count.js';
 import type { ItemCount, SpanArgument, Threads } from '../gpu/kernel-types.js';

@@ -1,5 +1,5 @@
-import type { ElementSpan } from '../checks/labels.js';
-import type { Neighbors } from '../checks/queries.js';
+import type { ElementSpan } from '../arguments/labels.js';
+import type { Neighbors } from '../arguments/queries.js';
 import type { Count } from '../gpu/count.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';

@@ -1,4 +1,4 @@
-import { CapacityError } from '../checks/errors.js';
+import { CapacityError } from '../arguments/errors.js';
 import type { Pass } from '../gpu/pass.js';
 
 export interface Room<Finder extends Pass, Results> {

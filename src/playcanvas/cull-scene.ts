@@ -1,5 +1,5 @@
 import type { AppBase, MeshInstance } from 'playcanvas';
-import { checkDistance, checkKeys, describe } from '../checks/values.js';
+import { checkDistance, checkKeys, describe } from '../arguments/values.js';
 import { type Bypass, createBypasses } from '../engines/bypasses.js';
 import type { CountsDrawn } from '../engines/drawn-count.js';
 import { cullNothing, startHandle } from '../engines/handle.js';

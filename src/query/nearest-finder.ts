@@ -1,6 +1,6 @@
 import findNearestSource from '../../shaders/query/find-nearest.kernel.wgsl';
-import { checkK, checkMaxDistance } from '../checks/queries.js';
-import { checkKind } from '../checks/values.js';
+import { checkK, checkMaxDistance } from '../arguments/queries.js';
+import { checkKind } from '../arguments/values.js';
 import { checkDevice } from '../gpu/device.js';
 import { buildPass } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';

@@ -8,7 +8,7 @@ import {
   type QueryOptions,
   type RayHits,
   type RayOptions,
-} from '../checks/queries.js';
+} from '../arguments/queries.js';
 import { checkDevice } from '../gpu/device.js';
 import type { Upload } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';

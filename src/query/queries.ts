@@ -1,7 +1,7 @@
 // What a ray caster and a nearest finder share: their inputs, their budget and their outputs.
 import listSource from '../../shaders/query/list.kernel.wgsl';
 import { QueryTask, VISITS_IN_A_CHARGE } from '../../shaders/query/task.wgsl';
-import { checkInteger } from '../checks/values.js';
+import { checkInteger } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { countUpTo, createCounter } from '../gpu/count.js';

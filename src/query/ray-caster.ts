@@ -1,6 +1,6 @@
 import castRaysSource from '../../shaders/query/cast-rays.kernel.wgsl';
-import { RAY_FLOATS } from '../checks/queries.js';
-import { checkKind } from '../checks/values.js';
+import { RAY_FLOATS } from '../arguments/queries.js';
+import { checkKind } from '../arguments/values.js';
 import { checkDevice } from '../gpu/device.js';
 import { buildPass } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';

@@ -1,4 +1,4 @@
-import type { Found, RayHits } from '../checks/queries.js';
+import type { Found, RayHits } from '../arguments/queries.js';
 import type { Count } from '../gpu/count.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';

@@ -9,7 +9,7 @@ import {
   type WebGPURenderer,
 } from 'three/webgpu';
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
-import { checkChoice, describe } from '../checks/values.js';
+import { checkChoice, describe } from '../arguments/values.js';
 import { checkSpan, type Span } from '../gpu/span.js';
 import { INDIRECT } from '../gpu/usage.js';
 import { attributeOf, isStorage, strideOf } from './attributes.js';

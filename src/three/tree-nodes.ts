@@ -2,7 +2,7 @@
 // TSL is imported as a namespace, so that releases of three.js that lack some of it can still load this entry.
 import * as TSL from 'three/tsl';
 import type { Node, WebGPURenderer } from 'three/webgpu';
-import { describe } from '../checks/values.js';
+import { describe } from '../arguments/values.js';
 import { EVERY_WORLD, FREE_SLOT, LARGEST_FLOAT } from '../constants.js';
 import { declarationsIn, reachedFrom } from '../gpu/shader-text.js';
 import type { Tree } from '../tree/types.js';

@@ -1,4 +1,4 @@
-import { checkTransform, invalidTransform, type TransformOptions } from '../checks/transform.js';
+import { checkTransform, invalidTransform, type TransformOptions } from '../arguments/transform.js';
 import { checkDevice } from '../gpu/device.js';
 import { oneCall } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';

@@ -1,6 +1,6 @@
 import transformSource from '../../shaders/transform/transform.kernel.wgsl';
-import { checkSweeps } from '../checks/transform.js';
-import { checkInteger, checkKind } from '../checks/values.js';
+import { checkSweeps } from '../arguments/transform.js';
+import { checkInteger, checkKind } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import { checkDevice } from '../gpu/device.js';

@@ -1,7 +1,7 @@
 // Where a shared tree meets the passes that search it.
 import checkSource from '../../shaders/tree/check.kernel.wgsl';
-import { WORLD_ADVICE } from '../checks/labels.js';
-import { describe } from '../checks/values.js';
+import { WORLD_ADVICE } from '../arguments/labels.js';
+import { describe } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import type { Count } from '../gpu/count.js';

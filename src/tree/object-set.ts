@@ -1,5 +1,5 @@
-import { checkCorners, type ElementSpan, indexBytesOf } from '../checks/labels.js';
-import { OWN_NAMES } from '../checks/pairs.js';
+import { checkCorners, type ElementSpan, indexBytesOf } from '../arguments/labels.js';
+import { OWN_NAMES } from '../arguments/pairs.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
 import type { ItemCount, SpanArgument } from '../gpu/kernel-types.js';

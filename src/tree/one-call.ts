@@ -1,5 +1,5 @@
-import type { Traits } from '../checks/pairs.js';
-import { invalidVolume } from '../checks/values.js';
+import type { Traits } from '../arguments/pairs.js';
+import { invalidVolume } from '../arguments/values.js';
 import { oneCall, type Run, type Upload } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { floatsPerVolume, type Volumes } from '../kinds/kinds.js';

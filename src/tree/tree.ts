@@ -1,8 +1,8 @@
 import copyVolumesSource from '../../shaders/tree/copy-volumes.kernel.wgsl';
 import forksSource from '../../shaders/tree/forks.kernel.wgsl';
 import { BUCKET, MAX_BUCKETS, TreeHeader } from '../../shaders/tree/layout.wgsl';
-import { WORLD_ADVICE } from '../checks/labels.js';
-import { checkInteger, checkKind } from '../checks/values.js';
+import { WORLD_ADVICE } from '../arguments/labels.js';
+import { checkInteger, checkKind } from '../arguments/values.js';
 import { checkDevice, roundUp } from '../gpu/device.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';

@@ -1,5 +1,5 @@
 import source from '../../shaders/kit/tree.wgsl';
-import { checkKind } from '../checks/values.js';
+import { checkKind } from '../arguments/values.js';
 import { declarationsOf } from '../gpu/shader-text.js';
 import { KINDS, type Kind, kindOptions } from '../kinds/kinds.js';
 import { kitText } from './kit.js';

@@ -14,7 +14,7 @@ import { MorphTargetManager } from '@babylonjs/core/Morph/morphTargetManager.js'
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
-import { addPlugin, at, BOX, boxes, COUNT, colours, scatter, sharedEngine, turn, twins } from './twins.js';
+import { addPlugin, at, BOX, boxes, COUNT, colors, scatter, sharedEngine, turn, twins } from './twins.js';
 
 const plugin = (name, vertex) => (mesh) => addPlugin(mesh.material, name, { vertex });
 const shift = Matrix.Translation(6, 0, 0);
@@ -149,7 +149,7 @@ const CASES = {
     /^one of its buffers is empty or larger/,
     (mesh, scene) => {
       const floats = new Float32Array(scene.getEngine()._device.limits.maxStorageBufferBindingSize / 4 + 4);
-      floats.set(colours());
+      floats.set(colors());
       mesh.thinInstanceSetBuffer('color', floats, 4);
     },
   ],

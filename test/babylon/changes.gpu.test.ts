@@ -11,7 +11,7 @@ import { ToHalfFloat } from '@babylonjs/core/Misc/textureTools.js';
 import { describe, expect, test, vi } from 'vitest';
 import { frustumFromMatrix } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { addPlugin, at, BOX, boxes, COUNT, colours, scatter, turn, twins } from './twins.js';
+import { addPlugin, at, BOX, boxes, COUNT, colors, scatter, turn, twins } from './twins.js';
 
 const scaled = (mesh, factor) => mesh.getVerticesData('position').map((value) => value * factor);
 
@@ -33,11 +33,11 @@ describe('what is drawn', () => {
       // The stock table is decoded later, outside any frame, which can spoil a frame of another test.
       scene.environmentBRDFTexture = RawTexture.CreateRGBATexture(Uint8Array.of(0, 255, 0, 255), 1, 1, scene, false);
       mesh.material = Object.assign(new PBRMaterial('pbr', scene), { metallic: 0, roughness: 1 });
-      mesh.thinInstanceSetBuffer('color', colours(), 4, false);
+      mesh.thinInstanceSetBuffer('color', colors(), 4, false);
       return { mesh };
     });
     await culledFrame();
-    await culledFrame(({ mesh }) => mesh.thinInstancePartialBufferUpdate('color', colours(200, 5), 40));
+    await culledFrame(({ mesh }) => mesh.thinInstancePartialBufferUpdate('color', colors(200, 5), 40));
   });
 
   test('custom attributes: floats, bytes, and one far into its buffer', async () => {
@@ -55,14 +55,14 @@ describe('what is drawn', () => {
           CUSTOM_FRAGMENT_MAIN_END: 'fragmentOutputs.color = vec4f(fragmentInputs.tint, 1);',
         },
       });
-      mesh.thinInstanceSetBuffer('red', colours(), 1, false);
-      const bytes = Uint8Array.from(colours(COUNT, 3), (value) => 255 * value);
+      mesh.thinInstanceSetBuffer('red', colors(), 1, false);
+      const bytes = Uint8Array.from(colors(COUNT, 3), (value) => 255 * value);
       mesh.setVerticesBuffer(new VertexBuffer(engine, bytes, 'green', { size: 4, instanced: true, normalized: true }));
-      mesh.setVerticesBuffer(new VertexBuffer(engine, colours(), 'blue', { size: 2, offset: 600, instanced: true }));
+      mesh.setVerticesBuffer(new VertexBuffer(engine, colors(), 'blue', { size: 2, offset: 600, instanced: true }));
       return { mesh };
     });
     await culledFrame();
-    await culledFrame(({ mesh }) => mesh.thinInstanceSetBuffer('red', colours(COUNT, 9), 1));
+    await culledFrame(({ mesh }) => mesh.thinInstanceSetBuffer('red', colors(COUNT, 9), 1));
   });
 
   test('sub-meshes, and blended instances in their order with both sides', async () => {
@@ -74,7 +74,7 @@ describe('what is drawn', () => {
       mesh.subMeshes = [];
       new SubMesh(0, 0, 24, 0, 12, mesh);
       new SubMesh(1, 0, 24, 12, 24, mesh);
-      mesh.thinInstanceSetBuffer('color', colours(), 4);
+      mesh.thinInstanceSetBuffer('color', colors(), 4);
     });
     const { plain, culled } = await frame();
     expect(culled.draws.map(({ vertices }) => vertices)).toEqual([12, 24, 24]);
@@ -157,7 +157,7 @@ describe('changes need no call', () => {
     const addFromScratch = (scene, seed) => {
       const scratch = scatter(COUNT, seed);
       const mesh = boxes(scene, scratch);
-      scratch.set(scatter(COUNT, 9, { centre: [0, 900, 0] }));
+      scratch.set(scatter(COUNT, 9, { center: [0, 900, 0] }));
       mesh.getVerticesData('position').fill(0);
     };
     const { culledFrame } = await twins(({ scene }) => addFromScratch(scene, 1));
@@ -247,7 +247,7 @@ describe('overhead', () => {
 
   test('a mesh wholly out of view costs no draw', async () => {
     const { frame } = await twins(({ scene }) => {
-      for (const z of [20, -20, -40]) boxes(scene, scatter(100, 1, { reach: 3, centre: [0, 0, z] }));
+      for (const z of [20, -20, -40]) boxes(scene, scatter(100, 1, { reach: 3, center: [0, 0, z] }));
     });
     const ahead = await frame();
     const behind = await frame(({ camera }) => camera.rotation.set(0, Math.PI, 0));

@@ -35,7 +35,7 @@ import {
   BOX,
   boxes,
   COUNT,
-  colours,
+  colors,
   createEngine,
   frameOf,
   scatter,
@@ -196,10 +196,10 @@ describe('shadows', () => {
 
   test('a tile costs no draw in the cascades that miss it', async () => {
     const { frame } = await twins((world) => {
-      const centres = [-200, 15, 200].map((z) => [0, 0, z]);
+      const centers = [-200, 15, 200].map((z) => [0, 0, z]);
       return cascades(
         world,
-        centres.map((centre) => boxes(world.scene, scatter(20, 1, { reach: 3, centre }))),
+        centers.map((center) => boxes(world.scene, scatter(20, 1, { reach: 3, center }))),
       );
     });
     const { plain, culled } = await frame();
@@ -256,7 +256,7 @@ describe('other passes', () => {
 
   test('temporal anti-aliasing, with its prepass and jitter', async () => {
     const { culledFrame } = await twins(({ scene, camera }) => {
-      boxes(scene).thinInstanceSetBuffer('color', colours(), 4);
+      boxes(scene).thinInstanceSetBuffer('color', colors(), 4);
       const taa = new TAARenderingPipeline('taa', scene, [camera]);
       Object.assign(taa, { reprojectHistory: true, disableOnCameraMove: false });
       scene.addIsReadyCheck({ isReady: () => camera._postProcesses.every((step) => !step || step.isReady()) });
@@ -349,7 +349,7 @@ describe('modes', () => {
     const engine = sharedEngine;
     setForTest(engine, 'compatibilityMode', false);
     const { frame, culling } = await twins(({ scene }) => ({
-      near: boxes(scene, scatter(50, 2, { reach: 3, centre: [0, 0, 20] })),
+      near: boxes(scene, scatter(50, 2, { reach: 3, center: [0, 0, 20] })),
       mesh: boxes(scene),
     }));
     const draws = vi.spyOn(GPURenderBundleEncoder.prototype, 'drawIndexedIndirect');

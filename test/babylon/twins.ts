@@ -45,7 +45,7 @@ export async function createEngine(options = {}) {
 export const sharedEngine = await createEngine();
 
 /** Matrices all round the origin, turned and stretched. */
-export function scatter(count = COUNT, seed = 1, { reach = 20, centre = [0, 0, 0] } = {}) {
+export function scatter(count = COUNT, seed = 1, { reach = 20, center = [0, 0, 0] } = {}) {
   const { between } = createRandom(seed);
   const matrices = new Float32Array(16 * count);
   for (let id = 0; id < count; id++) {
@@ -53,7 +53,7 @@ export function scatter(count = COUNT, seed = 1, { reach = 20, centre = [0, 0, 0
     const turn = Quaternion.FromEulerAngles(between(0, 6), between(0, 6), between(0, 6));
     const [angle, distance] = [between(0, 2 * Math.PI), reach * between(0.3, 1)];
     const place = new Vector3(distance * Math.sin(angle), reach * between(-0.2, 0.2), distance * Math.cos(angle));
-    Matrix.Compose(scale, turn, place.addInPlaceFromFloats(...centre)).copyToArray(matrices, 16 * id);
+    Matrix.Compose(scale, turn, place.addInPlaceFromFloats(...center)).copyToArray(matrices, 16 * id);
   }
   return matrices;
 }
@@ -64,7 +64,7 @@ export const turn = ({ camera }) => {
 
 export const at = (...places) => Float32Array.from(places.flatMap((place) => [...Matrix.Translation(...place).m]));
 
-export function colours(count = COUNT, seed = 2) {
+export function colors(count = COUNT, seed = 2) {
   const { between } = createRandom(seed);
   return Float32Array.from({ length: 4 * count }, (_, k) => (k % 4 === 3 ? 1 : between(0.2, 1)));
 }

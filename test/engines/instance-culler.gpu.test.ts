@@ -80,8 +80,8 @@ describe.each(['hardware', 'software'])('%s tuning', (tuning) => {
     batch.submit();
     const [fine, coarse] = await Promise.all(levels.map(drawnBy));
     const sizeOf = (id) => {
-      const centre = [0, 1, 2].map((k) => matrices[16 * id + 12 + k] + BOX[0] * matrices[16 * id + k]);
-      return (Math.hypot(...BOX.slice(3)) * projection[5]) / Math.hypot(...centre);
+      const center = [0, 1, 2].map((k) => matrices[16 * id + 12 + k] + BOX[0] * matrices[16 * id + k]);
+      return (Math.hypot(...BOX.slice(3)) * projection[5]) / Math.hypot(...center);
     };
     expect(fine.ids).toEqual([0, 1, ...expected.filter((id) => sizeOf(id) >= 0.05)]);
     expect(coarse.ids).toEqual(expected.filter((id) => sizeOf(id) < 0.05));

@@ -13,12 +13,12 @@ import { device, submit } from '../helpers/gpu.js';
 const UNTOUCHED = { aspect: 1, yaw: 0, pitch: 0, zoom: 1 };
 
 test.each([0.001, 1000])('a camera stands %f from what it looks at, if asked to', (distance) => {
-  const centre = [distance, 2 * distance, 0];
+  const center = [distance, 2 * distance, 0];
   const { matrix } = cameraAt(
-    { centre, distance, yaw: 0.6, pitch: 0.4, near: distance / 10, far: Infinity },
+    { center, distance, yaw: 0.6, pitch: 0.4, near: distance / 10, far: Infinity },
     UNTOUCHED,
   );
-  const [x, y, , depth] = vec4.transformMat4([...centre, 1], matrix);
+  const [x, y, , depth] = vec4.transformMat4([...center, 1], matrix);
   expect([x, y, depth].map((length) => length / distance)).toEqual([0, 0, 1].map((each) => expect.closeTo(each, 4)));
 });
 
@@ -41,9 +41,9 @@ test.each(['sphere', 'obb', 'dop14'])(
     const screen = createScreen(device, canvas);
     screen.resize();
 
-    const centre = [10, 20, 30];
+    const center = [10, 20, 30];
     const cube = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((corner) =>
-      centre.map((part, k) => part + ((corner >> k) & 1 ? 1 : -1)),
+      center.map((part, k) => part + ((corner >> k) & 1 ? 1 : -1)),
     );
     const objects = uploadObjects(resources, { meshes: [new Float32Array(0)], meshOfObject: Uint32Array.of(0) }, kind);
     resources.write(objects.volumes, fitBounds([Float32Array.from(cube)], { kind }).data);
@@ -52,7 +52,7 @@ test.each(['sphere', 'obb', 'dop14'])(
     const lookThrough = renderer.createViewpoint();
 
     const showsAt = (distance, outlineDistance) => {
-      const camera = cameraAt({ centre, distance, yaw: 0.5, pitch: 0.3, near: 5, far: 10 }, UNTOUCHED);
+      const camera = cameraAt({ center, distance, yaw: 0.5, pitch: 0.3, near: 5, far: 10 }, UNTOUCHED);
       submit((encoder) => {
         const pass = screen.beginPass(encoder, 'clear');
         lookThrough(pass, { ...camera, outlineDistance });

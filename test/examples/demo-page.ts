@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 export const SCREENSHOTS = 'out/screenshots';
 
 /** Runs in the page: how many pixels of a picture have each of the demo's colours, in any shade. */
-async function countColours(base64) {
+async function countColors(base64) {
   const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${base64}`)).blob());
   const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
   context.drawImage(image, 0, 0);
@@ -18,9 +18,9 @@ async function countColours(base64) {
     grey: (r, g, b) => r > 28 && g < 70 && Math.abs(b - r) < 10,
     white: (r, g, b) => Math.min(r, g, b) > 190,
   };
-  const counts = Object.fromEntries(Object.keys(tests).map((colour) => [colour, 0]));
+  const counts = Object.fromEntries(Object.keys(tests).map((color) => [color, 0]));
   for (let at = 0; at < data.length; at += 4) {
-    for (const colour in tests) if (tests[colour](data[at], data[at + 1], data[at + 2])) counts[colour]++;
+    for (const color in tests) if (tests[color](data[at], data[at + 1], data[at + 2])) counts[color]++;
   }
   return counts;
 }
@@ -134,9 +134,9 @@ export async function drive(page) {
     wheel: thenSettled(wheel),
     drop: thenSettled(drop),
     picture,
-    colours: async (selector) => page.evaluate(countColours, await picture(selector)),
-    coloursAround: async (x, y) =>
-      page.evaluate(countColours, await capture({ x: x - 2, y: y - 2, width: 4, height: 4 })),
+    colors: async (selector) => page.evaluate(countColors, await picture(selector)),
+    colorsAround: async (x, y) =>
+      page.evaluate(countColors, await capture({ x: x - 2, y: y - 2, width: 4, height: 4 })),
     layout: () => page.evaluate(measure),
     /** The text of those matching elements that show. */
     texts: (selector) =>

@@ -91,7 +91,7 @@ async function expectScene(name) {
     await expectTidyLayout();
     expect(await demo.controls()).toEqual(CONTROLS[name]);
     expect(await demo.texts('#error, #progress')).toEqual([]);
-    expect((await demo.colours(INSIDE)).blue).toBeGreaterThan(1000);
+    expect((await demo.colors(INSIDE)).blue).toBeGreaterThan(1000);
   });
 }
 
@@ -133,7 +133,7 @@ test('without WebGPU there is a message and a picture, and nothing to operate', 
   await onEachScreen(async () => {
     await demo.save('no-webgpu');
     expect(await demo.texts('button, select, input, canvas')).toEqual([]);
-    expect((await demo.colours('img')).blue).toBeGreaterThan(2000);
+    expect((await demo.colors('img')).blue).toBeGreaterThan(2000);
     await expectTidyLayout();
   }, SMALL_SCREENS);
 });
@@ -180,12 +180,12 @@ describe('with WebGPU', () => {
       expect(Math.min(figures.drawn, figures['outside frustum'])).toBeGreaterThan(100);
       expect(figures.drawn + figures['outside frustum']).toBe(1000);
       expect(await demo.texts('#outside li')).toEqual(['drawn', 'outside the frustum']);
-      const [inside, outside] = [await demo.colours(INSIDE), await demo.colours(OUTSIDE)];
+      const [inside, outside] = [await demo.colors(INSIDE), await demo.colors(OUTSIDE)];
       expect(Math.min(inside.orange, inside.blue, inside.green)).toBeGreaterThan(200);
       expect(Math.min(outside.blue, outside.grey, outside.yellow)).toBeGreaterThan(100);
       expect(outside.purple).toBeLessThan(20);
       await demo.tap('[name=outlines]');
-      expect((await demo.colours(INSIDE)).green).toBe(0);
+      expect((await demo.colors(INSIDE)).green).toBe(0);
       await demo.tap('[name=outlines]');
     });
 
@@ -205,7 +205,7 @@ describe('with WebGPU', () => {
       await demo.choose('kind', 'sphere');
       expect(await pairs()).toBeGreaterThan(tight);
       expect(await fitIsDisabled()).toBe(true);
-      expect((await demo.colours(INSIDE)).green).toBeGreaterThan(200);
+      expect((await demo.colors(INSIDE)).green).toBeGreaterThan(200);
       await demo.choose('kind', 'obb');
       expect([await pairs(), await fitIsDisabled()]).toEqual([tight, false]);
     });
@@ -243,14 +243,14 @@ describe('with WebGPU', () => {
       expect(hidden).toBeGreaterThan(2 * drawn);
       expect(drawn + hidden + outsideFrustum).toBe(1000);
       expect(await demo.texts('#outside li')).toEqual(['drawn', 'outside the frustum', 'hidden']);
-      const [inside, outside] = [await demo.colours(INSIDE), await demo.colours(OUTSIDE)];
+      const [inside, outside] = [await demo.colors(INSIDE), await demo.colors(OUTSIDE)];
       expect(Math.min(outside.blue, outside.grey, outside.purple)).toBeGreaterThan(500);
       expect(inside.blue).toBeGreaterThan(10_000);
 
       const picture = await demo.picture(INSIDE);
       await demo.tap('[name=occlusion]');
       expect(await demo.figures()).toEqual({ objects: 1000, drawn: drawn + hidden, 'outside frustum': outsideFrustum });
-      expect((await demo.colours(OUTSIDE)).purple).toBeLessThan(20);
+      expect((await demo.colors(OUTSIDE)).purple).toBeLessThan(20);
       expect((await demo.picture(INSIDE)) === picture).toBe(true);
       await demo.tap('[name=occlusion]');
     });
@@ -264,9 +264,9 @@ describe('with WebGPU', () => {
       await demo.wheel(INSIDE, 300);
       expect(await culled()).toBe(atFirst);
 
-      const { blue } = await demo.colours(OUTSIDE);
+      const { blue } = await demo.colors(OUTSIDE);
       await demo.swipe(OUTSIDE, { from: 0.4, to: 0.3 }, { from: 0.6, to: 0.7 });
-      expect((await demo.colours(OUTSIDE)).blue).toBeGreaterThan(2 * blue);
+      expect((await demo.colors(OUTSIDE)).blue).toBeGreaterThan(2 * blue);
       expect(await culled()).toBe(atFirst);
 
       await demo.swipe(INSIDE, { from: 0.2, to: 0.8 });
@@ -278,14 +278,14 @@ describe('with WebGPU', () => {
       const middle = await demo.figures();
       expect(middle.picked).toMatch(/^no\. \d+$/);
       expect(middle['objects hit']).toBeGreaterThan(10);
-      const beam = await demo.colours(INSIDE);
+      const beam = await demo.colors(INSIDE);
       expect(Math.min(beam.white, beam.orange)).toBeGreaterThan(30);
 
       const [x, y] = await demo.placeIn(INSIDE, 0.25, 0.75);
       await page.touchscreen.tap(x, y);
       await demo.settled();
       expect((await demo.figures()).picked).not.toBe(middle.picked);
-      expect((await demo.coloursAround(x, y)).white).toBeGreaterThan(0);
+      expect((await demo.colorsAround(x, y)).white).toBeGreaterThan(0);
       await page.mouse.move(...(await demo.placeIn(INSIDE)));
       await demo.settled();
       expect((await demo.figures()).picked).toBe(middle.picked);
@@ -308,17 +308,17 @@ describe('with WebGPU', () => {
       const figures = await demo.figures();
       expect(figures).toMatchObject({ parts: 19, clashes: 3 });
       expect(figures['overlapping pairs']).toBeGreaterThan(6);
-      const all = await demo.colours(INSIDE);
+      const all = await demo.colors(INSIDE);
       expect(Math.min(all.orange, all.blue)).toBeGreaterThan(1000);
 
       await demo.tap('#clashes li button');
       await demo.save('chosen-clash');
-      const chosen = await demo.colours(INSIDE);
+      const chosen = await demo.colors(INSIDE);
       expect(chosen.blue).toBe(0);
       expect(Math.min(chosen.orange, chosen.grey)).toBeGreaterThan(500);
       expect(chosen.yellow).toBeGreaterThan(all.yellow + 20);
       await demo.tap('#clashes li button');
-      expect(await demo.colours(INSIDE)).toEqual(all);
+      expect(await demo.colors(INSIDE)).toEqual(all);
     });
 
     test("a bad file's error covers nothing, has the name as text, and can be dismissed", async () => {
@@ -358,7 +358,7 @@ describe('with WebGPU', () => {
         .toMatchObject({ parts: 2, 'overlapping pairs': 1, clashes: 0 });
       await demo.settled();
       expect(await demo.texts('#clashes h2')).toEqual(['No parts clash']);
-      expect((await demo.colours(INSIDE)).green).toBeGreaterThan(200);
+      expect((await demo.colors(INSIDE)).green).toBeGreaterThan(200);
       await demo.choose('kind', 'obb');
     });
 
@@ -379,7 +379,7 @@ describe('with WebGPU', () => {
       const { parts, clashes, 'overlapping pairs': candidates } = await demo.figures();
       expect(parts).toBe(60);
       expect(clashes).toBeLessThan(candidates);
-      expect((await demo.colours(INSIDE)).orange).toBeGreaterThan(2000);
+      expect((await demo.colors(INSIDE)).orange).toBeGreaterThan(2000);
     });
   });
 });

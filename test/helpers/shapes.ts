@@ -11,7 +11,7 @@ export const obbs = (...boxes) =>
   );
 export const mesh = (...points) => Float32Array.from(points.flat());
 export const cornersOf = (...obb) => Float32Array.from(obbCorners(obb.flat()));
-export const boxCorners = ([x, y, z], centre = [0, 0, 0]) => cornersOf(centre, [x, 0, 0], [0, y, 0], [0, 0, z]);
+export const boxCorners = ([x, y, z], center = [0, 0, 0]) => cornersOf(center, [x, 0, 0], [0, y, 0], [0, 0, z]);
 export const affine = (x, y, z, shift = [0, 0, 0]) => Float32Array.of(...x, 0, ...y, 0, ...z, 0, ...shift, 1);
 export const IDENTITY = affine([1, 0, 0], [0, 1, 0], [0, 0, 1]);
 

@@ -228,8 +228,8 @@ test('instance colours and attributes follow their instances, which blend in the
     return data;
   };
   const { culledStep, step } = await twins((world) => {
-    const colour = { semantic: 'ATTR9', components: 4, type: pc.TYPE_UINT8, normalize: true };
-    world.instances = world.buffer(pack(37), [floats('ATTR8', 1), ...COLUMNS, colour]);
+    const color = { semantic: 'ATTR9', components: 4, type: pc.TYPE_UINT8, normalize: true };
+    world.instances = world.buffer(pack(37), [floats('ATTR8', 1), ...COLUMNS, color]);
     world.object.setInstancing(world.instances);
     resize(world.object.mesh, 3);
     const { material } = world.object;

@@ -8,7 +8,7 @@ import { countOf } from '../../verify/checks/common.js';
 import { checkClasses, checkVisible } from '../../verify/checks/cull.js';
 import { checkPairs } from '../../verify/checks/pairs.js';
 import { download } from '../../verify/device.js';
-import { awkwardNeighbours, awkwardView, awkwardVolumes } from '../../verify/scenes/awkward.js';
+import { awkwardNeighbors, awkwardView, awkwardVolumes } from '../../verify/scenes/awkward.js';
 import { createRandom } from '../../verify/scenes/random.js';
 import { ALL_KINDS, MIXING_KINDS, sceneCamera, sceneVolumes, worldSide } from '../../verify/scenes/standard.js';
 import { CLOSEST, CUBICS, eigenError, MEETINGS, SYMMETRIC, THREE_PLANES, UNITS } from '../helpers/geometry-cases.js';
@@ -75,7 +75,7 @@ test.each(ALL_KINDS)('load, store, state and empty of %s', async (kind) => {
 });
 
 test.each(KIND_PAIRS)('the overlap of %s and %s, on shapes that barely touch', async (kindA, kindB) => {
-  const [first, second] = awkwardNeighbours(random, [kindA, kindB], 3000, WORLD).map(rowsOf);
+  const [first, second] = awkwardNeighbors(random, [kindA, kindB], 3000, WORLD).map(rowsOf);
   const pairs = first
     .map((a, k) => [a, second[k]])
     .filter(([a, b]) => cpu.stateOf(kindA, a) === 'solid' && cpu.stateOf(kindB, b) === 'solid');

@@ -6,7 +6,7 @@ import { checkVisible } from '../../verify/checks/cull.js';
 import { checkPairs } from '../../verify/checks/pairs.js';
 import { checkHits, checkNearest } from '../../verify/checks/queries.js';
 import { checkTransform, holder, holdsImage } from '../../verify/checks/volumes.js';
-import { awkwardMatrices, awkwardNeighbours, awkwardView, randomWorld } from '../../verify/scenes/awkward.js';
+import { awkwardMatrices, awkwardNeighbors, awkwardView, randomWorld } from '../../verify/scenes/awkward.js';
 import { awkwardPoints, awkwardRays } from '../../verify/scenes/awkward-queries.js';
 import { createRandom } from '../../verify/scenes/random.js';
 import { ALL_KINDS, MIXING_KINDS, obbAs } from '../../verify/scenes/standard.js';
@@ -64,8 +64,8 @@ describe('transforms', () => {
 
   test.each(['sphere', 'obb'])('a point-sized %s far from the origin holds its exact image', (kind) => {
     onEveryDevice(15, (kit, random) => {
-      const [centre, shift] = [random.pick([1, 1e3, 6e6]), random.pick([0, 1e3, 6e6])];
-      const point = [...random.vector(-centre, centre), ...Array(cpu.floatsPerVolume(kind) - 3).fill(0)];
+      const [center, shift] = [random.pick([1, 1e3, 6e6]), random.pick([0, 1e3, 6e6])];
+      const point = [...random.vector(-center, center), ...Array(cpu.floatsPerVolume(kind) - 3).fill(0)];
       const pose = mat4.setTranslation(mat4.fromQuat(random.rotation()), random.vector(-shift, shift));
       checkTightImage(kit, kind, point, pose);
     });
@@ -104,7 +104,7 @@ describe.each(KIND_PAIRS)('the overlap of %s and %s', (kindA, kindB) => {
   test('misses no pair that barely touches, and keeps none that is clearly apart', () => {
     const answers = onEveryDevice(10, (kit, random) => {
       const world = randomWorld(random, 8);
-      const [a, b] = awkwardNeighbours(random, [kindA, kindB], 1, world).map(({ data }) => data);
+      const [a, b] = awkwardNeighbors(random, [kindA, kindB], 1, world).map(({ data }) => data);
       const margin = Math.fround(random.pick([0, 0, 1e-3, 0.1]) * world.unit);
       return isSolid(kindA, a) && isSolid(kindB, b) ? checkOverlap(kit, a, b, margin) : 'empty';
     });
@@ -161,7 +161,7 @@ describe.each([...MIXING_KINDS, 'dop26'])('queries of a %s', (kind) => {
 test('a quick test of two OBBs is right whenever it is sure, down to those that barely touch', () => {
   const answers = onEveryDevice(20, (kit, random) => {
     const world = randomWorld(random, 8);
-    const [a, near] = awkwardNeighbours(random, ['obb', 'obb'], 1, world).map(({ data }) => data);
+    const [a, near] = awkwardNeighbors(random, ['obb', 'obb'], 1, world).map(({ data }) => data);
     if (!(isSolid('obb', a) && isSolid('obb', near))) return 'empty';
     const touches = (moved) => isSolid('obb', moved) && cpu.overlaps('obb', a, 'obb', moved);
     const brink =

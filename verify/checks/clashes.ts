@@ -2,7 +2,7 @@
 
 import type { Clashes, ClashOptions, TriangleMesh, Volume } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { triangleCountOf } from '../../src/checks/clashes.js';
+import { triangleCountOf } from '../../src/arguments/clashes.js';
 import { placedTriangle } from '../../src/cpu/clashes.js';
 import { lengthOf, xyz } from '../../src/math/vector.js';
 import { fail } from './common.js';

@@ -2,7 +2,7 @@
 
 import type { PairOptions, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
-import { againstTraitsOf } from '../../src/checks/pairs.js';
+import { againstTraitsOf } from '../../src/arguments/pairs.js';
 import { traitsAllow } from '../../src/cpu/pairs.js';
 import { isDop } from '../../src/kinds/kinds.js';
 import { distanceToBox, frameOf, halfAxesOf, reachAlong } from '../../src/math/parallelepiped.js';

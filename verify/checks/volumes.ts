@@ -13,8 +13,8 @@ import { dopVolume } from './dop-volume.js';
 
 /** Returns a test of whether a volume holds a point, in float64. */
 export function holder(kind: Kind, volume: Volume): (point: Vector) => boolean {
-  const centre = xyz(volume);
-  if (kind === 'sphere') return (point) => lengthOf(combine(point, 1, centre, -1)) <= volume[3];
+  const center = xyz(volume);
+  if (kind === 'sphere') return (point) => lengthOf(combine(point, 1, center, -1)) <= volume[3];
   if (kind !== 'obb') {
     const directions = cpu.slabDirections(kind);
     return (point) =>
@@ -24,7 +24,7 @@ export function holder(kind: Kind, volume: Volume): (point: Vector) => boolean {
   const normals = [cross(v, w), cross(w, u), cross(u, v)];
   const reach = Math.abs(dot(u, normals[0]));
   return (point) => {
-    const offset = combine(point, 1, centre, -1);
+    const offset = combine(point, 1, center, -1);
     return reach > 0
       ? normals.every((normal) => Math.abs(dot(normal, offset)) <= reach)
       : distanceToBox(offset, [u, v, w]) === 0;

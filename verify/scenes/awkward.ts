@@ -68,19 +68,14 @@ function farthestPoint(kind: Kind, shape: number[], direction: number[]): number
 }
 
 /** Two sets of volumes, in which each of the second nearly or just touches the first's of the same index. */
-export function awkwardNeighbours(
-  random: Random,
-  kinds: [Kind, Kind],
-  count: number,
-  world: World,
-): [Volumes, Volumes] {
+export function awkwardNeighbors(random: Random, kinds: [Kind, Kind], count: number, world: World): [Volumes, Volumes] {
   const sets: number[][][] = [[], []];
   for (let index = 0; index < count; index++) {
-    const centre = random
+    const center = random
       .vector(0, world.side)
       .map((part, k) => (world.flat && k === 2 ? 0 : world.onGrid ? Math.round(part) : part));
     const growth = random.chance(0.01) ? world.side / 4 : 1;
-    const first = [...centre, ...combine(awkwardAxes(random, world), growth)];
+    const first = [...center, ...combine(awkwardAxes(random, world), growth)];
     const second = [0, 0, 0, ...(random.chance(0.2) ? first.slice(3) : awkwardAxes(random, world))];
     const edges = [
       ...[first, second].flatMap((shape, side) =>
@@ -117,7 +112,7 @@ function withReach(random: Random, kind: Kind, volume: number[], count: number):
 }
 
 export function awkwardVolumes(random: Random, kind: Kind, count: number, world: World): Volumes {
-  const halves = awkwardNeighbours(random, [kind, kind], Math.ceil(count / 2), world);
+  const halves = awkwardNeighbors(random, [kind, kind], Math.ceil(count / 2), world);
   const data = Float32Array.from([...halves[0].data, ...halves[1].data]);
   return { kind, data: data.slice(0, count === 0 ? 0 : (data.length / (2 * Math.ceil(count / 2))) * count) };
 }

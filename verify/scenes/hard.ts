@@ -3,14 +3,14 @@ import { obbFromPose, type Volumes } from 'webgpu-broadphase/cpu';
 import { quatd, vec3d } from 'wgpu-matrix';
 import { createRandom, type Random } from './random.js';
 
-type Box = { centre: number[]; half: number[] };
+type Box = { center: number[]; half: number[] };
 
 function aabbs(count: number, boxOf: (index: number, random: Random) => Box): Volumes {
   const random = createRandom(1);
   const data = new Float32Array(6 * count);
   for (let index = 0; index < count; index++) {
-    const { centre, half } = boxOf(index, random);
-    data.set([...vec3d.subtract(centre, half), ...vec3d.add(centre, half)], 6 * index);
+    const { center, half } = boxOf(index, random);
+    data.set([...vec3d.subtract(center, half), ...vec3d.add(center, half)], 6 * index);
   }
   return { kind: 'aabb', data };
 }
@@ -20,8 +20,8 @@ export function tracks(count: number): Volumes {
   const side = count / 2;
   return aabbs(count, (index, random) => {
     const [along, across, half] = [random.between(0, side), index >> 1, side * random.between(0.05, 0.25)];
-    const alongX = { centre: [along, across, 0], half: [half, 0.2, 0.01] };
-    const alongY = { centre: [across, along, 1], half: [0.2, half, 0.01] };
+    const alongX = { center: [along, across, 0], half: [half, 0.2, 0.01] };
+    const alongY = { center: [across, along, 1], half: [0.2, half, 0.01] };
     return index % 2 === 1 ? alongX : alongY;
   });
 }
@@ -30,7 +30,7 @@ export function tracks(count: number): Volumes {
 export function pipes(count: number): Volumes {
   const side = Math.sqrt(count);
   return aabbs(count, (index, random) => ({
-    centre: random.vector(0, side),
+    center: random.vector(0, side),
     half: [0, 1, 2].map((axis) => (axis === index % 3 ? side * random.between(0.05, 0.25) : 0.1)),
   }));
 }
@@ -42,8 +42,8 @@ export function rebar(count: number): Volumes {
     const [wall, row] = [Math.floor(index / barsInAWall), (index % barsInAWall) >> 1];
     const [along, across, half] = [random.between(0, side), row / 2, random.between(10, 40)];
     const depth = 3 * wall + random.between(0, 1);
-    const alongY = { centre: [depth, along, across], half: [0.01, half, 0.01] };
-    const alongZ = { centre: [depth, across, along], half: [0.01, 0.01, half] };
+    const alongY = { center: [depth, along, across], half: [0.01, half, 0.01] };
+    const alongZ = { center: [depth, across, along], half: [0.01, 0.01, half] };
     return index % 2 === 1 ? alongY : alongZ;
   });
 }
@@ -53,8 +53,8 @@ export function sparks(count: number): Volumes {
   const side = 2 * Math.sqrt(count);
   return aabbs(count, (index, random) => {
     const half = random.chance(0.6) ? 0.01 : 0.5;
-    const resting = { centre: [random.between(0, side), half, random.between(0, side)], half: [half, half, half] };
-    return index > 0 ? resting : { centre: [side / 2, -0.5, side / 2], half: [side / 2, 0.5, side / 2] };
+    const resting = { center: [random.between(0, side), half, random.between(0, side)], half: [half, half, half] };
+    return index > 0 ? resting : { center: [side / 2, -0.5, side / 2], half: [side / 2, 0.5, side / 2] };
   });
 }
 
@@ -62,7 +62,7 @@ export function sparks(count: number): Volumes {
 export function cables(count: number): Volumes {
   const row = Math.ceil(Math.sqrt(count));
   return aabbs(count, (index) => ({
-    centre: [0, 0.1 * (index % row), 0.1 * Math.floor(index / row)],
+    center: [0, 0.1 * (index % row), 0.1 * Math.floor(index / row)],
     half: [25, 0.01, 0.01],
   }));
 }
@@ -70,17 +70,17 @@ export function cables(count: number): Volumes {
 /** Storeys of slabs, walls, beams and posts, which overlap where they join. */
 export function building(count: number): Volumes {
   const parts: Box[] = [
-    { centre: [3, 0, 3], half: [3.05, 0.1, 3.05] },
-    { centre: [3, 1.5, 0], half: [2.5, 1.45, 0.1] },
-    { centre: [0, 2.7, 3], half: [0.1, 0.15, 3] },
-    { centre: [0, 1.5, 0], half: [0.2, 1.55, 0.2] },
+    { center: [3, 0, 3], half: [3.05, 0.1, 3.05] },
+    { center: [3, 1.5, 0], half: [2.5, 1.45, 0.1] },
+    { center: [0, 2.7, 3], half: [0.1, 0.15, 3] },
+    { center: [0, 1.5, 0], half: [0.2, 1.55, 0.2] },
   ];
   const row = Math.ceil(Math.cbrt(count / parts.length));
   return aabbs(count, (index) => {
-    const { centre, half } = parts[index % parts.length];
+    const { center, half } = parts[index % parts.length];
     const room = Math.floor(index / parts.length);
     const corner = [6 * (room % row), 3 * Math.floor(room / row ** 2), 6 * (Math.floor(room / row) % row)];
-    return { centre: [...vec3d.add(corner, centre)], half };
+    return { center: [...vec3d.add(corner, center)], half };
   });
 }
 

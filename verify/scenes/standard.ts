@@ -37,10 +37,10 @@ export function sceneBoxes(scene: SceneName, count: number, seed = 1): Volumes {
     const cluster = scene === 'clustered' && random.pick(clusters);
     const growth = scene === 'mixed' && random.chance(0.01) ? 5 : 1;
     for (let k = 0; k < 3; k++) {
-      const centre = cluster ? cluster[k] + sigma * random.gaussian() : random.between(0, side);
+      const center = cluster ? cluster[k] + sigma * random.gaussian() : random.between(0, side);
       const half = growth * random.between(0.25, 0.75);
-      data[6 * index + k] = centre - half;
-      data[6 * index + k + 3] = centre + half;
+      data[6 * index + k] = center - half;
+      data[6 * index + k + 3] = center + half;
     }
   }
   if (scene === 'mixed' && count >= 9) {

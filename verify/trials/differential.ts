@@ -13,7 +13,7 @@ import { submit } from '../device.js';
 import {
   awkwardMatrices,
   awkwardMesh,
-  awkwardNeighbours,
+  awkwardNeighbors,
   awkwardView,
   awkwardVolumes,
   finiteOrEndless,
@@ -81,7 +81,7 @@ function pairScene({ random, kind, size, scatter }: Trial) {
   const twoSets = random.chance(0.5);
   const againstKind = isDop(kind) || !twoSets ? kind : random.pick(MIXING_KINDS);
   const [volumes, against] = twoSets
-    ? awkwardNeighbours(random, [kind, againstKind], wanted, world)
+    ? awkwardNeighbors(random, [kind, againstKind], wanted, world)
     : [awkwardVolumes(random, kind, wanted, world)];
   const count = countOf(volumes);
   const tags = (each: number) =>

@@ -9,7 +9,7 @@ import { boxMesh } from '../scenes/box-mesh.js';
 
 const INDEX = 16;
 const [TEXTURE_COPY_SRC, TEXTURE_BINDING, RENDER_ATTACHMENT] = [1, 4, 16];
-const COLOUR = 'rgba8unorm';
+const COLOR = 'rgba8unorm';
 
 const shaderFor = (snaps: boolean) => `
   const SNAPS = ${snaps};
@@ -125,7 +125,7 @@ export async function createIdRenderer(device: GPUDevice, options: IdRendererOpt
     fragment: {
       module,
       entryPoint: trueDepths && sampleCount > 1 ? 'paintAtCentroid' : 'paint',
-      targets: [{ format: COLOUR }],
+      targets: [{ format: COLOR }],
     },
     depthStencil: { format, depthWriteEnabled: true, depthCompare: reversedDepth ? 'greater-equal' : 'less-equal' },
     multisample: { count: sampleCount },
@@ -141,7 +141,7 @@ export async function createIdRenderer(device: GPUDevice, options: IdRendererOpt
     drawMesh: (bundle: GPURenderBundleEncoder, mesh: number) => void,
   ) {
     const bundle = device.createRenderBundleEncoder({
-      colorFormats: [COLOUR],
+      colorFormats: [COLOR],
       depthStencilFormat: format,
       sampleCount,
     });
@@ -158,19 +158,19 @@ export async function createIdRenderer(device: GPUDevice, options: IdRendererOpt
 
   function targetsOf(size: number[]) {
     const texture = (more: Omit<GPUTextureDescriptor, 'size'>) => keep(device.createTexture({ size, ...more }));
-    const picture = texture({ format: COLOUR, usage: RENDER_ATTACHMENT | TEXTURE_COPY_SRC });
-    const colour = sampleCount > 1 ? texture({ format: COLOUR, sampleCount, usage: RENDER_ATTACHMENT }) : picture;
-    return { picture, colour, depth: texture({ format, sampleCount, usage: RENDER_ATTACHMENT | TEXTURE_BINDING }) };
+    const picture = texture({ format: COLOR, usage: RENDER_ATTACHMENT | TEXTURE_COPY_SRC });
+    const color = sampleCount > 1 ? texture({ format: COLOR, sampleCount, usage: RENDER_ATTACHMENT }) : picture;
+    return { picture, color, depth: texture({ format, sampleCount, usage: RENDER_ATTACHMENT | TEXTURE_BINDING }) };
   }
   let targets = targetsOf([maxWidth, maxHeight]);
 
   function draw(encoder: GPUCommandEncoder, bundle: GPURenderBundle, loadOp: GPULoadOp, viewport?: gpu.Viewport): void {
-    const { picture, colour, depth } = targets;
+    const { picture, color, depth } = targets;
     const stencil = format.includes('stencil') ? ({ stencilLoadOp: 'clear', stencilStoreOp: 'discard' } as const) : {};
     const pass = encoder.beginRenderPass({
       colorAttachments: [
         {
-          view: colour.createView(),
+          view: color.createView(),
           resolveTarget: sampleCount > 1 ? picture.createView() : undefined,
           loadOp,
           storeOp: 'store',

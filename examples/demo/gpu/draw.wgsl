@@ -12,19 +12,19 @@ struct Camera { viewProjection: mat4x4f, fogDistance: f32, outlineDistance: f32 
 
 const OUT_OF_VIEW = vec4f(0, 0, -1, 1);
 
-struct Point { @builtin(position) clip: vec4f, @location(0) world: vec3f, @location(1) colour: vec3f }
+struct Point { @builtin(position) clip: vec4f, @location(0) world: vec3f, @location(1) color: vec3f }
 
 fn has(id: u32, mark: u32) -> bool { return (marks[id] & mark) != 0u; }
 
-fn pointOf(id: u32, world: vec3f, colour: vec3f) -> Point {
+fn pointOf(id: u32, world: vec3f, color: vec3f) -> Point {
   var clip = camera.viewProjection * vec4f(world, 1);
   // Depth is reversed, so this puts dimmed objects behind all others, and keeps their own order.
   if !has(id, MARK_DRAWN) { clip.z *= 0x1p-16f; }
   let fog = smoothstep(0.0, 1.0, clip.w / camera.fogDistance);
-  return Point(clip, world, mix(colour, BACKGROUND, 0.55 * fog));
+  return Point(clip, world, mix(color, BACKGROUND, 0.55 * fog));
 }
 
-fn colourOf(id: u32) -> vec3f {
+fn colorOf(id: u32) -> vec3f {
   if !has(id, MARK_DRAWN) { return select(DIMMED, HIDDEN, has(id, MARK_IN_FRUSTUM)); }
   // Brighter than white, to stay white in shade and fog.
   if has(id, MARK_PICKED) { return 1.5 * PICKED; }
@@ -34,7 +34,7 @@ fn colourOf(id: u32) -> vec3f {
 }
 
 @vertex fn solid(@location(0) position: vec3f, @location(1) id: u32) -> Point {
-  return pointOf(id, (matrices[id] * vec4f(position, 1)).xyz, colourOf(id));
+  return pointOf(id, (matrices[id] * vec4f(position, 1)).xyz, colorOf(id));
 }
 
 // 1 in a window, and 0 on the wall between. Windows fade out before they get small enough to flicker.
@@ -49,7 +49,7 @@ fn windowAt(world: vec3f, normal: vec3f) -> f32 {
   let normal = normalize(cross(normalize(dpdy(point.world)), normalize(dpdx(point.world))));
   var light = 0.66 + 0.34 * dot(normal, normalize(vec3f(0.35, 1, 0.7)));
   if HAS_WINDOWS { light *= 1 - 0.4 * windowAt(point.world, normal); }
-  return vec4f(point.colour * light, 1);
+  return vec4f(point.color * light, 1);
 }
 
 // One end of one of a box's twelve edges.
@@ -111,4 +111,4 @@ fn centreOfSlabs(id: u32) -> vec3f {
 
 @vertex fn line(@location(0) world: vec3f) -> Point { return Point(camera.viewProjection * vec4f(world, 1), world, LINE); }
 
-@fragment fn unlit(point: Point) -> @location(0) vec4f { return vec4f(point.colour, 1); }
+@fragment fn unlit(point: Point) -> @location(0) vec4f { return vec4f(point.color, 1); }

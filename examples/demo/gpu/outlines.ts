@@ -6,7 +6,7 @@ interface Outline {
   /** A WGSL expression for one end of one of a volume's lines. */
   point: string;
   /** And one for its centre. */
-  centre: string;
+  center: string;
   vertices: number;
 }
 
@@ -14,7 +14,7 @@ interface Outline {
 const slabs = (k: number): Outline => ({
   packed: `PackedDop${k}`,
   point: 'outlineSlabs(id, vertex)',
-  centre: 'centreOfSlabs(id)',
+  center: 'centreOfSlabs(id)',
   vertices: k * k,
 });
 
@@ -22,19 +22,19 @@ export const OUTLINES = {
   sphere: {
     packed: 'PackedSphere',
     point: 'outlineSphere(loadSphere(volumes[id]), vertex)',
-    centre: 'loadSphere(volumes[id]).centre',
+    center: 'loadSphere(volumes[id]).centre',
     vertices: 144,
   },
   aabb: {
     packed: 'PackedAabb',
     point: 'outlineAabb(loadAabb(volumes[id]), vertex)',
-    centre: 'centreOfSlabs(id)',
+    center: 'centreOfSlabs(id)',
     vertices: 24,
   },
   obb: {
     packed: 'PackedObb',
     point: 'outlineObb(loadObb(volumes[id]), vertex)',
-    centre: 'loadObb(volumes[id]).centre',
+    center: 'loadObb(volumes[id]).centre',
     vertices: 24,
   },
   dop14: slabs(14),
@@ -46,11 +46,11 @@ export type DrawnKind = keyof typeof OUTLINES;
 
 /** The declarations that fit draw.wgsl to a kind. */
 export function outlineWgsl(kind: DrawnKind): string {
-  const { packed, point, centre } = OUTLINES[kind];
+  const { packed, point, center } = OUTLINES[kind];
   return `
     alias DrawnVolume = ${packed};
     const DRAWN_WORDS = ${floatsPerVolume(kind)}u;
     fn outlinePoint(id: u32, vertex: u32) -> vec3f { return ${point}; }
-    fn outlineCentre(id: u32) -> vec3f { return ${centre}; }
+    fn outlineCentre(id: u32) -> vec3f { return ${center}; }
   `;
 }

@@ -3,7 +3,7 @@ import type { DrawCuller, Span } from 'webgpu-broadphase';
 import { slabDirections } from 'webgpu-broadphase/cpu';
 import { geometryWgsl } from 'webgpu-broadphase/wgsl';
 import type { Camera } from '../cameras.js';
-import { COLOURS } from '../colours.js';
+import { COLORS } from '../colors.js';
 import drawSource from './draw.wgsl?raw';
 import { Mark } from './marker.js';
 import type { Objects } from './objects.js';
@@ -26,7 +26,7 @@ const CAMERA_BYTES = 80;
 const FARTHEST = 1e30;
 const CONSTANTS = [
   ...Object.entries(Mark).map(([name, bit]) => `const MARK_${name} = ${bit}u;`),
-  ...Object.entries(COLOURS).map(([name, colour]) => `const ${name} = vec3f(${colour});`),
+  ...Object.entries(COLORS).map(([name, color]) => `const ${name} = vec3f(${color});`),
 ].join('\n');
 
 /** Lines are two packed positions each, in a vertex buffer of their own. */

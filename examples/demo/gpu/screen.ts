@@ -1,6 +1,6 @@
 // A canvas with its colour and depth attachments.
 import { isSoftwareAdapter } from 'webgpu-broadphase';
-import { COLOURS } from '../colours.js';
+import { COLORS } from '../colors.js';
 
 export const DEPTH_FORMAT = 'depth32float';
 export const SAMPLES = 4;
@@ -33,11 +33,11 @@ export function createScreen(device: GPUDevice, canvas: HTMLCanvasElement) {
 
   /** Depth is reversed: 0 is the farthest. */
   function beginPass(encoder: GPUCommandEncoder, loadOp: GPULoadOp): GPURenderPassEncoder {
-    const [colour, depth] = attachments.map((texture) => texture.createView());
+    const [color, depth] = attachments.map((texture) => texture.createView());
     const resolveTarget = context.getCurrentTexture().createView();
-    const clearValue = [...COLOURS.BACKGROUND, 1];
+    const clearValue = [...COLORS.BACKGROUND, 1];
     return encoder.beginRenderPass({
-      colorAttachments: [{ view: colour, resolveTarget, clearValue, loadOp, storeOp: 'store' }],
+      colorAttachments: [{ view: color, resolveTarget, clearValue, loadOp, storeOp: 'store' }],
       depthStencilAttachment: { view: depth, depthClearValue: 0, depthLoadOp: loadOp, depthStoreOp: 'store' },
     });
   }

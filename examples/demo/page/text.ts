@@ -1,6 +1,6 @@
 // What the page says of a scene: its sentence, legends and figures.
 import { isSoftwareAdapter } from 'webgpu-broadphase';
-import { COLOURS, type Colour } from '../colours.js';
+import { COLORS, type Color } from '../colors.js';
 import type { Figures, Legend, Scene } from '../scenes/scene.js';
 import { element, find } from './elements.js';
 
@@ -21,9 +21,9 @@ export function describeScene({ sentence, hint, legends }: Scene): void {
 }
 
 function showLegend(selector: string, legend: Legend): void {
-  const entries = Object.entries(legend).map(([colour, meaning]) => {
+  const entries = Object.entries(legend).map(([color, meaning]) => {
     const entry = element('li', meaning);
-    entry.style.setProperty('--swatch', `color(srgb ${COLOURS[colour as Colour].join(' ')})`);
+    entry.style.setProperty('--swatch', `color(srgb ${COLORS[color as Color].join(' ')})`);
     return entry;
   });
   find(selector).replaceChildren(...entries);

@@ -34,10 +34,10 @@ export const city: Scene = {
         const eye = vec3.midpoint(route(driven - 5), route(driven + 5));
         const back = vec3.normalize(vec3.subtract(route(driven - 10), route(driven + 14)));
         const yaw = Math.atan2(back[0], back[2]);
-        const camera = cameraAt({ centre: eye, distance: 0, yaw, pitch: -0.12, near: 0.5, far }, frame.inside);
-        const centre = vec3.addScaled(eye, back, -0.5 * far);
+        const camera = cameraAt({ center: eye, distance: 0, yaw, pitch: -0.12, near: 0.5, far }, frame.inside);
+        const center = vec3.addScaled(eye, back, -0.5 * far);
         stage.begin(frame.encoder);
-        stage.draw(frame, camera, cameraAround({ centre, yaw: 0.9, pitch: 0.75, radius: 0.85 * far }, frame.outside));
+        stage.draw(frame, camera, cameraAround({ center, yaw: 0.9, pitch: 0.75, radius: 0.85 * far }, frame.outside));
       },
       readFigures: stage.read,
       framesToSettle: occlusion ? 2 : 0,

@@ -52,8 +52,8 @@ export const clashes: Scene = {
       encode({ encoder, inside, outlines, clash }) {
         const witnesses = clash === undefined ? undefined : found.clashes[clash].map(({ corners }) => corners);
         // Zooming closes in on the chosen clash.
-        const centre = center.clone().lerp(witnesses?.[0][0] ?? center, Math.max(0, 1 - 1 / inside.zoom));
-        const pose = { centre: centre.toArray(), yaw: 0.6, pitch: 0.45, radius: radius || 1 };
+        const target = center.clone().lerp(witnesses?.[0][0] ?? center, Math.max(0, 1 - 1 / inside.zoom));
+        const pose = { center: target.toArray(), yaw: 0.6, pitch: 0.45, radius: radius || 1 };
         resources.write(objects.marks, marksFor(found, clash));
         const drawing = inside.screen.beginPass(encoder, 'clear');
         lookThrough(drawing, cameraAround(pose, inside));

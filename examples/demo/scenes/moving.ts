@@ -43,9 +43,9 @@ export const moving: Scene = {
         finder.encode(encoder, { volumes, count, timestampWrites: stage.time('pairs') });
         markPairs(encoder);
 
-        const [centre, yaw] = [[0, 0, 0], 0.5 + 0.08 * time];
-        const within = { centre, yaw, pitch: 0.2, distance: 0.9 * radius, near: 0.12 * radius, far: 1.5 * radius };
-        const onlooker = cameraAround({ centre, yaw: yaw + 1.2, pitch: 0.7, radius: 1.35 * radius }, frame.outside);
+        const [center, yaw] = [[0, 0, 0], 0.5 + 0.08 * time];
+        const within = { center, yaw, pitch: 0.2, distance: 0.9 * radius, near: 0.12 * radius, far: 1.5 * radius };
+        const onlooker = cameraAround({ center, yaw: yaw + 1.2, pitch: 0.7, radius: 1.35 * radius }, frame.outside);
         const camera = { ...cameraAt(within, frame.inside), outlineDistance: OUTLINE_DISTANCE };
         stage.draw(frame, camera, onlooker);
       },

@@ -52,8 +52,8 @@ export const picking: Scene = {
     return {
       encode(frame) {
         const { encoder, inside } = frame;
-        const centre = [0, 0, 0];
-        const above = { centre, yaw: 0.4, pitch: 0.7, distance: 0.6 * side, near: 0.03 * side, far: 0.95 * side };
+        const center = [0, 0, 0];
+        const above = { center, yaw: 0.4, pitch: 0.7, distance: 0.6 * side, near: 0.03 * side, far: 0.95 * side };
         // A finger that moves in this view aims, so it does not turn the camera too.
         const camera = cameraAt(above, { ...inside, yaw: 0, pitch: 0 });
         const spread = [SPREAD / inside.aspect, SPREAD];
@@ -70,7 +70,7 @@ export const picking: Scene = {
         // `caster.read()` would bring back every ray's answer, where the figures need only the first.
         encoder.copyBufferToBuffer(caster.ids.buffer, caster.ids.offset, picked, 0, picked.size);
 
-        const onlooker = cameraAround({ centre, yaw: 1.7, pitch: 0.5, radius: 0.78 * side }, frame.outside);
+        const onlooker = cameraAround({ center, yaw: 1.7, pitch: 0.5, radius: 0.78 * side }, frame.outside);
         stage.draw(frame, camera, onlooker, [lines]);
       },
 

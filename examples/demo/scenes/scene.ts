@@ -1,6 +1,6 @@
 // What the page knows of a scene.
 import type { Viewing } from '../cameras.js';
-import type { Colour } from '../colours.js';
+import type { Color } from '../colors.js';
 import type { Fitting } from '../gpu/objects.js';
 import type { Resources } from '../gpu/resources.js';
 import type { Screen } from '../gpu/screen.js';
@@ -50,7 +50,7 @@ export interface RunningScene {
   clashes?: string[][];
 }
 
-export type Legend = Partial<Record<Colour, string>>;
+export type Legend = Partial<Record<Color, string>>;
 
 export interface Scene {
   title: string;

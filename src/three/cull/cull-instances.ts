@@ -1,5 +1,5 @@
 import type { Camera, InstancedMesh, WebGPURenderer } from 'three/webgpu';
-import { checkKeys, describe } from '../../checks/values.js';
+import { checkKeys, describe } from '../../arguments/values.js';
 import { createWarner } from '../../engines/bypasses.js';
 import { createDrawnMarks } from '../../engines/drawn-marks.js';
 import { deviceOf, versionObstacle } from '../backend.js';

@@ -1,5 +1,5 @@
 import type { Mesh, Object3D, WebGPURenderer } from 'three/webgpu';
-import { checkKeys, describe } from '../../checks/values.js';
+import { checkKeys, describe } from '../../arguments/values.js';
 import { type Bypass, createBypasses } from '../../engines/bypasses.js';
 import { type CountsDrawn, countNone } from '../../engines/drawn-count.js';
 import { createOcclusion } from '../../engines/occlusion.js';

@@ -76,15 +76,15 @@ function matricesOf({ draw }: DrawCall, { matrixBinding }: DrawPlan): Items {
 
 function spheresOf(call: DrawCall, source: PlaceSource, given: number | 'w'): Job['places'] | string {
   const { material, object } = call.draw;
-  const centres = source.items(countOf(call));
-  if (typeof centres === 'string') return centres;
+  const centers = source.items(countOf(call));
+  if (typeof centers === 'string') return centers;
   let radius = given === 'w' ? 1 : given;
   if (facesCamera(material)) {
     // A sprite takes the object's x and y scale with it as it turns.
     const { x, y, z } = new Vector3().setFromMatrixScale(object.matrixWorld);
     radius *= Math.min(Math.max(x, y) / Math.min(x, y, z), 2 ** 24) || 1;
   }
-  return { centres, radius, ownRadii: given === 'w' };
+  return { centers, radius, ownRadii: given === 'w' };
 }
 
 function levelsOf({ call, plan, settings }: Drawing, places: Job['places'] | string): DrawPart[] | string {

@@ -1,6 +1,6 @@
 // Levels of detail: other geometries, drawn with the pipeline and the per-instance data of the mesh's own.
 import type { BufferAttribute, BufferGeometry, Mesh, Object3D } from 'three/webgpu';
-import { checkDistance, checkList } from '../../checks/values.js';
+import { checkDistance, checkList } from '../../arguments/values.js';
 import { type Attribute, isPerInstance, storedOf, type VertexAttribute } from '../attributes.js';
 import { AttributeType, type DrawCall, insidesOf } from '../backend.js';
 import { hasInstances, isMorphed } from '../objects.js';

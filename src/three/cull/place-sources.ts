@@ -1,7 +1,7 @@
 // Reads the buffer or node with which a user says where instances are.
 import * as TSL from 'three/tsl';
 import type { BufferAttribute, ComputeNode, Node, NodeBuilder, WebGPURenderer } from 'three/webgpu';
-import { describe } from '../../checks/values.js';
+import { describe } from '../../arguments/values.js';
 import type { Items } from '../../engines/job.js';
 import { attributeOf, isStorage, storedOf, type VertexAttribute } from '../attributes.js';
 import { AttributeType, insidesOf, itemSizeOf, itemsOf } from '../backend.js';

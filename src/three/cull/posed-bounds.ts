@@ -69,17 +69,17 @@ function blend(ranges: Range[], texture: DataTexture, boxes: Float32Array): Boun
   const whole = emptyRange();
   for (let instance = 0; instance < height; instance++) {
     for (let axis = 0; axis < 3; axis++) {
-      let centre = 0;
+      let center = 0;
       let half = 0;
       for (let part = 0; part < parts.length; part++) {
         const weight = weights[instance * width + part];
-        centre += weight * parts[part][axis];
+        center += weight * parts[part][axis];
         half += Math.abs(weight) * (parts[part][axis + 3] * (1 + ROUNDING) + Math.abs(parts[part][axis]) * ROUNDING);
       }
-      boxes[BOX_FLOATS * instance + axis] = centre;
+      boxes[BOX_FLOATS * instance + axis] = center;
       boxes[BOX_FLOATS * instance + axis + 3] = half;
-      whole[axis] = Math.min(whole[axis], centre - half);
-      whole[axis + 3] = Math.max(whole[axis + 3], centre + half);
+      whole[axis] = Math.min(whole[axis], center - half);
+      whole[axis + 3] = Math.max(whole[axis + 3], center + half);
     }
   }
   return boundsOf(whole);

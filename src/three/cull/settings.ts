@@ -1,6 +1,6 @@
 // What a user can say of one object, and the checks of it.
 import type { BufferAttribute, InterleavedBufferAttribute, Mesh, Node, WebGPURenderer } from 'three/webgpu';
-import { checkDistance } from '../../checks/values.js';
+import { checkDistance } from '../../arguments/values.js';
 import { checkLevels, type Level } from './levels.js';
 import { type PlaceSource, placeSourceOf } from './place-sources.js';
 

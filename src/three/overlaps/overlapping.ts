@@ -1,7 +1,7 @@
 import type { Object3D, WebGPURenderer } from 'three/webgpu';
-import type { TriangleMesh } from '../../checks/clashes.js';
-import type { FitOptions } from '../../checks/fit.js';
-import { checkChoice } from '../../checks/values.js';
+import type { TriangleMesh } from '../../arguments/clashes.js';
+import type { FitOptions } from '../../arguments/fit.js';
+import { checkChoice } from '../../arguments/values.js';
 import { findClashes } from '../../clashes/one-call.js';
 import { fitBounds } from '../../fit/one-call.js';
 import type { Volumes } from '../../kinds/kinds.js';

@@ -1,5 +1,5 @@
 import { type LOD, Matrix4, type Mesh, type Object3D, Vector3 } from 'three/webgpu';
-import { describe } from '../../checks/values.js';
+import { describe } from '../../arguments/values.js';
 import { isSkinned } from '../objects.js';
 import { createCaveats, describeObject } from './caveats.js';
 import { type Piece, piecesOf, type Shape } from './pieces.js';

@@ -1,6 +1,6 @@
 // The triangles of a scene's parts, and the way back from one of them to the object that drew it.
 import { Matrix4, type Object3D, Vector3 } from 'three/webgpu';
-import type { TriangleMesh } from '../../checks/clashes.js';
+import type { TriangleMesh } from '../../arguments/clashes.js';
 import type { Drawn } from './drawn-vertices.js';
 import type { PartListener, Parts } from './parts.js';
 import type { Piece } from './pieces.js';

@@ -27,7 +27,7 @@ import {
 const { renderer, pixelsOf, frameOf, sceneTwins } = await createStage();
 
 const { instanceIndex, vec3, vec4 } = TSL;
-const coloured = (colorNode) => using(() => new THREE.MeshBasicNodeMaterial({ colorNode }));
+const colored = (colorNode) => using(() => new THREE.MeshBasicNodeMaterial({ colorNode }));
 
 describe.each(['scattered', 'tiles'])('an open world of %s meshes with four cascades', (layout) => {
   const build = (world) => Object.assign(world, openWorld({ layout, instances: 10_000, shadowSize: 128, aspect: 1 }));
@@ -54,11 +54,11 @@ describe.each(['scattered', 'tiles'])('an open world of %s meshes with four casc
 
 describe('shaders see the original instance index in', () => {
   test.each([
-    ['hash(instanceIndex)', coloured(vec3(TSL.hash(instanceIndex), 0.5, 1))],
-    ['instancedArray().element()', coloured(TSL.instancedArray(shades(1200), 'vec3').element(instanceIndex))],
+    ['hash(instanceIndex)', colored(vec3(TSL.hash(instanceIndex), 0.5, 1))],
+    ['instancedArray().element()', colored(TSL.instancedArray(shades(1200), 'vec3').element(instanceIndex))],
     [
       'picking by index',
-      coloured(vec4(instanceIndex.mod(256).toFloat().div(255), instanceIndex.div(256).toFloat().div(255), 1, 1)),
+      colored(vec4(instanceIndex.mod(256).toFloat().div(255), instanceIndex.div(256).toFloat().div(255), 1, 1)),
     ],
     [
       'a shader with all eight vertex buffers in use',
@@ -87,7 +87,7 @@ describe('shaders see the original instance index in', () => {
   // Twins would each draw numbers of their own.
   test('range()', async () => {
     const { culling, culled } = await sceneTwins(
-      coloured(TSL.range(new THREE.Color('black'), new THREE.Color('white'))),
+      colored(TSL.range(new THREE.Color('black'), new THREE.Color('white'))),
     );
     const withCulling = await frameOf(culled);
     culling.dispose();
@@ -412,7 +412,7 @@ describe('instances that a shader places are culled, given', () => {
     expect(() => culling.configure(culled.mesh, { centers: culled.centers })).toThrow(/with a radius/);
     expect(() => culling.configure(culled.mesh, { radius: 1 })).toThrow(/without centers/);
     expect(() => culling.configure(culled.mesh, { ...culled.options, matrices: culled.centers })).toThrow(/only one/);
-    expect(() => culling.configure(culled.mesh, { centres: culled.centers })).toThrow(/centres.* is no option/);
+    expect(() => culling.configure(culled.mesh, { centers: culled.centers })).toThrow(/centres.* is no option/);
   });
 });
 

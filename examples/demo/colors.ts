@@ -1,5 +1,5 @@
 /** Red, green and blue from 0 to 1, for the shaders and the legend alike. */
-export const COLOURS = {
+export const COLORS = {
   BACKGROUND: [0.04, 0.05, 0.075],
   PLAIN: [0.45, 0.65, 1],
   FOUND: [1, 0.48, 0.22],
@@ -10,4 +10,4 @@ export const COLOURS = {
   LINE: [1, 0.93, 0.35],
 };
 
-export type Colour = keyof typeof COLOURS;
+export type Color = keyof typeof COLORS;
