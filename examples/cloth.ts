@@ -20,14 +20,14 @@ export async function createClothCollider(device: GPUDevice, { vertexCount, tria
     device.queue.writeBuffer(buffer, 0, Uint32Array.from(indices));
     const count = indices.length / corners;
     const fitter = await createElementFitter(device, { kind: 'aabb', maxElements: count });
-    return { fitter, count, elements: { indices: { buffer }, corners }, volumes: fitter.volumes };
+    return { fitter, set: { count, elements: { indices: { buffer }, corners }, volumes: fitter.volumes } };
   }
   const sets = await Promise.all([
     prepare({ indices: Uint32Array.from({ length: vertexCount }, (_, vertex) => vertex), corners: 1 }),
     prepare(edgesOf(triangles)),
     prepare({ indices: triangles, corners: 3 }),
   ]);
-  const [vertices, edges, faces] = sets;
+  const [vertices, edges, faces] = sets.map(({ set }) => set);
   const [vertexFaces, edgeEdges] = await Promise.all([
     createPairFinder(device, { kind: 'aabb', maxObjects: vertices.count, maxAgainst: faces.count, maxPairs }),
     createPairFinder(device, { kind: 'aabb', maxObjects: edges.count, maxAgainst: 0, maxPairs }),
@@ -35,8 +35,8 @@ export async function createClothCollider(device: GPUDevice, { vertexCount, tria
 
   /** Afterwards, run the narrow phase on each finder's `pairs`, with its `dispatchArgs`. `thickness` is the cloth's. */
   function encode(encoder: GPUCommandEncoder, positions: Span, nextPositions: Span, thickness = 0): void {
-    for (const { fitter, elements, count } of sets)
-      fitter.encode(encoder, { positions, nextPositions, vertexCount, elements, count });
+    for (const { fitter, set } of sets)
+      fitter.encode(encoder, { positions, nextPositions, vertexCount, elements: set.elements, count: set.count });
     const second = { against: faces.volumes, againstCount: faces.count, againstElements: faces.elements };
     vertexFaces.encode(encoder, { ...vertices, ...second, margin: thickness });
     edgeEdges.encode(encoder, { ...edges, margin: thickness });
@@ -45,9 +45,9 @@ export async function createClothCollider(device: GPUDevice, { vertexCount, tria
   function destroy(): void {
     vertexFaces.destroy();
     edgeEdges.destroy();
-    for (const { fitter, elements } of sets) {
+    for (const { fitter, set } of sets) {
       fitter.destroy();
-      elements.indices.buffer.destroy();
+      set.elements.indices.buffer.destroy();
     }
   }
 

@@ -12,7 +12,7 @@ export { castRays, findNearest } from './query/one-call.js';
 export { findClashes } from './clashes/one-call.js';
 export { classify, cull } from './cull/one-call.js';
 export type { PairOptions } from './arguments/pairs.js';
-export type { CullOptions } from './frustum/frustum.js';
+export type { CullOptions } from './arguments/cull.js';
 export type { TransformOptions } from './arguments/transform.js';
 export type { FitOptions } from './arguments/fit.js';
 export type { Clashes, ClashOptions, TriangleMesh } from './arguments/clashes.js';

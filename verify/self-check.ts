@@ -102,7 +102,8 @@ async function simulation(device: GPUDevice, kind: Kind, tuning: Tuning): Promis
 async function clashes(device: GPUDevice, _: Kind, tuning: Tuning): Promise<void> {
   for (const margin of [0, 0.1]) {
     const scene = { meshes: [ringMesh(300)], matrices: strewnMatrices(12, 4), meshIndex: new Uint32Array(12), margin };
-    checkClashes(await gpu.findClashes(device, scene.meshes, scene.matrices, { ...scene, tuning }), scene);
+    const { meshes, matrices, ...options } = scene;
+    checkClashes(await gpu.findClashes(device, meshes, matrices, { ...options, tuning }), scene);
   }
 }
 

@@ -1,7 +1,10 @@
 // The arguments of findClashes and their checks, shared with the CPU reference.
 
 import { FREE_SLOT } from '../constants.js';
+import type { TuningOptions } from '../gpu/tuning.js';
 import { invalidVertex } from './fit.js';
+import { checkData, checkOptions, type Keys, type NearMisses } from './keys.js';
+import { MARGIN_HINTS } from './pairs.js';
 import { invalidTransform, isValidMatrix } from './transform.js';
 import { checkArray, checkDistance, checkList, checkPerItem, describe } from './values.js';
 
@@ -12,7 +15,7 @@ export interface TriangleMesh {
   indices?: Uint32Array;
 }
 
-export interface ClashOptions {
+export interface ClashOptions extends TuningOptions {
   /** The mesh of each matrix; `FREE_SLOT` for none. By default matrix i takes mesh i. */
   meshIndex?: Uint32Array;
   /** The pairs of parts to test, as flat i0 j0 i1 j1 ... By default, all. */
@@ -28,6 +31,9 @@ export interface Clashes {
   triangles: Uint32Array;
 }
 
+const KEYS: Keys<ClashOptions> = { meshIndex: 'object', pairs: 'object', margin: 'number', tuning: 'string' };
+const MESH_NEAR_MISSES: NearMisses = { indices: ['object', 'index', 'indexes', 'faces', 'triangles', 'cells'] };
+
 /** Up to here, a matrix can be scaled to suit a mesh without losing its own entries. */
 export const LARGEST_COORDINATE = 2 ** 100;
 
@@ -42,6 +48,7 @@ export function placeOfCorner({ indices }: TriangleMesh, corner: number): number
 
 /** Returns the margin, and the mesh of each part. */
 export function checkClashes(meshes: readonly TriangleMesh[], matrices: Float32Array, options: ClashOptions) {
+  checkOptions('findClashes()', options, KEYS, { ...MARGIN_HINTS, boundsIndex: 'did you mean meshIndex?' });
   const margin = checkDistance('margin', options.margin);
   // Many meshes may index one large array of positions.
   const checked = new Set<Float32Array>();
@@ -73,6 +80,7 @@ export function checkClashes(meshes: readonly TriangleMesh[], matrices: Float32A
 
 function checkLayout(name: string, mesh: TriangleMesh): void {
   if (!mesh?.positions) throw new TypeError(`${name} is ${describe(mesh)}; pass { positions, indices? }.`);
+  checkData(name, mesh, MESH_NEAR_MISSES);
   const { positions, indices } = mesh;
   checkArray(`${name}.positions`, positions, 'Float32Array', indices === undefined ? 9 : 3);
   if (indices === undefined) return;

@@ -1,14 +1,18 @@
 // The options of `fitElements` and their checks, shared with the CPU reference.
+import type { TuningOptions } from '../gpu/tuning.js';
 import { isDop, type Kind } from '../kinds/kinds.js';
+import { checkOptions, type Keys } from './keys.js';
 import { checkElements, type Elements } from './labels.js';
 import { checkArray, checkKind, checkNext } from './values.js';
 
-export interface ElementOptions {
+export interface ElementOptions extends TuningOptions {
   /** `'aabb'`, a k-DOP, or `'triangle'` for the element itself. */
   kind: Kind;
   /** With these, each volume holds its element in both frames. Not for `'triangle'`. */
   nextPositions?: Float32Array;
 }
+
+const KEYS: Keys<ElementOptions> = { kind: 'string', nextPositions: 'object', tuning: 'string' };
 
 export function checkElementKind(given: Kind, isSwept = false): Kind {
   const kind = checkKind('kind', given);
@@ -24,6 +28,7 @@ export function checkElementKind(given: Kind, isSwept = false): Kind {
 export function checkFitElements(positions: Float32Array, elements: Elements, options: ElementOptions) {
   const vertexCount = checkArray('positions', positions, 'Float32Array', 3);
   const count = checkElements('elements', elements);
+  checkOptions('fitElements()', options, KEYS);
   const kind = checkElementKind(options?.kind, Boolean(options?.nextPositions));
   if (options.nextPositions) checkNext('nextPositions', options.nextPositions, 'positions', positions);
   const stray = elements.indices.findIndex((index) => index >= vertexCount);

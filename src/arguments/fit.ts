@@ -1,10 +1,12 @@
 // The arguments of a fit and their checks, shared with the CPU reference.
 
+import type { TuningOptions } from '../gpu/tuning.js';
 import { canBeFitted, KINDS, type Kind } from '../kinds/kinds.js';
 import type { FitMethod, KindInfo } from '../kinds/types.js';
+import { checkOptions, type Keys } from './keys.js';
 import { checkArray, checkChoice, checkList } from './values.js';
 
-export interface FitOptions {
+export interface FitOptions extends TuningOptions {
   kind: Kind;
   /** OBB only. `'pca'` is the covariance box; `'tight'` (the default) searches for a smaller one. */
   method?: 'tight' | 'pca';
@@ -16,7 +18,20 @@ export function checkMeshes(meshes: readonly Float32Array[]): number[] {
   return Array.from(meshes, (mesh, index) => checkArray(`meshes[${index}]`, mesh, 'Float32Array', 3));
 }
 
+export function checkMomentsOptions(options: TuningOptions): void {
+  checkOptions('computeMoments()', options, { tuning: 'string' } satisfies Keys<TuningOptions>);
+}
+
 export function checkFitOptions(options: FitOptions) {
+  checkOptions('fitBounds()', options, {
+    kind: 'string',
+    method: 'string',
+    tuning: 'string',
+  } satisfies Keys<FitOptions>);
+  return checkKindAndMethod(options);
+}
+
+export function checkKindAndMethod(options: FitOptions) {
   const given = options?.kind;
   if (given in KINDS && !canBeFitted(given))
     throw new TypeError(`kind is '${given}', which cannot hold a mesh; fit a sphere, a box or a k-DOP.`);

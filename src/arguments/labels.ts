@@ -2,6 +2,7 @@
 
 import { EVERY_WORLD, MAX_WORLDS } from '../constants.js';
 import type { Span } from '../gpu/span.js';
+import { checkData, type NearMisses } from './keys.js';
 import { checkArray, checkChoice, describe } from './values.js';
 
 export type Corners = 1 | 2 | 3;
@@ -20,13 +21,22 @@ export interface ElementSpan {
   indexFormat?: 'uint16' | 'uint32';
 }
 
-export function checkCorners(name: string, elements: { corners: Corners }): Corners {
+const NEAR_MISSES: NearMisses = { indexFormat: ['string', 'format', 'indexType', 'indicesFormat'] };
+
+function checkCorners(name: string, elements: { corners: Corners }): Corners {
   if (typeof elements !== 'object' || !elements || !('indices' in elements))
     throw new TypeError(`${name} is ${describe(elements)}; pass { indices, corners }.`);
   if ([1, 2, 3].includes(elements.corners)) return elements.corners;
   throw new RangeError(
     `${name}.corners is ${describe(elements.corners)}; pass 1 for vertices, 2 for edges or 3 for triangles.`,
   );
+}
+
+/** Returns how many corners each has. */
+export function checkElementSpan(name: string, elements: ElementSpan): Corners {
+  const corners = checkCorners(name, elements);
+  checkData(name, elements, NEAR_MISSES);
+  return corners;
 }
 
 /** Returns how many there are. */

@@ -1,10 +1,12 @@
 // The arguments of a search for pairs and their checks, shared with the CPU reference.
 
+import type { TuningOptions } from '../gpu/tuning.js';
 import { type Kind, kindsMix, type Volumes } from '../kinds/kinds.js';
+import { checkOptions, hintFor, type Keys } from './keys.js';
 import { checkElements, checkWorlds, type Elements } from './labels.js';
 import { checkDistance, checkPerItem, checkVolumes } from './values.js';
 
-export interface PairOptions {
+export interface PairOptions extends TuningOptions {
   /** A second set. Pairs then have i in the first set and j in this one. */
   against?: Volumes;
   /** Category and mask for each volume. A pair needs each category to share a bit with the other's mask. */
@@ -21,10 +23,34 @@ export interface PairOptions {
   againstElements?: Elements;
   /** No pair within this distance is missed. Except between points and spheres, corners may add some. */
   margin?: number;
+  /** As for a pair finder. The CPU reference has no such limit. */
+  maxWastedTests?: number;
 }
 
-export function checkPairs(volumes: Volumes, options: PairOptions) {
+const KEYS: Keys<PairOptions> = {
+  against: 'object',
+  margin: 'number',
+  filters: 'object',
+  againstFilters: 'object',
+  groups: 'object',
+  againstGroups: 'object',
+  worlds: 'object',
+  againstWorlds: 'object',
+  elements: 'object',
+  againstElements: 'object',
+  maxWastedTests: 'number',
+  tuning: 'string',
+};
+
+export const MARGIN_HINTS = /* @__PURE__ */ hintFor(
+  ['radius', 'distance', 'maxDistance', 'clearance', 'tolerance', 'padding', 'epsilon'],
+  'did you mean margin?',
+);
+
+export function checkPairs(caller: string, volumes: Volumes, options: PairOptions) {
   const count = checkVolumes('volumes', volumes);
+  const secondSet = hintFor(['kind', 'data'], 'pass a second set of volumes as { against }.');
+  checkOptions(caller, options, KEYS, { ...MARGIN_HINTS, ...secondSet });
   const againstCount = options.against ? checkVolumes('against', options.against) : 0;
   if (options.against) checkKindsMix(volumes.kind, options.against.kind);
   checkSecondSet(options);
@@ -74,8 +100,10 @@ export function checkTraits(
   checkPerItem(`${names.elements}.indices`, elements.indices, elements.corners, count, items);
 }
 
-export function checkSecondSet(options: AgainstTraits<unknown, unknown> & { against?: unknown }) {
-  for (const name of Object.values(AGAINST_NAMES)) {
+export function checkSecondSet(
+  options: AgainstTraits<unknown, unknown> & { against?: unknown; againstCount?: unknown },
+) {
+  for (const name of [...Object.values(AGAINST_NAMES), 'againstCount'] as const) {
     if (options[name] && !options.against)
       throw new TypeError(`${name} was given without against; pass both or neither.`);
   }

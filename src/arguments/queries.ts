@@ -1,5 +1,7 @@
 // The options and answers of the one-call queries, and their checks, shared with the CPU reference.
+import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
+import { checkOptions, hintFor, type Keys } from './keys.js';
 import { checkWorlds } from './labels.js';
 import { checkTraits, OWN_NAMES } from './pairs.js';
 import { checkArray, checkInteger, checkPerItem, checkVolumes, describe } from './values.js';
@@ -7,7 +9,7 @@ import { checkArray, checkInteger, checkPerItem, checkVolumes, describe } from '
 export const RAY_FLOATS = 8;
 const MAX_NEAREST = 32;
 
-export interface QueryOptions {
+export interface QueryOptions extends TuningOptions {
   /** Category and mask for each volume, as for pairs. A query looks only at the category. */
   filters?: Uint32Array;
   /** One for each volume. */
@@ -20,6 +22,8 @@ export interface QueryOptions {
   masks?: Uint32Array;
   /** One for each query, which finds no volume of that group, such as the shooter's own body. 0 ignores none. */
   ignoreGroups?: Uint32Array;
+  /** As for a ray caster or a nearest finder. The CPU reference has no such limit. */
+  maxVisits?: number;
 }
 
 export interface RayOptions extends QueryOptions {
@@ -51,6 +55,23 @@ export interface Neighbors {
   ids: Uint32Array;
 }
 
+const KEYS: Keys<QueryOptions> = {
+  filters: 'object',
+  groups: 'object',
+  worlds: 'object',
+  queryWorlds: 'object',
+  masks: 'object',
+  ignoreGroups: 'object',
+  maxVisits: 'number',
+  tuning: 'string',
+};
+
+export const RAY_HINTS = /* @__PURE__ */ hintFor(
+  ['tMin', 'tMax', 'near', 'far', 'maxDistance'],
+  'each ray has its own range: origin xyz, tMin, direction xyz, tMax.',
+);
+export const NEAREST_HINTS = /* @__PURE__ */ hintFor(['radius', 'distance', 'margin'], 'did you mean maxDistance?');
+
 /** Returns how many queries there are. */
 function checkQueries(volumes: Volumes, name: string, queries: Float32Array, floats: number, options: QueryOptions) {
   const volumeCount = checkVolumes('volumes', volumes);
@@ -64,10 +85,13 @@ function checkQueries(volumes: Volumes, name: string, queries: Float32Array, flo
 }
 
 export function checkRays(volumes: Volumes, rays: Float32Array, options: RayOptions): number {
+  checkOptions('castRays()', options, { any: 'boolean', ...KEYS } satisfies Keys<RayOptions>, RAY_HINTS);
   return checkQueries(volumes, 'rays', rays, RAY_FLOATS, options);
 }
 
 export function checkNearest(volumes: Volumes, points: Float32Array, options: NearestOptions) {
+  const keys: Keys<NearestOptions> = { k: 'number', maxDistance: 'number', ...KEYS };
+  checkOptions('findNearest()', options, keys, NEAREST_HINTS);
   const k = checkK(options?.k);
   return {
     k,

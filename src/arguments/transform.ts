@@ -1,15 +1,21 @@
 // The arguments of a transform and their checks, shared with the CPU reference.
 
 import { AFFINE_TOLERANCE, FREE_SLOT } from '../constants.js';
+import type { TuningOptions } from '../gpu/tuning.js';
 import { canBeFitted, type Kind, type Volumes } from '../kinds/kinds.js';
+import { checkOptions, type Hints, type Keys } from './keys.js';
 import { checkArray, checkNext, checkPerItem, checkVolumes } from './values.js';
 
-export interface TransformOptions {
+export interface TransformOptions extends TuningOptions {
   /** The local volume of each matrix; `FREE_SLOT` gives an empty volume. By default matrix i takes volume i. */
   boundsIndex?: Uint32Array;
   /** With these, each volume is swept: it holds every vertex anywhere on the straight line between its two places. */
   nextMatrices?: Float32Array;
 }
+
+const KEYS: Keys<TransformOptions> = { boundsIndex: 'object', nextMatrices: 'object', tuning: 'string' };
+
+export const TRANSFORM_HINTS: Hints = { meshIndex: 'did you mean boundsIndex?' };
 
 export function checkSweeps(kind: Kind): void {
   if (!canBeFitted(kind))
@@ -18,11 +24,9 @@ export function checkSweeps(kind: Kind): void {
     );
 }
 
-export function checkTransform(
-  local: Volumes,
-  matrices: Float32Array,
-  { boundsIndex, nextMatrices }: TransformOptions,
-) {
+export function checkTransform(local: Volumes, matrices: Float32Array, options: TransformOptions) {
+  checkOptions('transformBounds()', options, KEYS, TRANSFORM_HINTS);
+  const { boundsIndex, nextMatrices } = options;
   const volumeCount = checkVolumes('local', local);
   const count = checkArray('matrices', matrices, 'Float32Array', 16);
   if (nextMatrices) {

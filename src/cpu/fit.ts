@@ -1,4 +1,12 @@
-import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../arguments/fit.js';
+import {
+  checkFitOptions,
+  checkMeshes,
+  checkMomentsOptions,
+  type FitOptions,
+  invalidVertex,
+  overflowingFit,
+} from '../arguments/fit.js';
+import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
 import type { KindReference } from '../kinds/types.js';
@@ -7,7 +15,8 @@ import { type Vector, xyz } from '../math/vector.js';
 import { emptyVolume, packVolumes } from './volume.js';
 
 /** Nine floats for each mesh: the mean xyz, then the covariance xx xy xz yy yz zz, divided by n. Zeros if it is empty. */
-export function computeMoments(meshes: readonly Float32Array[]): Float32Array {
+export function computeMoments(meshes: readonly Float32Array[], options: TuningOptions = {}): Float32Array {
+  checkMomentsOptions(options);
   return Float32Array.from(pointsOf(meshes).flatMap((points, mesh) => checked(mesh, momentsOf(points))));
 }
 

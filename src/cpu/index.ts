@@ -13,7 +13,7 @@ export { findClashes } from './clashes.js';
 export { classify, cull } from './cull.js';
 export { cullOccluded, type DepthImage } from './occlusion.js';
 export type { PairOptions } from '../arguments/pairs.js';
-export type { CullOptions } from '../frustum/frustum.js';
+export type { CullOptions } from '../arguments/cull.js';
 export type { TransformOptions } from '../arguments/transform.js';
 export type { FitOptions } from '../arguments/fit.js';
 export type { Clashes, ClashOptions, TriangleMesh } from '../arguments/clashes.js';

@@ -1,4 +1,5 @@
 import { mat3d, quatd, vec3d } from 'wgpu-matrix';
+import { describe } from '../arguments/values.js';
 import type { Volume } from '../kinds/types.js';
 import { cornersOfBox, frameOf, halfAxesOf, reachAlong } from '../math/parallelepiped.js';
 import { combine, WORLD_AXES, xyz } from '../math/vector.js';
@@ -28,6 +29,11 @@ export function obbToPose(obb: Volume): { [Part in keyof BoxPose]: number[] } {
 
 /** The 12 numbers of an OBB. The quaternion need not be a unit one; a zero one means no rotation. */
 export function obbFromPose({ center, halfExtents, quaternion }: BoxPose): number[] {
+  for (const [name, part] of Object.entries({ center, halfExtents, quaternion })) {
+    const length = name === 'quaternion' ? 4 : 3;
+    if (!(part?.length >= length))
+      throw new TypeError(`${name} is ${describe(part)}; pass an array of ${length} numbers.`);
+  }
   const rotation = quatd.normalize(Array.from(quaternion));
   if (quatd.length(rotation) === 0) quatd.identity(rotation);
   const halfAxes = WORLD_AXES.map((axis, k) => [...vec3d.transformQuat(combine(axis, halfExtents[k]), rotation)]);

@@ -1,3 +1,4 @@
+import { checkData, checkOptions } from '../arguments/keys.js';
 import { checkArray, checkInteger } from '../arguments/values.js';
 import { checkFrustum, type Frustum, type FrustumData, unitPlanes } from '../frustum/frustum.js';
 import { pixelsOf, type Viewport } from '../frustum/viewport.js';
@@ -17,12 +18,14 @@ export interface DepthImage {
 type Rectangle = [left: number, upper: number, right: number, lower: number];
 
 /** The ascending ids of the volumes in view that, within some pixel, are not behind its depth. */
-export function cullOccluded(volumes: Volumes, view: Frustum, image: DepthImage): Uint32Array {
+export function cullOccluded(volumes: Volumes, view: Frustum, image: DepthImage, noOptions?: never): Uint32Array {
+  checkOptions('cullOccluded()', noOptions, {});
   const frustum = checkFrustum('view', view);
   const pixelCount = checkInteger('width', image?.width, 1) * checkInteger('height', image.height, 1);
   if (checkArray('depth', image.depth, 'Float32Array', 1) !== pixelCount) {
     throw new RangeError(`depth has ${image.depth.length} numbers; pass one for each of the ${pixelCount} pixels.`);
   }
+  checkData('image', image, { viewport: ['object'] });
   const { left, upper, width, height, scale, offset, sign } = pixelsOf(frustum.clip, image, image.viewport);
   const { rows } = frustum.clip;
   /** The plane behind which pixel x, pixel y or nearness is under `limit`, or with `way` -1 over it. */

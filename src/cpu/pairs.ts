@@ -6,7 +6,7 @@ import { boundsOf, overlaps, solidVolumes } from './volume.js';
 
 /** Every overlapping pair, by trying them all: flat i0 j0 i1 j1 ..., ascending by (i, j). */
 export function findPairs(volumes: Volumes, options: PairOptions = {}): Uint32Array {
-  const { margin } = checkPairs(volumes, options);
+  const { margin } = checkPairs('findPairs()', volumes, options);
   const first = prepare('volumes', volumes, margin);
   const second = options.against ? prepare('against', options.against, margin) : first;
   const secondTraits = options.against ? againstTraitsOf(options) : options;

@@ -1,5 +1,5 @@
 // Rays, neighbours and nearest volumes, by trying them all.
-import type { PairOptions } from '../arguments/pairs.js';
+import { checkPairs, type PairOptions } from '../arguments/pairs.js';
 import {
   checkNearest,
   checkRays,
@@ -13,7 +13,6 @@ import {
   type RayHits,
   type RayOptions,
 } from '../arguments/queries.js';
-import { checkVolumes } from '../arguments/values.js';
 import { FREE_SLOT } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { REFERENCES } from '../kinds/reference.js';
@@ -63,8 +62,9 @@ export function findNearest(volumes: Volumes, points: Float32Array, options: Nea
 
 /** The pairs of `findPairs` as an ascending list for each volume. In one set, a pair stands in both lists. */
 export function findNeighbors(volumes: Volumes, options: PairOptions = {}): Neighbors {
+  const { count } = checkPairs('findNeighbors()', volumes, options);
   const pairs = findPairs(volumes, options);
-  const lists = Array.from({ length: checkVolumes('volumes', volumes) }, (): number[] => []);
+  const lists = Array.from({ length: count }, (): number[] => []);
   for (let at = 0; at < pairs.length; at += 2) {
     lists[pairs[at]].push(pairs[at + 1]);
     if (!options.against) lists[pairs[at + 1]].push(pairs[at]);

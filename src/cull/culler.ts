@@ -1,8 +1,8 @@
 import { countUpTo } from '../gpu/count.js';
-import { checkDevice } from '../gpu/device.js';
 import { buildPass } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { checkFlags } from '../gpu/status.js';
-import { checkCullerOptions, createFrameBinder, hardestInputs } from './frame.js';
+import { CULLER_INPUTS, CULLER_OPTIONS, checkCullerOptions, createFrameBinder, hardestInputs } from './frame.js';
 import { createIdLists } from './id-lists.js';
 import { createMarks } from './marks.js';
 import { createOcclusion } from './occlusion.js';
@@ -10,9 +10,16 @@ import type { Culler, CullerInputs, CullerOptions } from './types.js';
 
 const FEW_OBJECTS = 2 ** 14;
 
+const KEYS: PassKeys<CullerOptions, CullerInputs> = {
+  creator: 'createCuller()',
+  options: CULLER_OPTIONS,
+  inputs: CULLER_INPUTS,
+  hints: { draws: 'use createDrawCuller().' },
+};
+
 /** A pass that lists the objects in each of several views. None that touches a view is ever dropped. */
 export function createCuller(device: GPUDevice, options: CullerOptions): Promise<Culler> {
-  return createCullerFor(device, options);
+  return createPublicPass(device, options, KEYS, createCullerFor);
 }
 
 /** Given the only inputs that it will ever have, a culler compiles no more than those need. */
@@ -21,10 +28,7 @@ export async function createCullerFor(
   options: CullerOptions,
   onlyInputs?: CullerInputs,
 ): Promise<Culler> {
-  checkDevice(device);
   const settings = checkCullerOptions(options);
-  if ('draws' in options) throw new TypeError('createCuller() takes no draws; use createDrawCuller().');
-
   const oneSmallJob = onlyInputs && settings.maxObjects <= FEW_OBJECTS;
 
   return buildPass(device, 'culler', { ...options, oneSmallJob }, (pass) => {

@@ -1,20 +1,37 @@
 import { countUpTo } from '../gpu/count.js';
-import { checkDevice, checkEncoder } from '../gpu/device.js';
+import { checkEncoder } from '../gpu/device.js';
 import { buildPass } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags } from '../gpu/status.js';
 import { createDrawLists } from './draw-lists.js';
 import { createDrawTables, type DrawTable } from './draw-tables.js';
-import { type CullFrame, checkCullerOptions, createFrameBinder, hardestInputs } from './frame.js';
+import {
+  CULLER_INPUTS,
+  CULLER_OPTIONS,
+  type CullFrame,
+  checkCullerOptions,
+  createFrameBinder,
+  hardestInputs,
+} from './frame.js';
 import { createIdLists } from './id-lists.js';
 import { createMarks } from './marks.js';
 import { createOcclusion } from './occlusion.js';
 import type { Draw } from './pack-draws.js';
 import type { DrawCuller, DrawCullerInputs, DrawCullerOptions } from './types.js';
 
+const KEYS: PassKeys<DrawCullerOptions, DrawCullerInputs> = {
+  creator: 'createDrawCuller()',
+  options: { ...CULLER_OPTIONS, draws: 'object', maxDraws: 'number', offsetsInShader: 'boolean', args: 'object' },
+  inputs: { ...CULLER_INPUTS, drawIndex: 'object', lodViews: 'object', minSize: 'any', args: 'object' },
+};
+
 /** A culler that also sorts each view's ids by draw and writes indirect arguments, however many draws there are. */
-export async function createDrawCuller(device: GPUDevice, options: DrawCullerOptions): Promise<DrawCuller> {
-  checkDevice(device);
+export function createDrawCuller(device: GPUDevice, options: DrawCullerOptions): Promise<DrawCuller> {
+  return createPublicPass(device, options, KEYS, buildDrawCuller);
+}
+
+async function buildDrawCuller(device: GPUDevice, options: DrawCullerOptions): Promise<DrawCuller> {
   const settings = checkCullerOptions(options);
 
   return buildPass(device, 'draw culler', options, (pass) => {

@@ -23,6 +23,23 @@ export interface CullFrame {
   clipped: boolean;
 }
 
+export const CULLER_OPTIONS = {
+  kind: 'string',
+  maxObjects: 'number',
+  maxViews: 'number',
+  exact: 'boolean',
+  classify: 'boolean',
+  occlusion: 'boolean',
+} as const;
+export const CULLER_INPUTS = {
+  volumes: 'object',
+  count: 'any',
+  views: 'object',
+  viewMasks: 'object',
+  pyramids: 'object',
+  phase: 'string',
+} as const;
+
 export function checkCullerOptions(options: CullerOptions) {
   const kind = checkKind('kind', options?.kind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);

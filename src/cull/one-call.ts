@@ -1,5 +1,5 @@
+import { type CullOptions, checkClassifyOptions, checkCullOptions } from '../arguments/cull.js';
 import { checkVolumes, invalidVolume } from '../arguments/values.js';
-import type { CullOptions } from '../frustum/frustum.js';
 import { checkFrustum, type Frustum } from '../frustum/frustum.js';
 import { checkDevice } from '../gpu/device.js';
 import { oneCall } from '../gpu/one-call.js';
@@ -13,9 +13,11 @@ export async function cull(
   device: GPUDevice,
   volumes: Volumes,
   view: Frustum,
-  { exact, tuning }: CullOptions & TuningOptions = {},
+  options: CullOptions = {},
 ): Promise<Uint32Array> {
-  return (await cullOnce(device, volumes, view, { exact, tuning })).visible[0];
+  checkDevice(device);
+  checkCullOptions(options);
+  return (await cullOnce(device, volumes, view, options)).visible[0];
 }
 
 /** For each volume: 0 outside, 1 intersecting, 2 inside. Exact for spheres and boxes; a k-DOP may get 1 for 0 or 2. */
@@ -23,14 +25,15 @@ export async function classify(
   device: GPUDevice,
   volumes: Volumes,
   view: Frustum,
-  { tuning }: TuningOptions = {},
+  options: TuningOptions = {},
 ): Promise<Uint8Array> {
-  const { classes } = await cullOnce(device, volumes, view, { classify: true, exact: true, tuning });
+  checkDevice(device);
+  checkClassifyOptions(options);
+  const { classes } = await cullOnce(device, volumes, view, { classify: true, exact: true, tuning: options.tuning });
   return (classes as Uint8Array[])[0];
 }
 
 function cullOnce(device: GPUDevice, volumes: Volumes, view: Frustum, options: Partial<CullerOptions>) {
-  checkDevice(device);
   const count = checkVolumes('volumes', volumes);
   const views = [checkFrustum('view', view)];
   const passOptions = { ...options, kind: volumes.kind, maxObjects: count, maxEncodes: 1 };

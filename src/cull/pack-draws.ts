@@ -1,4 +1,5 @@
 import { Draw as DRAW, POOLED } from '../../shaders/cull/draw-table.wgsl';
+import { checkData, type NearMisses } from '../arguments/keys.js';
 import { checkDistance, checkInteger, describe } from '../arguments/values.js';
 import { setMembers } from '../gpu/struct.js';
 
@@ -11,6 +12,15 @@ export type Draw = {
   /** Another draw, whose instances this one draws too: a second material of the same objects. */
   idsFrom?: number;
 } & ({ indexCount: number; firstIndex?: number; baseVertex?: number } | { vertexCount: number; firstVertex?: number });
+
+const NEAR_MISSES: NearMisses = { capacity: ['number'], coarser: ['object'], idsFrom: ['number'] };
+const INDEXED_NEAR_MISSES: NearMisses = {
+  firstIndex: ['number', 'first', 'start', 'indexStart', 'indexOffset'],
+  baseVertex: ['number', 'firstVertex', 'vertexOffset'],
+};
+const UNINDEXED_NEAR_MISSES: NearMisses = {
+  firstVertex: ['number', 'first', 'start', 'vertexStart', 'vertexOffset', 'baseVertex', 'firstIndex'],
+};
 
 /** The words of a WGSL `array<Draw>`, but for where the ids lie. Each draw's owner is the draw that has its ids. */
 export function packDraws(draws: readonly Draw[]) {
@@ -30,18 +40,21 @@ export function packDraws(draws: readonly Draw[]) {
         `draws[${index}] has idsFrom, so it takes its capacity and coarser from that draw; leave them out.`,
       );
     }
-    const range =
-      'vertexCount' in draw
-        ? {
-            elements: field('vertexCount', draw.vertexCount),
-            firstElement: field('firstVertex', draw.firstVertex ?? 0),
-          }
-        : {
-            elements: field('indexCount', draw.indexCount),
-            firstElement: field('firstIndex', draw.firstIndex ?? 0),
-            baseVertex: field('baseVertex', draw.baseVertex ?? 0, -(2 ** 31), 2 ** 31 - 1),
-            indexed: 1,
-          };
+    checkData(`draws[${index}]`, draw, NEAR_MISSES);
+    checkData(`draws[${index}]`, draw, isUnindexed(draw) ? UNINDEXED_NEAR_MISSES : INDEXED_NEAR_MISSES);
+    if (isUnindexed(draw) && (draw as { indexCount?: number }).indexCount !== undefined)
+      throw new TypeError(`draws[${index}] has both indexCount and vertexCount; with indices, pass only indexCount.`);
+    const range = isUnindexed(draw)
+      ? {
+          elements: field('vertexCount', draw.vertexCount),
+          firstElement: field('firstVertex', draw.firstVertex ?? 0),
+        }
+      : {
+          elements: field('indexCount', draw.indexCount),
+          firstElement: field('firstIndex', draw.firstIndex ?? 0),
+          baseVertex: field('baseVertex', draw.baseVertex ?? 0, -(2 ** 31), 2 ** 31 - 1),
+          indexed: 1,
+        };
     const owner = draw.idsFrom === undefined ? index : ownerAt('idsFrom', draw.idsFrom);
     const coarser = draw.coarser ? ownerAt('coarser.draw', draw.coarser.draw) : index;
     const capacity = draw.capacity === undefined ? POOLED : field('capacity', draw.capacity, 0, POOLED - 1);
@@ -59,6 +72,10 @@ export function packDraws(draws: readonly Draw[]) {
     capacities: draws.map((draw) => draw.capacity),
     hasLevels: draws.some((draw) => draw.coarser),
   };
+}
+
+function isUnindexed(draw: Draw): draw is Draw & { vertexCount: number; firstVertex?: number } {
+  return 'vertexCount' in draw && draw.vertexCount !== undefined;
 }
 
 // A cycle would hang the GPU.

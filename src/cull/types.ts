@@ -1,4 +1,5 @@
-import type { CullOptions, Frustum } from '../frustum/frustum.js';
+import type { CullOptions } from '../arguments/cull.js';
+import type { Frustum } from '../frustum/frustum.js';
 import type { Count } from '../gpu/count.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';

@@ -10,8 +10,8 @@ import { checkDispatchSize, checkInteger } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { createGpuCount } from '../gpu/count.js';
-import { checkDevice } from '../gpu/device.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN, bindSpan, checkSpan, roomIn } from '../gpu/span.js';
 import { checkFlags, parseStatus, STATUS_BYTES, type Status } from '../gpu/status.js';
 import { INDIRECT, UNIFORM } from '../gpu/usage.js';
@@ -21,9 +21,18 @@ import type { PairEvents, PairTracker, PairTrackerInputs, PairTrackerOptions } f
 
 const KEY_BITS = { lowest: 0, end: ID_BITS };
 
+const KEYS: PassKeys<PairTrackerOptions, PairTrackerInputs> = {
+  creator: 'createPairTracker()',
+  options: { maxPairs: 'number', dispatchSize: 'number' },
+  inputs: { pairs: 'object', status: 'object', static: 'boolean' },
+};
+
 /** A pass that finds the pairs that have begun and ended since its last encode. */
-export async function createPairTracker(device: GPUDevice, options: PairTrackerOptions): Promise<PairTracker> {
-  checkDevice(device);
+export function createPairTracker(device: GPUDevice, options: PairTrackerOptions): Promise<PairTracker> {
+  return createPublicPass(device, options, KEYS, buildPairTracker);
+}
+
+async function buildPairTracker(device: GPUDevice, options: PairTrackerOptions): Promise<PairTracker> {
   const maxPairs = checkInteger('maxPairs', options?.maxPairs);
   const dispatchSize = checkDispatchSize(options.dispatchSize);
   return buildPass(device, 'pair tracker', options, (pass) => assemble(pass, maxPairs, dispatchSize));

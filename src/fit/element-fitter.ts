@@ -1,12 +1,12 @@
 import elementsSource from '../../shaders/fit/elements.kernel.wgsl';
 import { checkElementKind } from '../arguments/elements.js';
-import { checkCorners, type ElementSpan } from '../arguments/labels.js';
+import { checkElementSpan, type ElementSpan } from '../arguments/labels.js';
 import { checkInteger } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
-import { checkDevice } from '../gpu/device.js';
 import type { ItemCount } from '../gpu/kernel-types.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import { ANY_SPAN, type Span, type VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
@@ -37,9 +37,27 @@ export interface ElementFitter extends Pass {
   read(): Promise<VolumeResults>;
 }
 
+const KEYS: PassKeys<ElementFitterOptions, ElementFitterInputs> = {
+  creator: 'createElementFitter()',
+  options: { kind: 'string', maxElements: 'number', output: 'object' },
+  inputs: {
+    positions: 'object',
+    format: 'string',
+    vertexCount: 'number',
+    nextPositions: 'object',
+    elements: 'object',
+    count: 'any',
+    output: 'object',
+  },
+  hints: { indices: 'pass it within elements.', indexFormat: 'pass it within elements.' },
+};
+
 /** A pass that gives each vertex, edge or triangle of a mesh a volume, straight from its buffers, in one dispatch. */
-export async function createElementFitter(device: GPUDevice, options: ElementFitterOptions): Promise<ElementFitter> {
-  checkDevice(device);
+export function createElementFitter(device: GPUDevice, options: ElementFitterOptions): Promise<ElementFitter> {
+  return createPublicPass(device, options, KEYS, buildElementFitter);
+}
+
+async function buildElementFitter(device: GPUDevice, options: ElementFitterOptions): Promise<ElementFitter> {
   const kind = checkElementKind(options?.kind);
   const maxElements = checkInteger('maxElements', options.maxElements);
 
@@ -51,7 +69,7 @@ export async function createElementFitter(device: GPUDevice, options: ElementFit
 
     function plan(commands: Commands, inputs: ElementFitterInputs): ItemCount {
       const { elements, nextPositions } = inputs;
-      const corners = checkCorners('elements', elements);
+      const corners = checkElementSpan('elements', elements);
       checkElementKind(kind, Boolean(nextPositions));
       const { indices, indexFormat = 'uint32' } = elements;
       const { format, indexBytes, decodeError, bindPositions } = describeVertices(commands, {

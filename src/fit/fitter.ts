@@ -1,8 +1,8 @@
-import { checkFitOptions, type FitOptions } from '../arguments/fit.js';
+import { checkKindAndMethod, type FitOptions } from '../arguments/fit.js';
 import { checkInteger } from '../arguments/values.js';
 import { countUpTo } from '../gpu/count.js';
-import { checkDevice } from '../gpu/device.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span, VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
@@ -30,9 +30,24 @@ export interface Fitter extends Pass {
 
 const FEW_VERTICES = 2 ** 17;
 
+const KEYS: PassKeys<FitterOptions, FitterInputs> = {
+  creator: 'createFitter()',
+  options: { kind: 'string', method: 'string', maxMeshes: 'number', maxVertices: 'number', output: 'object' },
+  inputs: {
+    positions: 'object',
+    format: 'string',
+    indices: 'object',
+    indexFormat: 'string',
+    vertexCount: 'number',
+    meshes: 'object',
+    output: 'object',
+  },
+  hints: { index: 'did you mean indices?' },
+};
+
 /** A pass that fits a volume to each of many meshes, in a fixed number of dispatches. Each holds all its vertices. */
 export function createFitter(device: GPUDevice, options: FitterOptions): Promise<Fitter> {
-  return createFitterFor(device, options);
+  return createPublicPass(device, options, KEYS, createFitterFor);
 }
 
 /** Given the only inputs that it will ever have, a fitter compiles no more than those need. */
@@ -41,8 +56,7 @@ export async function createFitterFor(
   options: FitterOptions,
   onlyInputs?: FitterInputs,
 ): Promise<Fitter> {
-  checkDevice(device);
-  const { kind, method, fittedFrom } = checkFitOptions(options);
+  const { kind, method, fittedFrom } = checkKindAndMethod(options);
   const maxMeshes = checkInteger('maxMeshes', options.maxMeshes);
   const maxVertices = checkInteger('maxVertices', options.maxVertices);
   const largestMesh = onlyInputs?.meshes.reduce((most, { count }) => Math.max(most, count), 0) ?? maxVertices;

@@ -1,5 +1,6 @@
 import { MAX_POINTS } from '../../shaders/fit/collect.wgsl';
 import { Mesh } from '../../shaders/fit/meshes.wgsl';
+import { checkData, type NearMisses } from '../arguments/keys.js';
 import { checkInteger, checkList, checkWithin } from '../arguments/values.js';
 import { BINDING_ALIGNMENT } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
@@ -15,6 +16,8 @@ export interface MeshRange {
   /** Added to each index, as in `drawIndexed`. */
   baseVertex?: number;
 }
+
+const NEAR_MISSES: NearMisses = { baseVertex: ['number', 'firstVertex', 'vertexOffset', 'vertexStart'] };
 
 export interface MeshCapacity {
   maxMeshes: number;
@@ -99,6 +102,7 @@ function pack(meshes: readonly MeshRange[], indexed: boolean, vertexRun: number,
   for (const [index, mesh] of meshes.entries()) {
     const first = checkInteger(`meshes[${index}].first`, mesh?.first);
     const count = checkInteger(`meshes[${index}].count`, mesh.count);
+    if (indexed) checkData(`meshes[${index}]`, mesh, NEAR_MISSES);
     const baseVertex = checkInteger(`meshes[${index}].baseVertex`, mesh.baseVertex ?? 0, -limit, limit);
     setMembers(words, Mesh, index, { first, count, baseVertex, firstRun: runs, firstPoint: points });
     runs += Math.min(Math.ceil(count / vertexRun), MAX_RUNS_PER_MESH);

@@ -1,5 +1,12 @@
 import { checkFitElements, type ElementOptions, invalidElement } from '../arguments/elements.js';
-import { checkFitOptions, checkMeshes, type FitOptions, invalidVertex, overflowingFit } from '../arguments/fit.js';
+import {
+  checkFitOptions,
+  checkMeshes,
+  checkMomentsOptions,
+  type FitOptions,
+  invalidVertex,
+  overflowingFit,
+} from '../arguments/fit.js';
 import type { Elements } from '../arguments/labels.js';
 import { SECOND_SET } from '../constants.js';
 import { checkDevice, checkLimit } from '../gpu/device.js';
@@ -18,7 +25,7 @@ import type { VertexInputs } from './vertex-source.js';
 export async function fitBounds(
   device: GPUDevice,
   meshes: readonly Float32Array[],
-  options: FitOptions & TuningOptions,
+  options: FitOptions,
 ): Promise<Volumes> {
   checkDevice(device);
   const fit = checkFitOptions(options);
@@ -32,9 +39,11 @@ export async function fitBounds(
 export async function computeMoments(
   device: GPUDevice,
   meshes: readonly Float32Array[],
-  { tuning }: TuningOptions = {},
+  options: TuningOptions = {},
 ): Promise<Float32Array> {
   checkDevice(device);
+  checkMomentsOptions(options);
+  const { tuning } = options;
   return (await runOnMeshes(device, meshes, (sizes, inputs) => createMomentsPass(device, { ...sizes, tuning }, inputs)))
     .moments;
 }
@@ -68,7 +77,7 @@ export async function fitElements(
   device: GPUDevice,
   positions: Float32Array,
   elements: Elements,
-  options: ElementOptions & TuningOptions,
+  options: ElementOptions,
 ): Promise<Volumes> {
   checkDevice(device);
   const { kind, count, vertexCount } = checkFitElements(positions, elements, options);

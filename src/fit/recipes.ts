@@ -14,7 +14,7 @@ import { createFitSearch } from './search.js';
 import type { Sweep, SweepOptions } from './sweep.js';
 import type { Vertices } from './vertex-source.js';
 
-type Settings = Required<FitOptions> & SweepOptions;
+type Settings = Required<Omit<FitOptions, 'tuning'>> & SweepOptions;
 
 interface Recipe extends Pick<SweepOptions, 'allSlabs' | 'moments'> {
   /** Returns the function that turns what the sweep found into volumes. */

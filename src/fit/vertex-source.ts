@@ -69,6 +69,8 @@ export function describeVertices(commands: Commands, inputs: Layout, unindexedCo
     ...FORMATS[name],
   };
   const { componentBytes } = layout;
+  if (inputs.indexFormat && !inputs.indices)
+    throw new TypeError('indexFormat was given without indices; pass both or neither.');
   if (inputs.indices) {
     layout.indexBytes = indexBytesOf(inputs.indexFormat);
     const room = roomIn(

@@ -1,3 +1,4 @@
+import { checkOptions, type Keys } from '../arguments/keys.js';
 import { checkChoice, checkList, describe } from '../arguments/values.js';
 import { MAX_CLIP_PLANES } from '../constants.js';
 import { combine, cross, dot, intersectPlanes, lengthOf, unitPlane, type Vector } from '../math/vector.js';
@@ -31,6 +32,13 @@ export interface FrustumData extends Frustum {
   clip: { rows: number[][]; depth: FrustumOptions['depth']; reversed: boolean };
 }
 
+const KEYS: Keys<FrustumOptions> = {
+  depth: 'string',
+  dropNear: 'boolean',
+  reversedDepth: 'boolean',
+  clipPlanes: 'object',
+};
+
 // Between them these two leave no room for anything.
 const NOWHERE = [
   [1, 0, 0, -3.4e38],
@@ -43,6 +51,7 @@ const NOWHERE = [
  */
 export function frustumFromMatrix(viewProjection: ArrayLike<number>, options: FrustumOptions = {}): Frustum {
   const m = checkNumbers('viewProjection', viewProjection, 16);
+  checkOptions('frustumFromMatrix()', options, KEYS);
   const depth = checkChoice('depth', options.depth ?? 'zero-to-one', ['zero-to-one', 'minus-one-to-one'] as const);
   const [x, y, z, w] = [0, 1, 2, 3].map((row) => [m[row], m[row + 4], m[row + 8], m[row + 12]]);
   const ends = [depth === 'zero-to-one' ? z : combine(w, 1, z, 1), combine(w, 1, z, -1)];
@@ -92,9 +101,4 @@ function checkNumbers(name: string, numbers: ArrayLike<number>, length: number):
   const bad = list.findIndex((value) => !Number.isFinite(value));
   if (bad >= 0) throw new RangeError(`${name}[${bad}] is ${describe(list[bad])}; every number must be finite.`);
   return list;
-}
-
-export interface CullOptions {
-  /** Also drops volumes that pass every plane but lie off an edge or corner of the frustum. */
-  exact?: boolean;
 }

@@ -1,3 +1,4 @@
+import { checkData, type NearMisses } from '../arguments/keys.js';
 import { describe } from '../arguments/values.js';
 import type { FrustumData } from './frustum.js';
 
@@ -12,6 +13,8 @@ export interface Viewport {
   maxDepth?: number;
 }
 
+const NEAR_MISSES: NearMisses = { minDepth: ['number', 'minZ'], maxDepth: ['number', 'maxZ'] };
+
 interface Size {
   width: number;
   height: number;
@@ -22,6 +25,7 @@ interface Size {
  * pixels among those, and to nearness: depth times the `sign` that makes it grow toward the eye.
  */
 export function pixelsOf(clip: FrustumData['clip'], target: Size, viewport?: Viewport) {
+  if (viewport) checkData('viewport', viewport, NEAR_MISSES);
   const {
     x,
     y,

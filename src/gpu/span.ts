@@ -1,3 +1,4 @@
+import { checkData, type NearMisses } from '../arguments/keys.js';
 import { checkInteger, describe } from '../arguments/values.js';
 import { BINDING_ALIGNMENT } from '../constants.js';
 import { floatsPerVolume, type Kind } from '../kinds/kinds.js';
@@ -20,6 +21,8 @@ export interface VolumeSpan extends Required<Span> {
 /** Stands for any of the caller's spans in a plan's dry run. It passes every check, and binds nothing. */
 export const ANY_SPAN: Span = { buffer: { size: 2 ** 52, usage: STORAGE, mapAsync() {} } as unknown as GPUBuffer };
 
+const NEAR_MISSES: NearMisses = { offset: ['number', 'byteOffset'], stride: ['number', 'byteStride', 'arrayStride'] };
+
 export function checkSpan(name: string, span: Span, itemBytes: number, alignment = 4): Required<Span> {
   const buffer = span?.buffer;
   if (typeof buffer?.mapAsync !== 'function') {
@@ -28,6 +31,7 @@ export function checkSpan(name: string, span: Span, itemBytes: number, alignment
   if (!(buffer.usage & STORAGE))
     throw new TypeError(`${name}.buffer lacks a usage; create it with GPUBufferUsage.STORAGE.`);
   if (buffer.mapState === 'mapped') throw new TypeError(`${name}.buffer is mapped; call unmap() first.`);
+  checkData(name, span, NEAR_MISSES);
   const { offset = 0, stride = itemBytes, kind } = span as Partial<VolumeSpan>;
   if (kind && 4 * floatsPerVolume(kind) !== itemBytes) {
     throw new TypeError(

@@ -2,9 +2,9 @@ import occludeSource from '../../shaders/occlusion/occlude.kernel.wgsl';
 import { checkInteger } from '../arguments/values.js';
 import type { FrustumData } from '../frustum/frustum.js';
 import type { Commands } from '../gpu/commands.js';
-import { checkDevice } from '../gpu/device.js';
 import { compileAll } from '../gpu/kernel.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
 import { isSoftwareAdapter } from '../gpu/tuning.js';
 import { kindOptions } from '../kinds/kinds.js';
@@ -16,9 +16,19 @@ import type { DepthPyramid, DepthPyramidInputs, DepthPyramidOptions } from './ty
 /** Two views count as one if their clip coordinates differ by less than this share of w, as with jitter. */
 const JITTER = 0.05;
 
+const KEYS: PassKeys<DepthPyramidOptions, DepthPyramidInputs> = {
+  creator: 'createDepthPyramid()',
+  options: { maxWidth: 'number', maxHeight: 'number' },
+  inputs: { depth: 'object', view: 'object', viewport: 'object', layer: 'number' },
+  hints: { reversedDepth: 'pass it to frustumFromMatrix().' },
+};
+
 /** A pass that turns a depth texture into what a culler needs to drop the objects behind it. */
-export async function createDepthPyramid(device: GPUDevice, options: DepthPyramidOptions): Promise<DepthPyramid> {
-  checkDevice(device);
+export function createDepthPyramid(device: GPUDevice, options: DepthPyramidOptions): Promise<DepthPyramid> {
+  return createPublicPass(device, options, KEYS, buildDepthPyramid);
+}
+
+async function buildDepthPyramid(device: GPUDevice, options: DepthPyramidOptions): Promise<DepthPyramid> {
   for (const name of ['maxWidth', 'maxHeight'] as const) checkInteger(name, options?.[name], 1, 2 ** 15);
   const { unmarkHidden, ...pyramid } = await buildPass(device, 'depth pyramid', options, (pass) =>
     assemble(pass, { ...options }),

@@ -1,8 +1,8 @@
 import { checkInteger } from '../arguments/values.js';
 import { type Count, createCounter } from '../gpu/count.js';
-import { checkDevice } from '../gpu/device.js';
 import { createItemOutput } from '../gpu/item-output.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import { ANY_SPAN, type Span } from '../gpu/span.js';
 import { packItems } from './pack-items.js';
@@ -35,9 +35,18 @@ export interface Packer extends Pass {
   read(): Promise<{ packed: ArrayBuffer }>;
 }
 
+const KEYS: PassKeys<PackerOptions, PackerInputs> = {
+  creator: 'createPacker()',
+  options: { maxIds: 'number', itemBytes: 'number', output: 'object' },
+  inputs: { ids: 'object', count: 'any', items: 'object', itemCount: 'number', output: 'object' },
+};
+
 /** A pass that copies the visible objects' data together, for a shader that takes it by instance and knows no ids. */
-export async function createPacker(device: GPUDevice, options: PackerOptions): Promise<Packer> {
-  checkDevice(device);
+export function createPacker(device: GPUDevice, options: PackerOptions): Promise<Packer> {
+  return createPublicPass(device, options, KEYS, buildPacker);
+}
+
+async function buildPacker(device: GPUDevice, options: PackerOptions): Promise<Packer> {
   const maxIds = checkInteger('maxIds', options?.maxIds);
   const itemBytes = checkInteger('itemBytes', options.itemBytes, 4, 2 ** 16);
   if (itemBytes % 4 !== 0) throw new RangeError(`itemBytes is ${itemBytes}; it must be a multiple of 4.`);

@@ -1,16 +1,23 @@
 import { LONGEST_WALK, VISITS } from '../../shaders/pairs/counters.wgsl';
-import { AGAINST_NAMES, againstTraitsOf, checkKindsMix, checkSecondSet } from '../arguments/pairs.js';
+import { AGAINST_NAMES, againstTraitsOf, checkKindsMix, checkSecondSet, MARGIN_HINTS } from '../arguments/pairs.js';
 import { checkDispatchSize, checkInteger, checkKind } from '../arguments/values.js';
 import { SECOND_SET } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
-import { checkDevice } from '../gpu/device.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { checkingInputs, createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { createTreeBuffer } from '../tree/buffer.js';
 import { createTreeBuilder } from '../tree/build.js';
 import { ANY_TREE, isTree, useTree } from '../tree/link.js';
-import { ANY_LABELS, createSetBinder, hasLabels, type ObjectSet, type SetInputs } from '../tree/object-set.js';
+import {
+  ANY_LABELS,
+  createSetBinder,
+  hasLabels,
+  type ObjectSet,
+  SET_KEYS,
+  type SetInputs,
+} from '../tree/object-set.js';
 import { createOrdering, orderOfQueries, UNORDERED } from '../tree/ordering.js';
 import type { Tree } from '../tree/types.js';
 import { checkSearch } from './errors.js';
@@ -23,11 +30,38 @@ import { createWorklist } from './worklist.js';
 const FEW_OBJECTS = 512;
 const SECOND_SET_NAMES = { count: 'againstCount', volumes: 'against', ...AGAINST_NAMES };
 
-type Settings = ReturnType<typeof checkOptions>;
+type Settings = ReturnType<typeof settingsOf>;
+
+const KEYS: PassKeys<PairFinderOptions, PairFinderInputs> = {
+  creator: 'createPairFinder()',
+  options: {
+    kind: 'string',
+    maxObjects: 'number',
+    maxPairs: 'number',
+    againstKind: 'string',
+    maxAgainst: 'number',
+    maxStatic: 'number',
+    maxStaticPairs: 'number',
+    dispatchSize: 'number',
+    maxWastedTests: 'number',
+    countVisits: 'boolean',
+  },
+  inputs: {
+    ...SET_KEYS,
+    against: 'object',
+    againstCount: 'any',
+    againstFilters: 'object',
+    againstGroups: 'object',
+    againstWorlds: 'object',
+    againstElements: 'object',
+    margin: 'number',
+  },
+  hints: MARGIN_HINTS,
+};
 
 /** A pass that finds every overlapping pair, through a tree that it rebuilds on each encode. */
 export function createPairFinder(device: GPUDevice, options: PairFinderOptions): Promise<PairFinder> {
-  return createFinderFor(device, options);
+  return createPublicPass(device, options, KEYS, createFinderFor);
 }
 
 /** Given the only inputs that it will ever have, a finder compiles no more than those need. */
@@ -36,16 +70,14 @@ export async function createFinderFor(
   options: PairFinderOptions,
   onlyInputs?: PairFinderInputs,
 ): Promise<PairFinder> {
-  checkDevice(device);
-  const settings = checkOptions(options);
+  const settings = settingsOf(options);
   const dryRuns = onlyInputs ? [onlyInputs] : hardestInputs(settings);
   const oneSmallJob = onlyInputs && Math.max(settings.maxObjects, settings.maxSecond) <= FEW_OBJECTS;
   return buildPass(device, 'pair finder', { ...options, oneSmallJob }, (pass) => assemble(pass, settings, dryRuns));
 }
 
-function checkOptions(options: PairFinderOptions) {
+function settingsOf(options: PairFinderOptions) {
   const kind = checkKind('kind', options?.kind);
-  if ('margin' in options) throw new TypeError('margin is no option of createPairFinder(); pass it to encode().');
   const againstKind = checkKind('againstKind', options.againstKind ?? kind);
   checkKindsMix(kind, againstKind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);
@@ -167,6 +199,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
         "A tree brings its own filters, groups, worlds and elements; pass them to the tree's encode().",
       );
     }
+    if (inputs.againstCount !== undefined) throw new TypeError('A tree brings its own count; leave againstCount out.');
     const built = useTree(pass, commands, 'against', against, againstKind);
     const [targets, tagged] = [setOfTree(againstKind, built), queries.tagged || built.tagged];
     worklist.listQueries(commands, queries, orderOfQueries(pass, commands, order, queries), true);
@@ -228,7 +261,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
     dispatchArgs: list.dispatch,
     staticPairs: statics?.list.pairs,
     staticDispatchArgs: statics?.list.dispatch,
-    setStatic,
+    setStatic: checkingInputs('setStatic()', setStatic, SET_KEYS, { margin: 'pass it to encode().' }),
     encode,
     read,
   };

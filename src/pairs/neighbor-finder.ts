@@ -1,13 +1,13 @@
-import { checkKindsMix } from '../arguments/pairs.js';
+import { checkKindsMix, MARGIN_HINTS } from '../arguments/pairs.js';
 import { checkInteger, checkKind } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { createCounter } from '../gpu/count.js';
-import { checkDevice } from '../gpu/device.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { ANY_LABELLED_TREE, ANY_TREE, type BuiltTree, isLabelledTree, useTree } from '../tree/link.js';
-import { ANY_LABELS, createSetBinder, hasLabels, type SetInputs } from '../tree/object-set.js';
+import { ANY_LABELS, createSetBinder, hasLabels, SET_KEYS, type SetInputs } from '../tree/object-set.js';
 import { createQueryOrdering } from '../tree/ordering.js';
 import { checkLists } from './errors.js';
 import { createNeighborLists } from './neighbor-lists.js';
@@ -15,11 +15,24 @@ import { checkMargin, checkMaxWastedTests, setOfTree } from './search.js';
 import type { NeighborFinder, NeighborFinderInputs, NeighborFinderOptions } from './types.js';
 import { createWorklist } from './worklist.js';
 
-type Settings = ReturnType<typeof checkOptions>;
+type Settings = ReturnType<typeof settingsOf>;
+
+const KEYS: PassKeys<NeighborFinderOptions, NeighborFinderInputs> = {
+  creator: 'createNeighborFinder()',
+  options: {
+    kind: 'string',
+    queryKind: 'string',
+    maxObjects: 'number',
+    maxNeighbors: 'number',
+    maxWastedTests: 'number',
+  },
+  inputs: { ...SET_KEYS, tree: 'object', margin: 'number' },
+  hints: MARGIN_HINTS,
+};
 
 /** A pass that lists, for each object, those of a tree that it overlaps. */
 export function createNeighborFinder(device: GPUDevice, options: NeighborFinderOptions): Promise<NeighborFinder> {
-  return createNeighborFinderFor(device, options);
+  return createPublicPass(device, options, KEYS, createNeighborFinderFor);
 }
 
 /** Given the only inputs that it will ever have, a finder compiles no more than those need. */
@@ -28,8 +41,7 @@ export async function createNeighborFinderFor(
   options: NeighborFinderOptions,
   onlyInputs?: NeighborFinderInputs,
 ): Promise<NeighborFinder> {
-  checkDevice(device);
-  const settings = checkOptions(options);
+  const settings = settingsOf(options);
   const hardest = [0, 1].flatMap((margin) => [
     { tree: ANY_TREE, margin },
     { tree: ANY_TREE, margin, volumes: ANY_SPAN, count: ANY_SPAN },
@@ -39,9 +51,8 @@ export async function createNeighborFinderFor(
   );
 }
 
-function checkOptions(options: NeighborFinderOptions) {
+function settingsOf(options: NeighborFinderOptions) {
   const kind = checkKind('kind', options?.kind);
-  if ('margin' in options) throw new TypeError('margin is no option of createNeighborFinder(); pass it to encode().');
   const queryKind = checkKind('queryKind', options.queryKind ?? kind);
   checkKindsMix(queryKind, kind);
   return {

@@ -4,27 +4,21 @@ import { invalidVolume } from '../arguments/values.js';
 import { SECOND_SET } from '../constants.js';
 import { checkDevice } from '../gpu/device.js';
 import { oneCall } from '../gpu/one-call.js';
-import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { oneCallOnTree, uploadTraits } from '../tree/one-call.js';
 import { createFinderFor } from './finder.js';
 import { createNeighborFinderFor } from './neighbor-finder.js';
 import { mostNeighborsOn } from './neighbor-lists.js';
 import { PAIR_BYTES, pairLimit } from './pair-list.js';
-import type { PairFinderOptions } from './types.js';
 import { searchWithRoom } from './with-room.js';
 
 /**
  * Every overlapping pair, as flat i0 j0 i1 j1 ..., ascending by (i, j). Within one set i < j. The search runs
  * on the GPU; only this final ordering is done on the CPU.
  */
-export async function findPairs(
-  device: GPUDevice,
-  volumes: Volumes,
-  options: PairOptions & TuningOptions & Pick<PairFinderOptions, 'maxWastedTests'> = {},
-): Promise<Uint32Array> {
+export async function findPairs(device: GPUDevice, volumes: Volumes, options: PairOptions = {}): Promise<Uint32Array> {
   checkDevice(device);
-  const { count, againstCount, margin } = checkPairs(volumes, options);
+  const { count, againstCount, margin } = checkPairs('findPairs()', volumes, options);
   const { against, tuning, maxWastedTests } = options;
   const sizes = { kind: volumes.kind, againstKind: against?.kind, maxObjects: count, maxAgainst: againstCount };
   const settings = { ...sizes, maxWastedTests, maxEncodes: 1, tuning, label: 'findPairs' };
@@ -39,7 +33,7 @@ export async function findPairs(
       const second = uploadTraits(upload, againstTraitsOf(options));
       return {
         count,
-        againstCount,
+        againstCount: against && againstCount,
         margin,
         volumes: upload('volumes', volumes.data),
         ...uploadTraits(upload, options),
@@ -83,10 +77,10 @@ function sortPairsBy(side: 0 | 1, pairs: Uint32Array, sorted: Uint32Array, idCou
 export async function findNeighbors(
   device: GPUDevice,
   volumes: Volumes,
-  options: PairOptions & TuningOptions & Pick<PairFinderOptions, 'maxWastedTests'> = {},
+  options: PairOptions = {},
 ): Promise<Neighbors> {
   checkDevice(device);
-  const { count, margin } = checkPairs(volumes, options);
+  const { count, margin } = checkPairs('findNeighbors()', volumes, options);
   const { against, tuning, maxWastedTests } = options;
   const label = 'findNeighbors';
   const treeArrays = against

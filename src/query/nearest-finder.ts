@@ -1,20 +1,24 @@
 import findNearestSource from '../../shaders/query/find-nearest.kernel.wgsl';
-import { checkK, checkMaxDistance } from '../arguments/queries.js';
+import { checkK, checkMaxDistance, NEAREST_HINTS } from '../arguments/queries.js';
 import { checkKind } from '../arguments/values.js';
-import { checkDevice } from '../gpu/device.js';
 import { buildPass } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { bytesPerVolume } from '../kinds/kinds.js';
-import { createQueries, HARDEST_INPUTS } from './queries.js';
+import { createQueries, HARDEST_INPUTS, QUERY_INPUTS } from './queries.js';
 import type { NearestFinder, NearestFinderInputs, NearestFinderOptions } from './types.js';
+
+const KEYS: PassKeys<NearestFinderOptions, NearestFinderInputs> = {
+  creator: 'createNearestFinder()',
+  options: { kind: 'string', maxPoints: 'number', k: 'number', maxVisits: 'number' },
+  inputs: { ...QUERY_INPUTS, points: 'object', maxDistance: 'number' },
+  hints: NEAREST_HINTS,
+};
 
 /** A pass that finds, for each point, the k nearest volumes of a tree. */
 export function createNearestFinder(device: GPUDevice, options: NearestFinderOptions): Promise<NearestFinder> {
-  return createNearestFinderFor(
-    device,
-    options,
-    HARDEST_INPUTS.map((inputs) => ({ ...inputs, points: ANY_SPAN })),
-  );
+  const dryRuns = HARDEST_INPUTS.map((inputs) => ({ ...inputs, points: ANY_SPAN }));
+  return createPublicPass(device, options, KEYS, () => createNearestFinderFor(device, options, dryRuns));
 }
 
 /** Compiles no more than the inputs of its dry runs need. */
@@ -23,11 +27,8 @@ export async function createNearestFinderFor(
   options: NearestFinderOptions,
   dryRuns: NearestFinderInputs[],
 ): Promise<NearestFinder> {
-  checkDevice(device);
   checkKind('kind', options?.kind);
   const k = checkK(options.k);
-  if ('maxDistance' in options)
-    throw new TypeError('maxDistance is no option of createNearestFinder(); pass it to encode().');
   return buildPass(device, 'nearest finder', options, (pass) => {
     const queries = createQueries(pass, options, {
       name: 'points',
@@ -37,8 +38,6 @@ export async function createNearestFinderFor(
       outputs: { ids: k, distances: k },
     });
     const record = pass.recorder((commands, inputs: NearestFinderInputs) => {
-      if (((inputs as { k?: number }).k ?? k) !== k)
-        throw new TypeError('k is no input of encode(); pass it to createNearestFinder().');
       const maxDistance = checkMaxDistance(inputs.maxDistance);
       const { options, args } = queries.prepare(commands, inputs, inputs.points);
       const kernel = pass.kernel(findNearestSource, { ...options, NEAREST: k }, pass.tuning.busyWorkgroup);

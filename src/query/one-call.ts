@@ -11,21 +11,17 @@ import {
 } from '../arguments/queries.js';
 import { checkDevice } from '../gpu/device.js';
 import type { Upload } from '../gpu/one-call.js';
-import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { oneCallOnTree } from '../tree/one-call.js';
 import { createNearestFinderFor } from './nearest-finder.js';
 import { createRayCasterFor } from './ray-caster.js';
-import type { QueryPassOptions } from './types.js';
-
-type Limits = TuningOptions & Pick<QueryPassOptions, 'maxVisits'>;
 
 /** For each ray of 8 floats (origin xyz, tMin, direction xyz, tMax), the first volume that it hits. */
 export async function castRays(
   device: GPUDevice,
   volumes: Volumes,
   rays: Float32Array,
-  options: RayOptions & Limits = {},
+  options: RayOptions = {},
 ): Promise<RayHits> {
   checkDevice(device);
   const count = checkRays(volumes, rays, options);
@@ -45,7 +41,7 @@ export async function findNearest(
   device: GPUDevice,
   volumes: Volumes,
   points: Float32Array,
-  options: NearestOptions & Limits,
+  options: NearestOptions,
 ): Promise<Found> {
   checkDevice(device);
   const { count, k, maxDistance } = checkNearest(volumes, points, options);
@@ -60,7 +56,7 @@ export async function findNearest(
   return { ids, distances };
 }
 
-function settingsOf(label: string, { kind }: Volumes, { tuning, maxVisits }: Limits) {
+function settingsOf(label: string, { kind }: Volumes, { tuning, maxVisits }: QueryOptions) {
   return { kind, tuning, maxVisits, maxEncodes: 1, label };
 }
 

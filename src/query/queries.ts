@@ -1,6 +1,8 @@
 // What a ray caster and a nearest finder share: their inputs, their budget and their outputs.
+
 import listSource from '../../shaders/query/list.kernel.wgsl';
 import { QueryTask, VISITS_IN_A_CHARGE } from '../../shaders/query/task.wgsl';
+import type { Keys } from '../arguments/keys.js';
 import { checkInteger } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
@@ -20,6 +22,14 @@ export const HARDEST_INPUTS: QueryInputs[] = /* @__PURE__ */ [undefined, ANY_SPA
   count: ANY_SPAN,
   masks,
 }));
+
+export const QUERY_INPUTS: Keys<Omit<QueryInputs, 'timestampWrites'>> = {
+  tree: 'object',
+  count: 'any',
+  masks: 'object',
+  ignoreGroups: 'object',
+  queryWorlds: 'object',
+};
 
 export interface QueryLayout {
   /** What the caller calls the queries and their capacity. */

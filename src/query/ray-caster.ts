@@ -1,19 +1,23 @@
 import castRaysSource from '../../shaders/query/cast-rays.kernel.wgsl';
-import { RAY_FLOATS } from '../arguments/queries.js';
+import { RAY_FLOATS, RAY_HINTS } from '../arguments/queries.js';
 import { checkKind } from '../arguments/values.js';
-import { checkDevice } from '../gpu/device.js';
 import { buildPass } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
-import { createQueries, HARDEST_INPUTS } from './queries.js';
+import { createQueries, HARDEST_INPUTS, QUERY_INPUTS } from './queries.js';
 import type { RayCaster, RayCasterInputs, RayCasterOptions } from './types.js';
+
+const KEYS: PassKeys<RayCasterOptions, RayCasterInputs> = {
+  creator: 'createRayCaster()',
+  options: { kind: 'string', maxRays: 'number', maxVisits: 'number' },
+  inputs: { ...QUERY_INPUTS, rays: 'object', any: 'boolean' },
+  hints: RAY_HINTS,
+};
 
 /** A pass that finds, for each ray, the first volume of a tree that it hits. */
 export function createRayCaster(device: GPUDevice, options: RayCasterOptions): Promise<RayCaster> {
-  return createRayCasterFor(
-    device,
-    options,
-    HARDEST_INPUTS.map((inputs) => ({ ...inputs, rays: ANY_SPAN })),
-  );
+  const dryRuns = HARDEST_INPUTS.map((inputs) => ({ ...inputs, rays: ANY_SPAN }));
+  return createPublicPass(device, options, KEYS, () => createRayCasterFor(device, options, dryRuns));
 }
 
 /** Compiles no more than the inputs of its dry runs need. */
@@ -22,7 +26,6 @@ export async function createRayCasterFor(
   options: RayCasterOptions,
   dryRuns: RayCasterInputs[],
 ): Promise<RayCaster> {
-  checkDevice(device);
   checkKind('kind', options?.kind);
   return buildPass(device, 'ray caster', options, (pass) => {
     const queries = createQueries(pass, options, {

@@ -62,7 +62,7 @@ export function nodeOf<Type extends ItemType>(
 ): StorageBufferNode<Type> {
   checkReady(renderer);
   const bytes = ITEM_BYTES[checkChoice('type', type, Object.keys(ITEM_BYTES) as Type[])];
-  const { buffer, offset } = checkSpan('span', { buffer: span?.buffer, offset: span?.offset }, bytes, bytes);
+  const { buffer, offset } = checkSpan('span', { ...span, stride: bytes, kind: undefined } as Span, bytes, bytes);
   const Values = type.startsWith('u') ? Uint32Array : type === 'int' ? Int32Array : Float32Array;
   const attribute = backedBy(renderer, new StorageBufferAttribute(new Values(bytes / 4), bytes / 4), buffer);
   const node = TSL.storage(attribute, type as 'uint').toReadOnly();

@@ -1,7 +1,10 @@
 // The walks of a shared tree, as TSL functions. They run the code of `treeWgsl`.
 // TSL is imported as a namespace, so that releases of three.js that lack some of it can still load this entry.
+
 import * as TSL from 'three/tsl';
 import type { Node, WebGPURenderer } from 'three/webgpu';
+import { checkOptions, type Hints, type Keys } from '../arguments/keys.js';
+import { NEAREST_HINTS } from '../arguments/queries.js';
 import { describe } from '../arguments/values.js';
 import { EVERY_WORLD, FREE_SLOT, LARGEST_FLOAT } from '../constants.js';
 import { declarationsIn, reachedFrom } from '../gpu/shader-text.js';
@@ -70,6 +73,43 @@ const WALKS = {
   nearby: { type: 'TreeWalk', start: 'startNearestWalk(&walk, a, t, wanted)', next: 'nextNearby' },
   box: { type: 'OverlapWalk', start: 'startOverlapWalk(&walk, Aabb(a, b), wanted)', next: 'nextOverlap' },
 };
+
+/** What a kind of query takes. A value is a node, or for a scalar also a number. */
+interface QueryKeys<Query> {
+  vectors: (keyof Query & string)[];
+  keys: Keys<Query>;
+  hints?: Hints;
+}
+
+const FILTER_KEYS: Keys<FilterNodes> = { mask: 'any', ignoreGroup: 'any', world: 'any' };
+const RAY: QueryKeys<RayNodes> = {
+  vectors: ['origin', 'direction'],
+  keys: { origin: 'any', direction: 'any', tMin: 'any', tMax: 'any', ...FILTER_KEYS },
+  hints: { near: 'did you mean tMin?', far: 'did you mean tMax?', maxDistance: 'did you mean tMax?' },
+};
+const NEARBY: QueryKeys<NearbyNodes> = {
+  vectors: ['point'],
+  keys: { point: 'any', maxDistance: 'any', ...FILTER_KEYS },
+  hints: NEAREST_HINTS,
+};
+const BOX: QueryKeys<BoxNodes> = { vectors: ['min', 'max'], keys: { min: 'any', max: 'any', ...FILTER_KEYS } };
+
+function checkQuery<Query extends object>(
+  caller: string,
+  query: Query,
+  { vectors, keys, hints }: QueryKeys<Query>,
+): Query {
+  checkOptions(caller, query, keys, hints);
+  for (const key of Object.keys(keys) as (keyof Query & string)[]) {
+    const value = query?.[key];
+    const isVector = vectors.includes(key);
+    // TSL makes a node of a Vector3 by itself.
+    const { isNode, isVector3 } = (value ?? {}) as { isNode?: boolean; isVector3?: boolean };
+    if (isNode || (isVector ? isVector3 : value === undefined || typeof value === 'number')) continue;
+    throw new TypeError(`${key} is ${describe(value)}; pass ${isVector ? 'a vec3 node' : 'a number or a node'}.`);
+  }
+  return query;
+}
 
 /** Declares a WGSL function on one walk, and calls it. */
 type WalkCall = (step: string, signature: string, body: string, ...args: Node[]) => Node;
@@ -143,12 +183,20 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
   };
 
   return {
-    forEachHit,
-    forEachNearby,
-    forEachOverlap: (box, visit) =>
-      forEach(WALKS.box, [box.min, box.max, 0, 0], box, (call) => visit({ id: idOf(call) })),
-    castRay: (ray) => firstOf((visit) => forEachHit(ray, visit)),
-    findNearest: (query) => firstOf((visit) => forEachNearby(query, visit)),
+    forEachHit: (ray, visit) => forEachHit(checkQuery('forEachHit()', ray, RAY), visit),
+    forEachNearby: (query, visit) => forEachNearby(checkQuery('forEachNearby()', query, NEARBY), visit),
+    forEachOverlap(box, visit) {
+      const { min, max } = checkQuery('forEachOverlap()', box, BOX);
+      forEach(WALKS.box, [min, max, 0, 0], box, (call) => visit({ id: idOf(call) }));
+    },
+    castRay(ray) {
+      checkQuery('castRay()', ray, RAY);
+      return firstOf((visit) => forEachHit(ray, visit));
+    },
+    findNearest(query) {
+      checkQuery('findNearest()', query, NEARBY);
+      return firstOf((visit) => forEachNearby(query, visit));
+    },
   };
 }
 

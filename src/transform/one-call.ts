@@ -1,7 +1,6 @@
 import { checkTransform, invalidTransform, type TransformOptions } from '../arguments/transform.js';
 import { checkDevice } from '../gpu/device.js';
 import { oneCall } from '../gpu/one-call.js';
-import type { TuningOptions } from '../gpu/tuning.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { createTransformerFor } from './transformer.js';
 
@@ -10,7 +9,7 @@ export async function transformBounds(
   device: GPUDevice,
   local: Volumes,
   matrices: Float32Array,
-  options: TransformOptions & TuningOptions = {},
+  options: TransformOptions = {},
 ): Promise<Volumes> {
   checkDevice(device);
   const counts = checkTransform(local, matrices, options);

@@ -1,12 +1,12 @@
 import transformSource from '../../shaders/transform/transform.kernel.wgsl';
-import { checkSweeps } from '../arguments/transform.js';
+import { checkSweeps, TRANSFORM_HINTS } from '../arguments/transform.js';
 import { checkInteger, checkKind } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
-import { checkDevice } from '../gpu/device.js';
 import type { ItemCount } from '../gpu/kernel-types.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type Pass, type PassOptions } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import { ANY_SPAN, bindSpan, type Span, type VolumeSpan } from '../gpu/span.js';
 import { createVolumeOutput, type VolumeResults } from '../gpu/volume-output.js';
@@ -46,9 +46,25 @@ export interface Transformer extends Pass {
 
 const MATRIX_BYTES = 64;
 
+const KEYS: PassKeys<TransformerOptions, TransformerInputs> = {
+  creator: 'createTransformer()',
+  options: { kind: 'string', maxObjects: 'number', output: 'object' },
+  inputs: {
+    volumes: 'object',
+    matrices: 'object',
+    nextMatrices: 'object',
+    count: 'any',
+    boundsIndex: 'object',
+    volumeCount: 'number',
+    ignoreLastRow: 'boolean',
+    output: 'object',
+  },
+  hints: TRANSFORM_HINTS,
+};
+
 /** A pass that moves local volumes into the world. Each result holds the exact image of its volume. */
 export function createTransformer(device: GPUDevice, options: TransformerOptions): Promise<Transformer> {
-  return createTransformerFor(device, options);
+  return createPublicPass(device, options, KEYS, createTransformerFor);
 }
 
 /** Given the only inputs that it will ever have, a transformer compiles no more than those need. */
@@ -57,7 +73,6 @@ export async function createTransformerFor(
   options: TransformerOptions,
   onlyInputs?: TransformerInputs,
 ): Promise<Transformer> {
-  checkDevice(device);
   const kind = checkKind('kind', options?.kind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects);
   const volumeBytes = bytesPerVolume(kind);

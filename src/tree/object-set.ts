@@ -1,4 +1,5 @@
-import { checkCorners, type ElementSpan, indexBytesOf } from '../arguments/labels.js';
+import type { Keys } from '../arguments/keys.js';
+import { checkElementSpan, type ElementSpan, indexBytesOf } from '../arguments/labels.js';
 import { OWN_NAMES } from '../arguments/pairs.js';
 import type { Commands } from '../gpu/commands.js';
 import { type Count, createCounter } from '../gpu/count.js';
@@ -52,6 +53,15 @@ export interface SetOptions {
   firstIndex: number;
 }
 
+export const SET_KEYS: Keys<SetInputs> = {
+  volumes: 'object',
+  count: 'any',
+  filters: 'object',
+  groups: 'object',
+  worlds: 'object',
+  elements: 'object',
+};
+
 const FIRST_SET_NAMES = { count: 'count', volumes: 'volumes', ...OWN_NAMES };
 
 /** For dry runs. */
@@ -72,7 +82,7 @@ export function createSetBinder(pass: PassBuilder, options: SetOptions) {
 
   return (commands: Commands, inputs: SetInputs): ObjectSet => {
     const { elements } = inputs;
-    const corners = elements ? checkCorners(names.elements, elements) : 0;
+    const corners = elements ? checkElementSpan(names.elements, elements) : 0;
     const indexBytes = indexBytesOf(elements?.indexFormat ?? 'uint32');
     const { count, spans } = bindCounted(commands, names.count, inputs.count, [
       [names.volumes, inputs.volumes, bytesPerVolume(kind)],

@@ -3,22 +3,33 @@ import forksSource from '../../shaders/tree/forks.kernel.wgsl';
 import { BUCKET, MAX_BUCKETS, TreeHeader } from '../../shaders/tree/layout.wgsl';
 import { WORLD_ADVICE } from '../arguments/labels.js';
 import { checkInteger, checkKind } from '../arguments/values.js';
-import { checkDevice, roundUp } from '../gpu/device.js';
+import { roundUp } from '../gpu/device.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
+import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
 import { bytesPerVolume, KINDS, kindOptions } from '../kinds/kinds.js';
 import { createTreeBuffer, QUAD_BYTES } from './buffer.js';
 import { createTreeBuilder } from './build.js';
 import { type BuiltTree, treeLinks } from './link.js';
-import { ANY_LABELS, createSetBinder, hasLabels } from './object-set.js';
+import { ANY_LABELS, createSetBinder, hasLabels, SET_KEYS } from './object-set.js';
 import { createOrdering } from './ordering.js';
 import type { Tree, TreeInputs, TreeOptions } from './types.js';
 
+const KEYS: PassKeys<TreeOptions, TreeInputs> = {
+  creator: 'createTree()',
+  options: { kind: 'string', maxObjects: 'number' },
+  inputs: SET_KEYS,
+  hints: { margin: 'pass it to the encode() of the pass that searches the tree.' },
+};
+
 /** A pass that builds a tree over a set of volumes, once or every frame, for others to search. */
-export async function createTree(device: GPUDevice, options: TreeOptions): Promise<Tree> {
-  checkDevice(device);
+export function createTree(device: GPUDevice, options: TreeOptions): Promise<Tree> {
+  return createPublicPass(device, options, KEYS, buildTree);
+}
+
+async function buildTree(device: GPUDevice, options: TreeOptions): Promise<Tree> {
   const kind = checkKind('kind', options?.kind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects, 0, BUCKET * MAX_BUCKETS);
   return buildPass(device, 'tree', options, (pass) => assemble(pass, { kind, maxObjects }));

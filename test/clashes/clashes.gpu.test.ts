@@ -28,7 +28,7 @@ describe.each(ENGINES)('%s', (_, findClashes) => {
   /** Whether two parts clash. Any witness is checked. */
   async function clash(meshes, first, second, margin) {
     const scene = { meshes, matrices: join(first, second), margin };
-    const found = await findClashes(meshes, scene.matrices, scene);
+    const found = await findClashes(meshes, scene.matrices, { margin });
     checkWitnesses(found, scene);
     return found.pairs.length > 0;
   }
@@ -119,7 +119,7 @@ describe.each(ENGINES)('%s', (_, findClashes) => {
 });
 
 describe.each(TUNINGS)('%s tuning', (tuning) => {
-  const find = (scene) => onGpu(tuning)(scene.meshes, scene.matrices, scene);
+  const find = ({ meshes, matrices, ...options }) => onGpu(tuning)(meshes, matrices, options);
 
   test('awkward parts agree with the reference, and give the same witnesses again', async () => {
     let clashes = 0;
@@ -239,7 +239,7 @@ test('a part with more triangles than one binding could hold is searched from en
     matrices: join(at(0), at(...start), at(50, 50, 99), at(...end)),
     meshIndex: Uint32Array.of(0, 1, 1, 1),
   };
-  const found = await gpu.findClashes(device, scene.meshes, scene.matrices, scene);
+  const found = await gpu.findClashes(device, scene.meshes, scene.matrices, { meshIndex: scene.meshIndex });
   expect([...found.pairs]).toEqual([0, 1, 0, 3]);
   checkWitnesses(found, scene);
 });

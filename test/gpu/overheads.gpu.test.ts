@@ -137,7 +137,8 @@ describe('compiling', () => {
   });
 
   test.each(PASSES)('a larger $name takes nothing new', async ({ create, options }) => {
-    const sized = (size) => ({ ...options, maxObjects: size, maxMeshes: size, maxVertices: size, maxPairs: size });
+    const sized = (size) =>
+      Object.fromEntries(Object.entries(options).map(([key, value]) => [key, key.startsWith('max') ? size : value]));
     await make(create, sized(100_000));
     const modules = vi.spyOn(device, 'createShaderModule');
     await make(create, sized(800_000));

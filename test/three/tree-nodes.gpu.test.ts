@@ -1,4 +1,4 @@
-import { Break, Fn, float, instancedArray, instanceIndex, vec4 } from 'three/tsl';
+import { Break, Fn, float, instancedArray, instanceIndex, vec3, vec4 } from 'three/tsl';
 import { expect, test } from 'vitest';
 import { createTree, FREE_SLOT } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
@@ -66,4 +66,16 @@ test('TSL walks two trees in one shader, one inside the other', async () => {
   });
   expect(column(4)).toEqual(nested);
   expect(column(5)).toEqual(cpu.castRays(sets[0], rays).distances.map((distance) => distance < Infinity));
+});
+
+test('a query refuses what it would ignore', async () => {
+  const { renderer } = await createTestStage();
+  const nodes = treeNodes(renderer, await make(createTree, { kind: 'point', maxObjects: 1 }));
+  const point = vec3(1);
+  const ray = { origin: point, direction: point };
+  expect(() => nodes.castRay({ ...ray, far: 9 })).toThrow("'far' is no option of castRay(); did you mean tMax?");
+  expect(() => nodes.forEachHit({ ...ray, ignoreGroups: 1 })).toThrow(/did you mean ignoreGroup\?/);
+  expect(() => nodes.findNearest({ point, radius: 1 })).toThrow(/did you mean maxDistance\?/);
+  expect(() => nodes.forEachNearby({ point, mask: '1' })).toThrow("mask is '1'; pass a number or a node.");
+  expect(() => nodes.forEachOverlap({ min: point })).toThrow('max is undefined; pass a vec3 node.');
 });

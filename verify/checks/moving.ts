@@ -55,5 +55,5 @@ export function checkElementVolumes(
     const own = [...indices.subarray(corners * element, corners * (element + 1))];
     return Float32Array.from(frames.flatMap((frame) => own.flatMap((vertex) => xyz(frame, 3 * vertex))));
   });
-  checkFit(fitted, meshes, options);
+  checkFit(fitted, meshes, { kind: options.kind });
 }

@@ -219,7 +219,8 @@ async function nearest(trial: Trial): Promise<number> {
 async function clashes({ device, random, tuning, size }: Trial): Promise<number> {
   const count = 2 + random.below(20);
   const scene = awkwardParts(random, count, Math.min(size / 16, 400));
-  checkClashes(await gpu.findClashes(device, scene.meshes, scene.matrices, { ...scene, tuning }), scene);
+  const { meshes, matrices, ...options } = scene;
+  checkClashes(await gpu.findClashes(device, meshes, matrices, { ...options, tuning }), scene);
   return (count * (count - 1)) / 2;
 }
 
