@@ -11,7 +11,7 @@ export { findNeighbors, findPairs } from './pairs/one-call.js';
 export { castRays, findNearest } from './query/one-call.js';
 export { findClashes } from './clashes/one-call.js';
 export { classify, cull } from './cull/one-call.js';
-export type { PairOptions } from './arguments/pairs.js';
+export type { PairEvents, PairOptions } from './arguments/pairs.js';
 export type { CullOptions } from './arguments/cull.js';
 export type { TransformOptions } from './arguments/transform.js';
 export type { FitOptions } from './arguments/fit.js';
@@ -57,7 +57,7 @@ export type {
   RayCasterOptions,
 } from './query/types.js';
 export { createPairTracker } from './events/tracker.js';
-export type { PairEvents, PairTracker, PairTrackerInputs, PairTrackerOptions } from './events/types.js';
+export type { PairTracker, PairTrackerInputs, PairTrackerOptions } from './events/types.js';
 export { createCuller } from './cull/culler.js';
 export { createDrawCuller } from './cull/draw-culler.js';
 export type {

@@ -27,6 +27,12 @@ export interface PairOptions extends TuningOptions {
   maxWastedTests?: number;
 }
 
+/** Each is flat i0 j0 i1 j1 ..., ascending by (i, j). */
+export interface PairEvents {
+  began: Uint32Array;
+  ended: Uint32Array;
+}
+
 const KEYS: Keys<PairOptions> = {
   against: 'object',
   margin: 'number',

@@ -6,12 +6,15 @@ export { edgesOf, fitElements } from './elements.js';
 export type { ElementOptions } from '../arguments/elements.js';
 export type { Elements } from '../arguments/labels.js';
 export { pairEvents } from './events.js';
+export type { PairEvents } from '../arguments/pairs.js';
 export { transformBounds } from './transform.js';
 export { findPairs } from './pairs.js';
 export { castRays, findNearest, findNeighbors } from './queries.js';
 export { findClashes } from './clashes.js';
 export { classify, cull } from './cull.js';
 export { cullOccluded, type DepthImage } from './occlusion.js';
+export type { Viewport } from '../frustum/viewport.js';
+export type { Tuning } from '../gpu/tuning.js';
 export type { PairOptions } from '../arguments/pairs.js';
 export type { CullOptions } from '../arguments/cull.js';
 export type { TransformOptions } from '../arguments/transform.js';
@@ -20,7 +23,7 @@ export type { Clashes, ClashOptions, TriangleMesh } from '../arguments/clashes.j
 export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from '../arguments/queries.js';
 
 // Volumes and views.
-export { EVERY_WORLD } from '../constants.js';
+export { EVERY_WORLD, FREE_SLOT } from '../constants.js';
 export { floatsPerVolume, type Kind, type Volumes } from '../kinds/kinds.js';
 export { boundsOf, emptyVolume, packVolumes, slabDirections, stateOf, volumeAt } from './volume.js';
 export type { Volume } from '../kinds/types.js';
@@ -66,4 +69,4 @@ export {
   type LineMeeting3,
   type SegmentMeeting,
 } from '../math/lines.js';
-export { intersectPlanes } from '../math/vector.js';
+export { intersectPlanes, type Vector } from '../math/vector.js';

@@ -6,10 +6,12 @@ import { Events, ID_BITS, TrackerState } from '../../shaders/events/state.wgsl';
 import swapSource from '../../shaders/events/swap.kernel.wgsl';
 import { MAX_LAUNCHES } from '../../shaders/gpu/gpu-count.wgsl';
 import { CapacityError } from '../arguments/errors.js';
+import type { PairEvents } from '../arguments/pairs.js';
 import { checkDispatchSize, checkInteger } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { createGpuCount } from '../gpu/count.js';
+import { pairSources } from '../gpu/pair-sources.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN, bindSpan, checkSpan, roomIn } from '../gpu/span.js';
@@ -17,7 +19,7 @@ import { checkFlags, parseStatus, STATUS_BYTES, type Status } from '../gpu/statu
 import { INDIRECT, UNIFORM } from '../gpu/usage.js';
 import { createScan } from '../sort/scan.js';
 import { createSort, ENTRY_BYTES } from '../sort/sort.js';
-import type { PairEvents, PairTracker, PairTrackerInputs, PairTrackerOptions } from './types.js';
+import type { PairTracker, PairTrackerInputs, PairTrackerOptions } from './types.js';
 
 const KEY_BITS = { lowest: 0, end: ID_BITS };
 
@@ -53,15 +55,21 @@ function assemble(pass: PassBuilder, maxPairs: number, dispatchSize: number) {
   const runOption = { ITEM_RUN: tuning.itemRun };
   pass.expectOutput(listBytes);
 
-  function plan(commands: Commands, inputs: PairTrackerInputs): void {
+  /** Whether the pairs that it knows are static ones. */
+  let knowsStatic: boolean | undefined;
+
+  function plan(commands: Commands, inputs: PairTrackerInputs): boolean {
     const capacity = Math.min(maxPairs, roomIn(checkSpan('pairs', inputs.pairs, ENTRY_BYTES), ENTRY_BYTES));
     const { buffer, offset } = checkSpan('status', inputs.status, 4);
+    const isStatic = isStaticList(inputs);
+    if (knowsStatic === !isStatic)
+      throw new TypeError(`${pass.label} has had the other of pairs and staticPairs; use a tracker for each.`);
     const pairs = startPairCount(commands, capacity);
     const words = startWordCount(commands, maxWords);
     const [pairCount, wordCount] = [pairs.count, words.count];
     commands.run(pass.kernel(beginSource, {}, MAX_LAUNCHES), MAX_LAUNCHES, {
       capacity,
-      isStatic: Boolean(inputs.static),
+      isStatic,
       status: bindSpan(device, 'status', { buffer, offset }, STATUS_BYTES, 1),
       pairLaunches: pairs.launches,
       wordLaunches: words.launches,
@@ -104,7 +112,10 @@ function assemble(pass: PassBuilder, maxPairs: number, dispatchSize: number) {
       known,
       state,
     });
+    return isStatic;
   }
+
+  const record = pass.recorder(plan, [{ pairs: ANY_SPAN, status: ANY_SPAN }]);
 
   const inEvents = (word: number, stride: number) => ({ buffer: events, offset: 4 * word, stride });
   const [beganCount, endedCount] = [Events.at.began, Events.at.ended].map((word) => inEvents(word, 4));
@@ -134,9 +145,24 @@ function assemble(pass: PassBuilder, maxPairs: number, dispatchSize: number) {
     endedCount,
     beganDispatchArgs: inEvents(Events.at.beganArgs, 12),
     endedDispatchArgs: inEvents(Events.at.endedArgs, 12),
-    encode: pass.recorder(plan, [{ pairs: ANY_SPAN, status: ANY_SPAN }]),
+    encode(encoder: GPUCommandEncoder, inputs: PairTrackerInputs): void {
+      knowsStatic = record(encoder, inputs);
+    },
     read,
   };
+}
+
+/** A list is as long as one of its finder's two counts, and any other count would give wrong events. */
+function isStaticList({ pairs, status, static: said }: PairTrackerInputs): boolean {
+  const source = pairSources.get(pairs.buffer);
+  if (!source) return Boolean(said);
+  if (source.status !== status.buffer)
+    throw new TypeError('status is not that of the finder that wrote pairs; pass both from one finder.');
+  if (said === !source.isStatic) {
+    const list = source.isStatic ? 'staticPairs' : 'pairs';
+    throw new TypeError(`static is ${said}, but pairs is a finder's ${list}; leave static out.`);
+  }
+  return source.isStatic;
 }
 
 function checkTracked(label: string, status: Status, maxPairs: number): void {

@@ -1,3 +1,4 @@
+import type { PairEvents } from '../arguments/pairs.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span } from '../gpu/span.js';
@@ -10,18 +11,12 @@ export interface PairTrackerOptions extends PassOptions {
 }
 
 export interface PairTrackerInputs extends EncodeOptions {
-  /** A finder's `pairs`, with ids below 2²⁴. */
+  /** A finder's `pairs` or `staticPairs`, with ids below 2²⁴. */
   pairs: Span;
   /** That finder's `status`. */
   status: Span;
-  /** Says that `pairs` is the finder's `staticPairs`. */
+  /** Says that `pairs` is your own copy of the finder's `staticPairs`. The finder's own lists need no such word. */
   static?: boolean;
-}
-
-/** Each is flat i0 j0 i1 j1 ..., ascending by (i, j). */
-export interface PairEvents {
-  began: Uint32Array;
-  ended: Uint32Array;
 }
 
 export interface PairTracker extends Pass {

@@ -4,6 +4,7 @@ import { checkDispatchSize, checkInteger, checkKind } from '../arguments/values.
 import { SECOND_SET } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
+import { notePairSources } from '../gpu/pair-sources.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import { checkingInputs, createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
@@ -256,6 +257,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
     });
   }
 
+  notePairSources(pass.common.status, list.pairs, statics?.list.pairs);
   return {
     pairs: list.pairs,
     dispatchArgs: list.dispatch,

@@ -87,8 +87,18 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
       finder.setStatic(encoder, { volumes: upload(ROW(1.2)), count: 1 });
       search(encoder, ROW(0, 0.1, 0.5));
     });
-    const { began } = await frame(tracker, { pairs: finder.staticPairs, status: finder.status, static: true });
-    expect([...began]).toEqual([2, 0]);
+    const { pairs, staticPairs, status } = finder;
+    expect([...(await frame(tracker, { pairs: staticPairs, status })).began]).toEqual([2, 0]);
+    const copy = upload(Uint32Array.from(await wordsOf(staticPairs, 4)));
+    for (const same of [staticPairs, copy])
+      expect(await frame(tracker, { pairs: same, status, static: true })).toEqual({ began: NONE, ended: NONE });
+
+    expect(() => frame(tracker, { pairs, status, static: true })).toThrow(
+      /static is true, but pairs is a finder's pairs/,
+    );
+    expect(() => frame(tracker, { pairs: staticPairs, status, static: false })).toThrow(/static is false/);
+    expect(() => frame(tracker, { pairs: staticPairs, status: tracker.status })).toThrow(/both from one finder/);
+    expect(() => frame(tracker, finder)).toThrow(/use a tracker for each/);
   });
 
   test('long lists with wide ids and one crowded row are sorted and compared', async () => {
