@@ -1,7 +1,7 @@
 // Fills a small block of the pyramid's lowest levels from the depth texture. Depth is bound as plain floats, which
 // compatibility-level devices can load too.
 #include "reduce.wgsl"
-// `plain`, `multisampled` or `layered`.
+// `plain`, `multisampled`, `layered` or `cube`.
 #option TEXTURE: word
 
 // `farthest` is the nearness of the far plane.
@@ -11,9 +11,20 @@ struct Params { top: u32, left: u32, upper: u32, layer: u32, sign: f32, farthest
 @bind var plain: texture_2d<f32>;
 @bind var multisampled: texture_multisampled_2d<f32>;
 @bind var layered: texture_2d_array<f32>;
+@bind var cube: texture_cube<f32>;
+@bind var nearest: sampler;
 
 // What lies beyond the far plane may be clamped onto it, so a sample there hides nothing.
 const HIDES_NOTHING = -1e30f;
+
+// A cube's texels cannot be loaded, only sampled. This leads to the middle of one, on the face that is the layer.
+fn directionOf(pixel: vec2u) -> vec3f {
+  let across = vec2f(2u * pixel + 1u) / vec2f(textureDimensions(cube)) - 1;
+  let side = select(1f, -1f, params.layer % 2u == 1u);
+  if params.layer < 2u { return vec3f(side, -across.y, -side * across.x); }
+  if params.layer < 4u { return vec3f(across.x, side, side * across.y); }
+  return vec3f(side * across.x, -across.y, side);
+}
 
 fn nearnessAt(pixel: vec2u) -> f32 {
 #if $TEXTURE == multisampled
@@ -25,6 +36,9 @@ fn nearnessAt(pixel: vec2u) -> f32 {
 #end
 #if $TEXTURE == layered
   return params.sign * textureLoad(layered, pixel, params.layer, 0).x;
+#end
+#if $TEXTURE == cube
+  return params.sign * textureSampleLevel(cube, nearest, directionOf(pixel), 0).x;
 #end
 #if $TEXTURE == plain
   return params.sign * textureLoad(plain, pixel, 0).x;

@@ -13,7 +13,7 @@ export interface FrustumOptions {
   depth?: 'zero-to-one' | 'minus-one-to-one';
   /** Drops the near plane, so that a depth-clamped shadow cascade keeps the casters in front of it. */
   dropNear?: boolean;
-  /** Says which end is near. A perspective matrix shows that by itself; an orthographic one does not. */
+  /** Says which end is near. A perspective matrix shows that by itself; an orthographic one needs this for occlusion. */
   reversedDepth?: boolean;
   /** Up to six more planes `[nx, ny, nz, d]`. What is kept lies where `n·x + d >= 0`. */
   clipPlanes?: readonly ArrayLike<number>[];
@@ -28,8 +28,8 @@ export interface FrustumData extends Frustum {
   eye: Vector | null;
   /** A radius times this, over its distance from the eye if there is one, is a share of the view's height. */
   sizeScale: number;
-  /** The matrix by rows, and what its z means. */
-  clip: { rows: number[][]; depth: FrustumOptions['depth']; reversed: boolean };
+  /** The matrix by rows, and what its z means, as far as that is known. */
+  clip: { rows: number[][]; depth: FrustumOptions['depth']; reversed: boolean | undefined };
 }
 
 const KEYS: Keys<FrustumOptions> = {
@@ -39,6 +39,7 @@ const KEYS: Keys<FrustumOptions> = {
   clipPlanes: 'object',
 };
 
+const EVERYWHERE = [0, 0, 0, 1];
 // Between them these two leave no room for anything.
 const NOWHERE = [
   [1, 0, 0, -3.4e38],
@@ -63,7 +64,9 @@ export function frustumFromMatrix(viewProjection: ArrayLike<number>, options: Fr
   const reversed = eye ? dot(ends[1], eye) + ends[1][3] < 0 : options.reversedDepth;
   const [near, far] = reversed ? ends.reverse() : ends;
   const sides = [combine(w, 1, x, 1), combine(w, 1, x, -1), combine(w, 1, y, 1), combine(w, 1, y, -1), near, far];
-  if (options.dropNear) sides[4] = [0, 0, 0, 1];
+  if (options.dropNear) sides[4] = EVERYWHERE;
+  // Such a matrix is either reversed or left-handed, so the casters may lie past either end.
+  if (options.dropNear && reversed === undefined && dot(cross(x, y), z) * w[3] > 0) sides[5] = EVERYWHERE;
 
   const clipPlanes = checkList('clipPlanes', options.clipPlanes ?? [], 'planes');
   if (clipPlanes.length > MAX_CLIP_PLANES) {
@@ -75,7 +78,7 @@ export function frustumFromMatrix(viewProjection: ArrayLike<number>, options: Fr
     sides: sides.map(unitPlane),
     planes: unitPlanes(all),
     eye,
-    clip: { rows: [x, y, z, w], depth, reversed: Boolean(reversed) },
+    clip: { rows: [x, y, z, w], depth, reversed },
     sizeScale: eye ? lengthOf(cross(y, w)) / dot(w, w) : lengthOf(y) / Math.abs(w[3]),
   };
   return frustum;

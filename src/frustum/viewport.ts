@@ -25,6 +25,12 @@ interface Size {
  * pixels among those, and to nearness: depth times the `sign` that makes it grow toward the eye.
  */
 export function pixelsOf(clip: FrustumData['clip'], target: Size, viewport?: Viewport) {
+  if (clip.reversed === undefined) {
+    throw new TypeError(
+      'view is orthographic, which does not show whether its depth is reversed. Pass frustumFromMatrix() ' +
+        'reversedDepth: true if greater depths are nearer, or else reversedDepth: false.',
+    );
+  }
   if (viewport) checkData('viewport', viewport, NEAR_MISSES);
   const {
     x,

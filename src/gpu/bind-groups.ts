@@ -21,7 +21,7 @@ export function createBindGroupCache(device: GPUDevice, memory: Memory, common: 
   }
 
   return (index: number, program: Program, args: Record<string, unknown>): GPUBindGroup => {
-    // A texture view stands in the place of a buffer until the entries are made.
+    // A texture view or a sampler stands in the place of a buffer until the entries are made.
     const resources = program.bindings.map((binding) => resourceFor(binding, args[binding.name]));
     const last = cache[index];
     if (last?.program === program && resources.every((each, k) => isSame(each, last.resources[k])))

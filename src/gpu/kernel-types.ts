@@ -23,7 +23,7 @@ export interface ParamInfo {
 export interface BindingInfo {
   name: string;
   role: 'bind' | 'span' | 'byteSpan' | 'count';
-  layout: Pick<GPUBindGroupLayoutEntry, 'buffer' | 'texture' | 'storageTexture'>;
+  layout: Pick<GPUBindGroupLayoutEntry, 'buffer' | 'texture' | 'storageTexture' | 'sampler'>;
 }
 
 /** The size of a WGSL struct, and the word at which each member starts. */

@@ -7,14 +7,15 @@ import type { BufferArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import type { describeDepth, Level } from './depth-view.js';
 
-export const TEXTURES = ['plain', 'multisampled', 'layered'] as const;
 export const HEADER_BYTES = 4 * Pyramid.at.texels;
 /** The levels that each dispatch adds. */
 const LEVELS_AT_ONCE = 3;
 
 export type Build = ReturnType<typeof describeDepth> & {
-  texture: (typeof TEXTURES)[number];
+  texture: 'plain' | 'multisampled' | 'layered' | 'cube';
   bound: GPUTextureView | null;
+  /** For a cube. */
+  sampler?: GPUSampler;
 };
 
 const texelsIn = ({ width, height }: Level) => width * height;
@@ -35,12 +36,12 @@ export function blankBuild(levels: Level[], texture: Build['texture']): Build {
 export function buildLevels(
   pass: PassBuilder,
   commands: Commands,
-  { words, levels, reading, texture, bound }: Build,
+  { words, levels, reading, texture, bound, sampler }: Build,
   pyramid: BufferArgument,
   serial: number,
 ): GPUBufferBinding {
   const depthView = commands.upload(words);
-  const textures = { plain: bound, multisampled: bound, layered: bound };
+  const textures = { plain: bound, multisampled: bound, layered: bound, cube: bound, nearest: sampler ?? null };
   commands.run(pass.kernel(readDepthSource, { TEXTURE: texture }), texelsIn(levels[LEVELS_AT_ONCE]), {
     ...reading,
     top: LEVELS_AT_ONCE,

@@ -8,8 +8,9 @@ import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
 import { isSoftwareAdapter } from '../gpu/tuning.js';
 import { kindOptions } from '../kinds/kinds.js';
+import { createDepthBinder } from './depth-binder.js';
 import { describeDepth, levelsOver } from './depth-view.js';
-import { type Build, blankBuild, buildLevels, HEADER_BYTES, TEXTURES, texelBytes } from './levels.js';
+import { type Build, blankBuild, buildLevels, HEADER_BYTES, texelBytes } from './levels.js';
 import { type CullerVariant, linkOn, type MarkedView, pyramidStages } from './link.js';
 import type { DepthPyramid, DepthPyramidInputs, DepthPyramidOptions } from './types.js';
 
@@ -58,13 +59,13 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
   link.compile = (variant) => compileAll(device, [occludeKernel(variant)])[0];
   pass.compiling.push(...[...link.variants.values()].map(link.compile));
   const onSoftware = isSoftwareAdapter(device.adapterInfo);
-  const boundViews = new WeakMap<GPUTexture, GPUTextureView>();
+  const binder = createDepthBinder(device, pass.label);
   let last: Build | undefined;
   let [serial, encodedAt] = [0, 0];
 
   const record = pass.recorder(
     (commands, build: Build) => buildLevels(pass, commands, build, pyramid, nextSerial(serial)),
-    TEXTURES.map((texture) => blankBuild(largest, texture)),
+    binder.textures.map((texture) => blankBuild(largest, texture)),
   );
 
   function unmarkHidden(
@@ -91,15 +92,7 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
   function encode(encoder: GPUCommandEncoder, inputs: DepthPyramidInputs): void {
     const described = describeDepth(inputs ?? {}, options, onSoftware);
     const { depth, timestampWrites } = inputs;
-    const layered = depth.depthOrArrayLayers > 1;
-    const bound =
-      boundViews.get(depth) ?? depth.createView({ label: pass.label, aspect: 'depth-only', mipLevelCount: 1 });
-    boundViews.set(depth, bound);
-    const build: Build = {
-      ...described,
-      bound,
-      texture: depth.sampleCount > 1 ? 'multisampled' : layered ? 'layered' : 'plain',
-    };
+    const build: Build = { ...described, ...binder.bind(depth) };
     record(encoder, { ...build, timestampWrites });
     last = build;
     serial = nextSerial(serial);

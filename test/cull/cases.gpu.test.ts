@@ -97,6 +97,8 @@ describe.each(ENGINES)('culling on $name', (engine) => {
     for (const view of views) {
       for (const exact of [false, true]) expect(await seen(onAxis(0.5, -2, -7, -12), view, { exact })).toEqual([0, 1]);
     }
+    const unsaid = frustumFromMatrix(mat4.ortho(-1, 1, -1, 1, 10, 5), { dropNear: true });
+    expect(await seen(onAxis(0.5, -2, -7, -12), unsaid, { exact: true })).toEqual([0, 1, 2]);
   });
 
   test('an empty volume is never visible, and bad input is named', async () => {

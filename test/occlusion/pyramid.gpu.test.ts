@@ -6,8 +6,8 @@ import { profile } from '../../verify/instruments/profile.js';
 import { createRandom } from '../../verify/scenes/random.js';
 import { ALL_KINDS, TUNINGS } from '../../verify/scenes/standard.js';
 import { clutter, PROJECTIONS, volumesAround } from '../../verify/trials/occlusion.js';
-import { depthTexture, emptyTexture } from '../helpers/depth.js';
-import { device, frame, make, submit, upload } from '../helpers/gpu.js';
+import { depthPainter, depthTexture, emptyTexture } from '../helpers/depth.js';
+import { device, frame, freshDevice, make, submit, upload } from '../helpers/gpu.js';
 import { aabbs } from '../helpers/shapes.js';
 
 const projection = mat4.perspective(Math.PI / 2, 1, 1, 100);
@@ -77,7 +77,7 @@ test.each(ALL_KINDS)('each tuning keeps each %s that the per-pixel reference kee
   for (const [seed, name] of ['perspective', 'reversed infinite', 'orthographic'].entries()) {
     const random = createRandom(seed);
     const matrix = PROJECTIONS[name](1.3);
-    const camera = frustumFromMatrix(mat4.translate(matrix, [0, 0, -18]));
+    const camera = frustumFromMatrix(mat4.translate(matrix, [0, 0, -18]), { reversedDepth: false });
     // Tiles at a few distances, with pinholes.
     const tiles = Array.from({ length: 35 }, () => depthAt(random.pick([4, 8, 15, 22]), matrix));
     const { texture, image } = depthTexture(131, 97, (x, y) =>
@@ -117,6 +117,7 @@ test('each view has its own pyramid or none, from a layer of a texture, in eithe
   const light = frustumFromMatrix([0.1, 0, 0, 0, 0, 0.1, 0, 0, 0, 0, -0.02, 0, 0, 0, -1, 1], {
     depth: 'minus-one-to-one',
     dropNear: true,
+    reversedDepth: false,
   });
   build(depthTexture(64, 64, (x) => (x < 32 ? depthAt(10) : 1)).texture);
   const { texture } = depthTexture(32, 32, (x) => (x < 16 ? 1 : 0.3), 3);
@@ -191,4 +192,41 @@ test('a wrong texture, usage or order of phases gets its own error, and both pas
   await expect((await setUp({ occlusion: false })).keep(boxes)).rejects.toThrow(/occlusion: true/);
   pyramid.destroy();
   await expect(keep(boxes)).rejects.toThrow(/depth pyramid was used after destroy/);
+});
+
+test('an orthographic view must say which way its depth runs', async () => {
+  const { build, keep } = await setUp();
+  const matrix = mat4.ortho(-9, 9, -9, 9, 50, 0);
+  const { texture, image } = depthTexture(8, 8, () => depthAt(25, matrix));
+  const boxes = aabbs(square(0, 10), square(0, 40));
+  const [unsaid, said] = [{}, { reversedDepth: true }].map((options) => frustumFromMatrix(matrix, options));
+  expect(() => build(texture, { view: unsaid })).toThrow(/orthographic.*reversedDepth: true.*reversedDepth: false/);
+  expect(() => cpu.cullOccluded(boxes, unsaid, image)).toThrow(/orthographic.*reversedDepth/);
+  build(texture, { view: said });
+  expect(await keep(boxes, { views: [said] })).toEqual([[0]]);
+  expect([...cpu.cullOccluded(boxes, said, image)]).toEqual([0]);
+});
+
+test.each([
+  ['cube', 6],
+  ['2d-array', 1],
+])('a compatibility-level device reads each layer of a texture that binds only as %s', async (dimension, layers) => {
+  const plain = await freshDevice({ featureLevel: 'compatibility' }, []);
+  const pyramid = await createDepthPyramid(plain, { maxWidth: 5, maxHeight: 5 });
+  const paint = depthPainter(plain);
+  const texture = plain.createTexture({
+    size: [5, 5, layers],
+    format: 'depth32float',
+    usage: GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.TEXTURE_BINDING,
+    textureBindingViewDimension: dimension,
+  });
+  const images = Array.from({ length: layers }, (_, layer) =>
+    paint(texture, layer, (x, y) => (1 + 25 * layer + 5 * y + x) / 256),
+  );
+  for (const [layer, { depth }] of images.entries()) {
+    const encoder = plain.createCommandEncoder();
+    pyramid.encode(encoder, { depth: texture, layer, view });
+    plain.queue.submit([encoder.finish()]);
+    expect((await pyramid.read()).levels[0].depth).toEqual(depth);
+  }
 });

@@ -99,12 +99,14 @@ function bindingOf({ text, origin }: Line): BindingInfo {
   if (storage === 'storage') {
     return { name, role, layout: { buffer: { type: access === 'read_write' ? 'storage' : 'read-only-storage' } } };
   }
+  if (type?.name === 'sampler') return { name, role, layout: { sampler: { type: 'non-filtering' } } };
   return { name, role, layout: textureLayoutOf(type as TemplateType, origin) };
 }
 
 function textureLayoutOf({ name, format, access }: TemplateType, origin: string): BindingInfo['layout'] {
-  const [, sort, multisampled, layered] =
-    /^texture_(storage_|depth_)?(multisampled_)?2d(_array)?$/.exec(name) ?? fail(origin, `${name} cannot be bound.`);
+  const [, sort, multisampled, dimension] =
+    /^texture_(storage_|depth_)?(multisampled_)?(2d|2d_array|cube)$/.exec(name) ??
+    fail(origin, `${name} cannot be bound.`);
   if (sort === 'storage_') {
     const accesses: Record<string, GPUStorageTextureAccess> = {
       write: 'write-only',
@@ -113,13 +115,13 @@ function textureLayoutOf({ name, format, access }: TemplateType, origin: string)
     };
     return { storageTexture: { format: `${format}` as GPUTextureFormat, access: accesses[`${access}`] } };
   }
-  // Kernels only load texels, and an unfilterable binding takes depth textures too.
+  // Kernels filter nothing, and an unfilterable binding takes depth textures too.
   const sampleTypes: Record<string, GPUTextureSampleType> = { f32: 'unfilterable-float', u32: 'uint', i32: 'sint' };
   return {
     texture: {
       sampleType: sort ? 'depth' : sampleTypes[`${format?.name}`],
       multisampled: Boolean(multisampled),
-      viewDimension: layered ? '2d-array' : '2d',
+      viewDimension: dimension.replace('_', '-') as GPUTextureViewDimension,
     },
   };
 }

@@ -30,7 +30,8 @@ function defaultTypeOf(file: ShaderFile): string {
   const argumentsType = objectType([
     ...params.map(({ name, type }) => `${name}: ${PARAM_TYPES[type] ?? 'number'}`),
     ...bindings.map(
-      ({ name, role, layout }) => `${name}: ${layout.buffer ? ROLE_TYPES[role] : 'GPUTextureView | null'}`,
+      ({ name, role, layout }) =>
+        `${name}: ${layout.buffer ? ROLE_TYPES[role] : `${layout.sampler ? 'GPUSampler' : 'GPUTextureView'} | null`}`,
     ),
   ]);
   return `Gpu.KernelSource<${optionsType}, ${argumentsType}>`;

@@ -62,7 +62,7 @@ export interface IdFrame {
 }
 
 export async function createIdRenderer(device: GPUDevice, options: IdRendererOptions) {
-  const { kind, maxObjects, maxWidth, maxHeight, tuning, reversedDepth } = options;
+  const { kind, maxObjects, maxWidth, maxHeight, tuning, reversedDepth = false } = options;
   const { format = 'depth32float', sampleCount = 1, meshCuts = [1], trueDepths = false } = options;
   const { keep, destroy } = createOwner();
   const bufferOf = (data: ArrayBufferView, usage: number) => keep(upload(device, data, usage).buffer);
