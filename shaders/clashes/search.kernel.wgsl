@@ -1,23 +1,35 @@
 // Looks for two faces that clash. A thread takes one subtree of a job's walker, and goes down it only where a node
 // comes near a bucket of the target. It stops at its first clash, or once an earlier thread of the job has one. So
-// nothing is listed, and which thread wins does not depend on timing.
+// nothing is listed, and which thread wins does not depend on timing. A thread that runs out of steps notes its place, and
+// goes on from exactly there in the next submit.
 #include "../gpu/each-thread.wgsl"
 #include "distance.wgsl"
 #include "forest.wgsl"
 #include "job.wgsl"
 #include "probe.wgsl"
+#include "race.wgsl"
 #option HAS_MARGIN: flag
+#export Place
+
+// A node of the walker and, once that is a bucket that has `reached` one of the target, a face in it; otherwise NONE.
+// `next` is the node of the target to try the one or the other against.
+struct Place { link: u32, face: u32, reached: u32, next: u32 }
 
 // Each thread's subtree spans `span` buckets.
-struct Params { jobCount: u32, span: u32 }
+struct Params { jobCount: u32, span: u32, threadSteps: i32, submitSteps: u32, resumes: Flag }
 @bind var<storage> jobs: array<Job>;
 @bind var<storage> walkerNodes: array<ForestNode>;
 @bind var<storage> walkerFaces: array<Face>;
 @bind var<storage> targetNodes: array<ForestNode>;
 @bind var<storage> targetFaces: array<Face>;
-// For each job, the complement of its earliest thread with a clash; for each such thread, the ids of the two faces.
-@bind var<storage, read_write> winners: array<atomic<u32>>;
+@bind var<storage, read_write> race: Race;
+// For each thread with a clash, the ids of the two faces.
 @bind var<storage, read_write> finds: array<vec2u>;
+@bind var<storage, read_write> places: array<Place>;
+
+// A step is about the work of trying one node.
+const STEPS_IN_A_TEST = select(16u, 64u, $HAS_MARGIN);
+var<private> stepsLeft: i32;
 
 fn jobOf(thread: u32) -> u32 {
   var low = 0u;
@@ -31,7 +43,8 @@ fn jobOf(thread: u32) -> u32 {
   return low;
 }
 
-// The first bucket of the target, from the node `start` on, that the probe may reach; or NONE.
+// The first bucket of the target, from the node `start` on, that the probe may reach; or NONE. If the steps run out, it is
+// the node to start from next time.
 fn nextBucket(probe: Probe, start: u32) -> u32 {
   var link = start;
   var arrived = false;
@@ -40,23 +53,24 @@ fn nextBucket(probe: Probe, start: u32) -> u32 {
     let isNear = mayReachBox(probe, node.lo, node.hi);
     arrived = isNear & (node.first == NONE);
     link = select(select(node.escape, node.first, isNear), link, arrived);
-    continuing { break if arrived | (link == NONE); }
+    stepsLeft--;
+    continuing { break if arrived | (link == NONE) | (stepsLeft <= 0); }
   }
   return link;
 }
 
-// The first face of the target, from the node `start` on, that clashes with a triangle; or NONE.
-fn firstClash(corners: mat3x3f, mesh: Placement, margin: f32, start: u32) -> u32 {
+// The first face of the target, from the node `next` on, that clashes with a triangle; or NONE. Moves `next` on.
+fn firstClash(corners: mat3x3f, mesh: Placement, margin: f32, next: ptr<function, u32>) -> u32 {
   let probe = probeOf(corners, mat3x3f(), frameAlong(edgesOf(corners)), mesh, margin);
-  var link = start;
-  while link != NONE {
-    link = nextBucket(probe, link);
-    if link == NONE { break; }
-    let first = firstFaceOf(link);
+  loop {
+    *next = nextBucket(probe, *next);
+    if (*next == NONE) | (stepsLeft <= 0) { break; }
+    let first = firstFaceOf(*next);
     var near = 0u;
     for (var k = 0u; k < FACES_IN_A_BUCKET; k++) {
       near |= u32(mayReachTriangle(probe, cornersOf(targetFaces[first + k]))) << k;
     }
+    stepsLeft -= i32(FACES_IN_A_BUCKET + STEPS_IN_A_TEST * countOneBits(near));
     for (; near != 0u; near &= near - 1u) {
       let face = first + firstTrailingBit(near);
       let other = settledColumns(mesh.matrix * cornersOf(targetFaces[face]));
@@ -66,45 +80,60 @@ fn firstClash(corners: mat3x3f, mesh: Placement, margin: f32, start: u32) -> u32
       if overlapTriangleTriangle(corners, other, margin) { return face; }
 #end
     }
-    link = targetNodes[link].escape;
+    *next = targetNodes[*next].escape;
+    continuing { break if *next == NONE; }
   }
   return NONE;
 }
 
 fn main(thread: u32) {
   let jobIndex = jobOf(thread);
-  if atomicLoad(&winners[jobIndex]) > ~thread { return; }
+  if atomicLoad(&race.winners[jobIndex]) >= ~thread { return; }
   let job = jobs[jobIndex];
   let linear = linearPart(job.walkerToJob);
   let shift = job.walkerToJob[3];
   let frame = frameAlong(linear);
   let mesh = Placement(job.targetToJob, frameAlong(job.targetToJob));
   let root = linkAt(job.targetFirstBucket, job.targetBuckets, 0, NONE);
-  var link = linkAt(job.walkerFirstBucket, job.walkerBuckets, (thread - job.firstThread) * params.span, params.span);
-  let end = walkerNodes[link].escape;
+  let top = linkAt(job.walkerFirstBucket, job.walkerBuckets, (thread - job.firstThread) * params.span, params.span);
+  let end = walkerNodes[top].escape;
+  var at = Place(top, NONE, NONE, root);
+  if params.resumes != 0u { at = places[thread]; }
+  var next = at.next;
+  let steps = select(0, params.threadSteps, atomicLoad(&race.steps) < params.submitSteps);
+  stepsLeft = steps;
 
-  while link != end && atomicLoad(&winners[jobIndex]) < ~thread {
+  while at.link != end && stepsLeft > 0 && atomicLoad(&race.winners[jobIndex]) < ~thread {
     // Threads in lockstep each find their next bucket first, and then test faces together.
-    var bucket = NONE;
-    var reached = NONE;
-    loop {
-      let node = walkerNodes[link];
+    while (at.face == NONE) & (at.link != end) & (stepsLeft > 0) {
+      let node = walkerNodes[at.link];
       let centre = linear * (0.5 * (node.lo + node.hi)) + shift;
       let axes = scaledColumns(linear, 0.5 * (node.hi - node.lo));
-      reached = nextBucket(probeOf(thrice(centre), axes, frame, mesh, job.margin), root);
-      bucket = select(NONE, link, (reached != NONE) & (node.first == NONE));
-      link = select(node.escape, node.first, (reached != NONE) & (node.first != NONE));
-      continuing { break if (bucket != NONE) | (link == end); }
+      at.reached = nextBucket(probeOf(thrice(centre), axes, frame, mesh, job.margin), next);
+      let isNear = at.reached != NONE;
+      let stays = isNear & ((node.first == NONE) | (stepsLeft <= 0));
+      at.face = select(NONE, 0u, stays & (stepsLeft > 0));
+      at.link = select(select(node.escape, node.first, isNear), at.link, stays);
+      next = select(root, at.reached, stays);
     }
-    if bucket == NONE { return; }
-    for (var k = 0u; k < FACES_IN_A_BUCKET; k++) {
-      let face = walkerFaces[firstFaceOf(bucket) + k];
-      let other = firstClash(settledColumns(linear * cornersOf(face) + thrice(shift)), mesh, job.margin, reached);
+    while (at.face < FACES_IN_A_BUCKET) & (stepsLeft > 0) {
+      let face = walkerFaces[firstFaceOf(at.link) + at.face];
+      let other = firstClash(settledColumns(linear * cornersOf(face) + thrice(shift)), mesh, job.margin, &next);
       if other != NONE {
         finds[thread] = vec2u(face.id, targetFaces[other].id);
-        atomicMax(&winners[jobIndex], ~thread);
+        atomicMax(&race.winners[jobIndex], ~thread);
+        atomicAdd(&race.steps, u32(steps - stepsLeft));
         return;
       }
+      at.face += u32(next == NONE);
+      next = select(next, at.reached, next == NONE);
+    }
+    if at.face == FACES_IN_A_BUCKET {
+      at = Place(walkerNodes[at.link].escape, NONE, NONE, NONE);
+      next = root;
     }
   }
+  atomicAdd(&race.steps, u32(steps - stepsLeft));
+  places[thread] = Place(at.link, at.face, at.reached, next);
+  if at.link != end && atomicLoad(&race.winners[jobIndex]) < ~thread { atomicStore(&race.isUnfinished, 1u); }
 }

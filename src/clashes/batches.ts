@@ -5,7 +5,7 @@ import type { TriangleMesh } from '../arguments/clashes.js';
 import { FREE_SLOT } from '../constants.js';
 import { submitChecked } from '../gpu/failures.js';
 import { buildPass } from '../gpu/pass.js';
-import type { TuningOptions, TuningTable } from '../gpu/tuning.js';
+import { THREAD_STEPS, type TuningOptions, type TuningTable } from '../gpu/tuning.js';
 import { createForests } from './forest.js';
 import { type Job, jobFor, type PlacedSection, place, threadsOf } from './jobs.js';
 import { createClashSearch, type SearchSizes } from './search.js';
@@ -18,8 +18,10 @@ export interface ClashScene extends TuningOptions {
   margin: number;
 }
 
-/** The most in one batch. They keep each buffer well within the default limits, and each submit short. */
+/** The most in one batch. They keep each buffer well within the default limits. */
 const BATCH_LIMITS = { faces: 2 ** 20, jobs: 2 ** 15, threads: 2 ** 18 };
+
+type Limits = typeof BATCH_LIMITS & Partial<Pick<SearchSizes, 'threadSteps' | 'submitSteps'>>;
 
 const LABEL = 'findClashes';
 
@@ -28,8 +30,9 @@ export async function findWitnesses(
   device: GPUDevice,
   { meshes, matrices, meshIndex, margin, tuning }: ClashScene,
   pairs: Uint32Array,
-  limits = BATCH_LIMITS,
+  lowerLimits: Partial<Limits> = {},
 ): Promise<Uint32Array> {
+  const limits = { ...BATCH_LIMITS, ...lowerLimits };
   const used = new Set<number>();
   for (const part of pairs) used.add(meshIndex[part]);
   const { forests: plans, sectionsOf } = planForests(meshes, used, limits.faces);
@@ -67,8 +70,7 @@ export async function findWitnesses(
     }
     const isOpen = ({ pair }: Job) => triangles[2 * pair] === FREE_SLOT;
     for (const batch of inBatches(everyJob(), pass.sizes, isOpen)) {
-      await submitChecked(device, LABEL, (encoder) => pass.encodeJobs(encoder, batch));
-      const witnesses = await pass.readWitnesses(batch.length);
+      const witnesses = await pass.searchJobs(batch);
       for (const [index, job] of batch.entries()) {
         if (!isOpen(job)) continue;
         triangles[2 * job.pair + Number(job.swapped)] = witnesses[2 * index];
@@ -82,12 +84,13 @@ export async function findWitnesses(
 }
 
 /** A thread takes a larger subtree, which it can often reject whole, once there are threads to spare. */
-function sizesFor(tuning: TuningTable, work: { jobs: number; buckets: number }, limits: typeof BATCH_LIMITS) {
+function sizesFor(tuning: TuningTable, work: { jobs: number; buckets: number }, limits: Limits) {
   const [enoughThreads, widest] = tuning.cooperative ? [2 ** 18, 16] : [2 ** 12, 256];
   let span = 1;
   while (span < widest && work.buckets / (span * FAN) >= enoughThreads) span *= FAN;
   const threads = Math.min(Math.ceil(work.buckets / span) + work.jobs, limits.threads);
-  return { jobs: Math.min(work.jobs, limits.jobs), threads, span };
+  const { threadSteps = THREAD_STEPS, submitSteps = tuning.submitSteps } = limits;
+  return { jobs: Math.min(work.jobs, limits.jobs), threads, span, threadSteps, submitSteps };
 }
 
 /** Gathers the jobs that are still wanted into batches, each between two forests. */

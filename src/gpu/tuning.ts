@@ -42,7 +42,12 @@ export interface TuningTable {
   cullRun: number;
   /** Vertices that a thread reads, until a mesh has very many. */
   vertexRun: number;
+  /** Nodes that a one-call search tries in one submit. A driver resets a device whose submit takes about two seconds. */
+  submitSteps: number;
 }
+
+/** The most of a submit's steps that one thread takes. Each waits for memory, on any adapter. */
+export const THREAD_STEPS = 2 ** 14;
 
 export const TUNING_TABLES: Record<Tuning, TuningTable> = {
   hardware: {
@@ -62,6 +67,7 @@ export const TUNING_TABLES: Record<Tuning, TuningTable> = {
     directThreads: 32000,
     cullRun: 4,
     vertexRun: 32,
+    submitSteps: 2 ** 27,
   },
   software: {
     cooperative: false,
@@ -80,6 +86,7 @@ export const TUNING_TABLES: Record<Tuning, TuningTable> = {
     directThreads: 256,
     cullRun: 512,
     vertexRun: 2048,
+    submitSteps: 2 ** 23,
   },
 };
 

@@ -3,13 +3,15 @@ import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
 import { findWitnesses } from '../../src/clashes/batches.js';
+import { THREAD_STEPS, TUNING_TABLES } from '../../src/gpu/tuning.js';
 import { checkClashes, checkWitnesses } from '../../verify/checks/clashes.js';
 import { buffersLeftBy } from '../../verify/instruments/profile.js';
 import { awkwardParts } from '../../verify/scenes/awkward-clashes.js';
 import { boxMesh } from '../../verify/scenes/box-mesh.js';
-import { hillsMesh, ringMesh, strewnMatrices } from '../../verify/scenes/clashes.js';
+import { fanMesh, hillsMesh, ringMesh, strewnMatrices } from '../../verify/scenes/clashes.js';
 import { createRandom } from '../../verify/scenes/random.js';
 import { TUNINGS } from '../../verify/scenes/standard.js';
+import { counting, turnsOf } from '../helpers/counting.js';
 import { device } from '../helpers/gpu.js';
 
 const cubeOf = (cuts) => {
@@ -194,6 +196,26 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     checkClashes(found, scene);
   });
 
+  test.each([0, 0.05])('with a margin of %f, the witnesses are the same wherever threads pause', async (margin) => {
+    const meshes = [ringMesh(100), fanMesh(37)];
+    const scene = {
+      meshes,
+      matrices: strewnMatrices(8, 2),
+      meshIndex: Uint32Array.of(0, 1, 0, 1, 0, 1, 0, 1),
+      margin,
+      tuning,
+    };
+    const parts = [...scene.meshIndex.keys()];
+    const pairs = Uint32Array.from(parts.flatMap((i) => parts.slice(i + 1).flatMap((j) => [i, j])));
+    const witnesses = (limits) => findWitnesses(device, scene, pairs, limits);
+    const expected = await witnesses();
+    const clashing = (_, k) => expected[k] !== gpu.FREE_SLOT;
+    checkClashes({ pairs: pairs.filter(clashing), triangles: expected.filter(clashing) }, scene);
+    expect(pairs.filter(clashing).length).toBeGreaterThan(10);
+    for (const limits of [{ threadSteps: 2 }, { threadSteps: 7 }, { threadSteps: 60, submitSteps: 500 }])
+      expect(await witnesses(limits)).toEqual(expected);
+  });
+
   test('coincident copies and a huge margin need one witness a pair, however many triangles meet', async () => {
     const meshes = [ringMesh(1e4)];
     const meshIndex = new Uint32Array(20);
@@ -206,6 +228,18 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
       checkWitnesses(found, scene);
     }
   });
+});
+
+test('two fans of slivers a hair apart are searched in short submits', async () => {
+  const meshes = [fanMesh(6000), fanMesh(6000, 1e-3)];
+  const options = { pairs: Uint32Array.of(0, 1), tuning: 'software' };
+  const { result, submits, longest } = await turnsOf(() =>
+    gpu.findClashes(counting, meshes, join(at(0), at(0)), options),
+  );
+  expect(result.pairs).toHaveLength(0);
+  expect(submits.length).toBeGreaterThan(1);
+  expect(longest).toBeLessThan(1.5 * THREAD_STEPS);
+  for (const { total } of submits) expect(total).toBeLessThan(1.5 * TUNING_TABLES.software.submitSteps);
 });
 
 test('10,000 instances of 10,000 triangles take a few megabytes, which are freed', async () => {

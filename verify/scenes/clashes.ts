@@ -35,6 +35,21 @@ export function hillsMesh(triangles: number, side: number): Required<TriangleMes
   return surface(steps, steps, (u, v) => [side * u, side * v, (side / 2) * (1 + Math.sin(9 * u) * Math.cos(7 * v))]);
 }
 
+/** A tilted disc of radius 1, cut like a pie and moved along its normal. The boxes of all its slivers meet in the middle. */
+export function fanMesh(triangles: number, lift = 0): TriangleMesh {
+  const [u, v, normal] = [
+    [2, -1, 2],
+    [2, 2, -1],
+    [-1, 2, 2],
+  ];
+  const pointAt = (radius: number, slice: number) => {
+    const angle = (2 * Math.PI * slice) / triangles;
+    return u.map((_, k) => (radius * (Math.cos(angle) * u[k] + Math.sin(angle) * v[k]) + lift * normal[k]) / 3);
+  };
+  const slices = Array.from({ length: triangles }, (_, k) => [pointAt(0, k), pointAt(1, k), pointAt(1, k + 1)]);
+  return { positions: Float32Array.from(slices.flat(2)) };
+}
+
 /** Parts turned at random and strewn through a cube from the origin. */
 export function strewnMatrices(count: number, side: number, seed = 1): Float32Array {
   const random = createRandom(seed);
