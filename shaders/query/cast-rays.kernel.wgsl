@@ -1,9 +1,8 @@
 // Finds the first volume, or any, that one ray hits.
 #include "../gpu/each-thread.wgsl"
-#include "ordered-walk.wgsl"
-#include "task.wgsl"
+#include "budget.wgsl"
 
-struct Params { takesAny: Flag, budget: u32 }
+struct Params { takesAny: Flag, firstTask: u32, firstPause: u32, scoutBits: u32, budget: u32, threadBudget: u32, pauseAfter: u32 }
 @count var<uniform> queryCount: u32;
 @bind var<storage> tree: array<vec4u>;
 @bind var<storage> tasks: array<QueryTask>;
@@ -11,7 +10,7 @@ struct Params { takesAny: Flag, budget: u32 }
 @bind var<storage, read_write> ids: array<u32>;
 @bind var<storage, read_write> distances: array<u32>;
 @bind var<storage, read_write> barycentrics: array<vec2f>;
-@bind var<storage, read_write> spent: atomic<u32>;
+@bind var<storage, read_write> spending: Spending;
 @bind var<storage, read_write> report: Report;
 
 fn readRay(at: u32) -> Ray {
@@ -20,13 +19,11 @@ fn readRay(at: u32) -> Ray {
   return Ray(origin, bitcast<f32>(queries[at + 3u]), direction, bitcast<f32>(queries[at + 7u]));
 }
 
-var<private> hitSlot: u32;
-
 fn keepIfFirst(walk: ptr<function, TreeWalk>) {
   if comesBefore((*walk).steps, (*walk).id, (*walk).limit, (*walk).tieId) {
     (*walk).limit = (*walk).steps;
     (*walk).tieId = (*walk).id;
-    hitSlot = (*walk).slot;
+    pause.slot = (*walk).slot;
   }
 }
 
@@ -52,33 +49,41 @@ fn tryLeaves(walk: ptr<function, TreeWalk>, quickly: bool) -> vec4f {
   return unsure;
 }
 
+fn hasEnough(walk: ptr<function, TreeWalk>) -> bool { return (params.takesAny != 0u) & ((*walk).tieId != $FREE_SLOTu); }
+
 fn main(thread: u32) {
-  if thread >= queryCount() { return; }
-  let task = tasks[thread];
+  let index = taskOf(thread);
+  if index >= queryCount() || sitsOut(index) { return; }
+  let task = tasks[index];
   let ray = readRay(queriesAt(task.query));
-  if !isValidRay(ray) { reportInvalid(task.query); }
+  if !isValidRay(ray) && !isScout() { reportInvalid(task.query); }
   var walk: TreeWalk;
   startRayWalk(&walk, ray, TreeFilter(task.mask, task.ignoreGroup, task.world));
+  if takeUp(&walk, index) {
+    walk.tieId = ids[task.query];
+    walk.limit = bitcast<f32>(distances[task.query]);
+  }
   loop {
     // The padded test of a triangle stands outside this loop, so that lanes that are sure do not pay for it.
     loop {
       enterBucketRay(&walk);
       walk.leafSteps = tryLeaves(&walk, true);
-      if !chargeVisits(walk.visits, params.budget) || (params.takesAny != 0u && walk.tieId != $FREE_SLOTu) { walk.waiting = 0u; }
-      walk.visits %= VISITS_IN_A_CHARGE;
-      leaveBucket(&walk);
+      chargeAndLeaveBucket(&walk, hasEnough(&walk));
       continuing { break if (walk.link == END) | hasLeaf(&walk); }
     }
 #if $Kind == Triangle
     _ = tryLeaves(&walk, false);
 #end
-    continuing { break if walk.link == END; }
+    continuing { break if (walk.link == END) | hasEnough(&walk); }
   }
 
+  if hasEnough(&walk) { pause.link = END; }
+  let isPaused = putAside(&walk, index);
   let hits = walk.tieId != $FREE_SLOTu;
   ids[task.query] = walk.tieId;
   distances[task.query] = select(INFINITY_BITS, bitcast<u32>(distanceOf(walk.limit, walk.beam.range)), hits);
+  if isPaused { distances[task.query] = bitcast<u32>(walk.limit); }
 #if $Kind == Triangle
-  barycentrics[task.query] = select(vec2f(0), barycentricsAt(walk.beam, volumeInSlot(walk.map, hitSlot), walk.limit), hits);
+  barycentrics[task.query] = select(vec2f(0), barycentricsAt(walk.beam, volumeInSlot(walk.map, pause.slot), walk.limit), hits);
 #end
 }

@@ -1,17 +1,16 @@
 // Finds the volumes that are nearest to one point.
 #include "../gpu/each-thread.wgsl"
-#include "ordered-walk.wgsl"
-#include "task.wgsl"
+#include "budget.wgsl"
 #option NEAREST: number
 
-struct Params { maxDistance: f32, budget: u32 }
+struct Params { maxDistance: f32, firstTask: u32, firstPause: u32, scoutBits: u32, budget: u32, threadBudget: u32, pauseAfter: u32 }
 @count var<uniform> queryCount: u32;
 @bind var<storage> tree: array<vec4u>;
 @bind var<storage> tasks: array<QueryTask>;
 @span var<storage> queries: array<u32>;
 @bind var<storage, read_write> ids: array<u32>;
 @bind var<storage, read_write> distances: array<u32>;
-@bind var<storage, read_write> spent: atomic<u32>;
+@bind var<storage, read_write> spending: Spending;
 @bind var<storage, read_write> report: Report;
 
 // The best so far, nearest first. They are indexed only by constants, and so stay in registers.
@@ -35,35 +34,47 @@ fn insert(givenSteps: f32, givenId: u32) {
 #end
 }
 
+fn limitToBest(walk: ptr<function, TreeWalk>) {
+  (*walk).limit = bestSteps[$NEAREST - 1];
+  (*walk).tieId = bestIds[$NEAREST - 1];
+}
+
 fn main(thread: u32) {
-  if thread >= queryCount() { return; }
-  let task = tasks[thread];
+  let index = taskOf(thread);
+  if index >= queryCount() || sitsOut(index) { return; }
+  let task = tasks[index];
   let at = queriesAt(task.query);
   let words = PackedPoint(queries[at], queries[at + 1u], queries[at + 2u]);
-  if statePoint(words) == VOLUME_INVALID { reportInvalid(task.query); }
+  if statePoint(words) == VOLUME_INVALID && !isScout() { reportInvalid(task.query); }
   var walk: TreeWalk;
   startNearestWalk(&walk, loadPoint(words), params.maxDistance, TreeFilter(task.mask, task.ignoreGroup, task.world));
 #for k in 0..$NEAREST
   bestSteps[$k] = walk.limit;
   bestIds[$k] = $FREE_SLOTu;
 #end
+  let first = task.query * $NEAREST;
+  if takeUp(&walk, index) {
+#for k in 0..$NEAREST
+    bestSteps[$k] = bitcast<f32>(distances[first + $k]);
+    bestIds[$k] = ids[first + $k];
+#end
+    limitToBest(&walk);
+  }
   loop {
     enterBucketNearest(&walk);
     loop {
       if takeLeaf(&walk) && measureLeafNearest(&walk) { insert(walk.steps, walk.id); }
-      walk.limit = bestSteps[$NEAREST - 1];
-      walk.tieId = bestIds[$NEAREST - 1];
+      limitToBest(&walk);
       continuing { break if !hasLeaf(&walk); }
     }
-    if !chargeVisits(walk.visits, params.budget) { walk.waiting = 0u; }
-    walk.visits %= VISITS_IN_A_CHARGE;
-    leaveBucket(&walk);
+    chargeAndLeaveBucket(&walk, false);
     continuing { break if walk.link == END; }
   }
 
-  let first = task.query * $NEAREST;
+  let isPaused = putAside(&walk, index);
 #for k in 0..$NEAREST
   ids[first + $k] = bestIds[$k];
-  distances[first + $k] = select(bitcast<u32>(distanceOf(bestSteps[$k], walk.beam.range)), INFINITY_BITS, bestIds[$k] == $FREE_SLOTu);
+  let distance$k = select(bitcast<u32>(distanceOf(bestSteps[$k], walk.beam.range)), INFINITY_BITS, bestIds[$k] == $FREE_SLOTu);
+  distances[first + $k] = select(distance$k, bitcast<u32>(bestSteps[$k]), isPaused);
 #end
 }

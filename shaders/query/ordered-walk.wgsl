@@ -4,6 +4,9 @@
 #include "quick-ray.wgsl"
 #include "tree.wgsl"
 
+// A walk that meets no bucket in this many visits comes back all the same, so that it can be stopped.
+const LONGEST_DESCENT = 1024u;
+
 // A node, and the steps to its bounds.
 struct Waiting { link: u32, steps: f32 }
 
@@ -123,10 +126,14 @@ fn childrenRay(walk: ptr<function, TreeWalk>, link: u32) -> Children {
   return Children(vec2u(left.w, right.w), vec2f(leftSteps, rightSteps));
 }
 
+fn childLinks(map: TreeMap, link: u32) -> vec2u {
+  let at = map.forks + FORK_QUADS * (link / 2u - 1u);
+  return vec2u(quadAt(at).w, quadAt(at + 1u).w);
+}
+
 // By the exact bounds, so that the ids can settle ties among many objects in one place.
 fn childrenNearest(walk: ptr<function, TreeWalk>, link: u32) -> Children {
-  let at = (*walk).map.forks + FORK_QUADS * (link / 2u - 1u);
-  let links = vec2u(quadAt(at).w, quadAt(at + 1u).w);
+  let links = childLinks((*walk).map, link);
   return Children(links, vec2f(boundsStepsNearest(walk, nodeAt(links.x).bounds), boundsStepsNearest(walk, nodeAt(links.y).bounds)));
 }
 
@@ -167,7 +174,14 @@ fn popWanted(walk: ptr<function, TreeWalk>, settlesTies: bool) -> u32 {
 }
 
 // Once done with a bucket, finds the node to go on from.
-fn leaveBucket(walk: ptr<function, TreeWalk>) { (*walk).link = popWanted(walk, true); }
+fn leaveBucket(walk: ptr<function, TreeWalk>) {
+  if !isBranch((*walk).link) { (*walk).link = popWanted(walk, true); }
+}
+
+fn endWalk(walk: ptr<function, TreeWalk>) {
+  (*walk).link = END;
+  (*walk).waiting = 0u;
+}
 
 fn nearestLeafSteps(walk: ptr<function, TreeWalk>) -> f32 {
   let steps = (*walk).leafSteps;
@@ -195,6 +209,7 @@ fn isBranch(link: u32) -> bool { return (link != END) & (link % 2u == 0u); }
 // Goes down from the walk's node to the next bucket that may hold something, if there is one, and measures its leaves.
 fn enterBucket$Way(walk: ptr<function, TreeWalk>) {
   var link = (*walk).link;
+  let mostVisits = (*walk).visits + LONGEST_DESCENT;
   loop {
     if isBranch(link) {
       let children = children$Way(walk, link);
@@ -210,14 +225,15 @@ fn enterBucket$Way(walk: ptr<function, TreeWalk>) {
       link = links.x;
       if steps.x > (*walk).limit { link = popWanted(walk, false); }
     }
-    continuing { break if !isBranch(link); }
+    continuing { break if !isBranch(link) | ((*walk).visits >= mostVisits); }
   }
+  (*walk).link = link;
   let firstSlot = link / 2u * BUCKET;
   (*walk).firstSlot = firstSlot;
   (*walk).visits += BUCKET;
 #for k in 0..4
   let leaf$k = leafAt((*walk).map, firstSlot + $k);
-  let isThere$k = (link != END) & (leaf$k.lo.x != NOWHERE.lo.x) & allowsLeaf((*walk).map, (*walk).wanted, firstSlot + $k, leaf$k);
+  let isThere$k = (link % 2u == 1u) & (leaf$k.lo.x != NOWHERE.lo.x) & allowsLeaf((*walk).map, (*walk).wanted, firstSlot + $k, leaf$k);
   (*walk).leafSteps[$k] = select(MISSED, boundsSteps$Way(walk, Bounds(leaf$k.lo, leaf$k.hi)), isThere$k);
   (*walk).leafIds[$k] = leaf$k.id;
 #end

@@ -5,6 +5,7 @@ import { buildPass } from '../gpu/pass.js';
 import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { bytesPerVolume } from '../kinds/kinds.js';
+import { type BudgetMaker, inOneSubmit } from './budget.js';
 import { createQueries, HARDEST_INPUTS, QUERY_INPUTS } from './queries.js';
 import type { NearestFinder, NearestFinderInputs, NearestFinderOptions } from './types.js';
 
@@ -18,7 +19,7 @@ const KEYS: PassKeys<NearestFinderOptions, NearestFinderInputs> = {
 /** A pass that finds, for each point, the k nearest volumes of a tree. */
 export function createNearestFinder(device: GPUDevice, options: NearestFinderOptions): Promise<NearestFinder> {
   const dryRuns = HARDEST_INPUTS.map((inputs) => ({ ...inputs, points: ANY_SPAN }));
-  return createPublicPass(device, options, KEYS, () => createNearestFinderFor(device, options, dryRuns));
+  return createPublicPass(device, options, KEYS, () => createNearestFinderFor(device, options, dryRuns, inOneSubmit));
 }
 
 /** Compiles no more than the inputs of its dry runs need. */
@@ -26,11 +27,12 @@ export async function createNearestFinderFor(
   device: GPUDevice,
   options: NearestFinderOptions,
   dryRuns: NearestFinderInputs[],
+  makeBudget: BudgetMaker,
 ): Promise<NearestFinder> {
   checkKind('kind', options?.kind);
   const k = checkK(options.k);
   return buildPass(device, 'nearest finder', options, (pass) => {
-    const queries = createQueries(pass, options, {
+    const queries = createQueries(pass, options, makeBudget, {
       name: 'points',
       setting: 'maxPoints',
       capacity: options.maxPoints,
@@ -39,10 +41,10 @@ export async function createNearestFinderFor(
     });
     const record = pass.recorder((commands, inputs: NearestFinderInputs) => {
       const maxDistance = checkMaxDistance(inputs.maxDistance);
-      const { options, args } = queries.prepare(commands, inputs, inputs.points);
-      const kernel = pass.kernel(findNearestSource, { ...options, NEAREST: k }, pass.tuning.busyWorkgroup);
-      commands.run(kernel, args.queryCount.threads(), { ...args, maxDistance });
-      return args.queryCount;
+      return queries.search(commands, inputs, inputs.points, (commands, threads, options, args) => {
+        const kernel = pass.kernel(findNearestSource, { ...options, NEAREST: k }, pass.tuning.busyWorkgroup);
+        commands.run(kernel, threads, { ...args, maxDistance });
+      });
     }, dryRuns);
 
     return {

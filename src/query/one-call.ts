@@ -13,6 +13,7 @@ import { checkDevice } from '../gpu/device.js';
 import type { Upload } from '../gpu/one-call.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { oneCallOnTree } from '../tree/one-call.js';
+import { inManySubmits } from './budget.js';
 import { createNearestFinderFor } from './nearest-finder.js';
 import { createRayCasterFor } from './ray-caster.js';
 
@@ -31,7 +32,7 @@ export async function castRays(
     settings.label,
     { ...options, name: 'volumes', volumes },
     (upload) => ({ ...filtersOf(upload, options), rays: upload('rays', rays), count, any: options.any }),
-    async (inputs, run) => run(await createRayCasterFor(device, settings, [inputs]), inputs, invalidRay),
+    async (inputs, run) => run(await createRayCasterFor(device, settings, [inputs], inManySubmits), inputs, invalidRay),
   );
   return hits;
 }
@@ -51,7 +52,8 @@ export async function findNearest(
     settings.label,
     { ...options, name: 'volumes', volumes },
     (upload) => ({ ...filtersOf(upload, options), points: upload('points', points), count, maxDistance }),
-    async (inputs, run) => run(await createNearestFinderFor(device, settings, [inputs]), inputs, invalidPoint),
+    async (inputs, run) =>
+      run(await createNearestFinderFor(device, settings, [inputs], inManySubmits), inputs, invalidPoint),
   );
   return { ids, distances };
 }

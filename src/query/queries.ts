@@ -1,19 +1,20 @@
 // What a ray caster and a nearest finder share: their inputs, their budget and their outputs.
 
 import listSource from '../../shaders/query/list.kernel.wgsl';
-import { QueryTask, VISITS_IN_A_CHARGE } from '../../shaders/query/task.wgsl';
+import { QueryTask } from '../../shaders/query/task.wgsl';
 import type { Keys } from '../arguments/keys.js';
 import { checkInteger } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import { countUpTo, createCounter } from '../gpu/count.js';
-import type { ItemCount } from '../gpu/kernel-types.js';
+import type { ItemCount, SpanArgument, Threads } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import type { Range } from '../gpu/readback.js';
 import { ANY_SPAN, type Span } from '../gpu/span.js';
 import { writtenIn } from '../gpu/status.js';
 import { ANY_TREE, checkTreeFlags, useTree } from '../tree/link.js';
 import { createQueryOrdering, inOwnFrame } from '../tree/ordering.js';
+import { type Allowance, type BudgetMaker, checkMaxVisits, MOST_IN_A_QUERY, type RunWalks } from './budget.js';
 import type { QueryInputs, QueryPassOptions } from './types.js';
 
 /** The most demanding inputs, but for the queries themselves: with filters, and without. */
@@ -42,10 +43,33 @@ export interface QueryLayout {
   outputs: Record<string, number>;
 }
 
-export function createQueries(pass: PassBuilder, options: QueryPassOptions, layout: QueryLayout) {
+/** Runs a walking kernel, given the options and arguments that both take. */
+type RunKernel = (
+  commands: Commands,
+  threads: Threads,
+  options: ReturnType<typeof inOwnFrame> & { FILTERED: boolean; RESUMES: boolean },
+  args: Allowance &
+    Record<'tree' | 'tasks' | 'ids' | 'distances' | 'report', GPUBuffer> & {
+      queryCount: ItemCount;
+      queries: SpanArgument;
+    },
+) => void;
+
+/** The queries of one encode, and how to walk them. */
+interface Search {
+  count: ItemCount;
+  run: RunWalks;
+}
+
+export function createQueries(
+  pass: PassBuilder,
+  options: QueryPassOptions,
+  makeBudget: BudgetMaker,
+  layout: QueryLayout,
+) {
   const { memory, report } = pass;
-  const { kind, maxVisits } = options;
-  if (maxVisits !== undefined) checkInteger('maxVisits', maxVisits, 0, 2 ** 41);
+  const { kind } = options;
+  const maxVisits = checkMaxVisits(options.maxVisits);
   const capacity = checkInteger(layout.setting, layout.capacity);
   const setting = `${layout.setting} ${capacity}`;
   const outputs = Object.entries(layout.outputs).map(([name, words]) => {
@@ -54,13 +78,13 @@ export function createQueries(pass: PassBuilder, options: QueryPassOptions, layo
   });
   const [ids, distances] = outputs.map(({ buffer }) => buffer);
   const tasks = memory.storage('tasks', QueryTask.bytes * capacity, setting);
-  const spent = memory.storage('spent', 4);
+  const budget = makeBudget(pass, maxVisits, capacity);
   const bindCounted = createCounter(pass, layout.setting, capacity);
   const order = createQueryOrdering(pass, capacity, setting);
-  let lastCount = countUpTo(0);
+  let last: Search | undefined;
 
-  /** Checks the inputs and lists the queries. Returns the options and arguments that both walking kernels take. */
-  function prepare(commands: Commands, inputs: QueryInputs, given: Span) {
+  /** Checks the inputs, lists the queries and starts their walks. */
+  function search(commands: Commands, inputs: QueryInputs, given: Span, runKernel: RunKernel): Search {
     const tree = useTree(pass, commands, 'tree', inputs.tree, kind);
     const { count: queryCount, spans } = bindCounted(commands, 'count', inputs.count, [
       [layout.name, given, layout.queryBytes],
@@ -72,15 +96,18 @@ export function createQueries(pass: PassBuilder, options: QueryPassOptions, layo
     const { entries } = order(commands, { kind: 'point', count: queryCount, volumes: queries });
     const listArgs = { sorted: entries !== null, queryCount, entries, masks, ignoreGroups, queryWorlds, tasks, report };
     commands.run(pass.kernel(listSource, {}), queryCount.threads(), listArgs);
-    commands.clear(spent);
-    const budget = Math.floor((maxVisits ?? 2 ** 27 + 8192 * queryCount.most) / VISITS_IN_A_CHARGE);
-    return {
-      options: { ...inOwnFrame(kind), FILTERED: tree.tagged || Boolean(inputs.masks || inputs.queryWorlds) },
-      args: { budget, queryCount, tree: tree.parts.nodes.buffer, tasks, queries, ids, distances, spent, report },
-    };
+    const FILTERED = tree.tagged || Boolean(inputs.masks || inputs.queryWorlds);
+    const kernelOptions = { ...inOwnFrame(kind), FILTERED, RESUMES: Boolean(budget.finish) };
+    const args = { queryCount, tree: tree.parts.nodes.buffer, tasks, queries, ids, distances, report };
+    const run: RunWalks = (commands, threads, allowance) =>
+      runKernel(commands, threads, kernelOptions, { ...args, ...allowance });
+    budget.start(commands, queryCount, run);
+    return { count: queryCount, run };
   }
 
-  function read() {
+  async function read() {
+    if (last && budget.finish) await budget.finish(last.count, last.run);
+    const lastCount = last?.count ?? countUpTo(0);
     const ranges = outputs.map(({ buffer, words }): Range => {
       const used = lastCount.onGpu ? { count: writtenIn(report), itemBytes: 4 * words } : undefined;
       return { buffer, size: 4 * words * lastCount.most, used };
@@ -88,9 +115,10 @@ export function createQueries(pass: PassBuilder, options: QueryPassOptions, layo
     return pass.read(ranges, async (status, take) => {
       checkTreeFlags(pass.label, status);
       if (status.flags & StatusFlag.OVER_BUDGET) {
+        const orOne = maxVisits === undefined && !budget.finish ? `, or one query more than ${MOST_IN_A_QUERY}` : '';
         throw new RangeError(
-          `${pass.label}: the search was stopped, because it visited more than maxVisits nodes and leaves. Cut long slanted ` +
-            'objects into pieces, remove those that coincide, limit the distance, or raise maxVisits.',
+          `${pass.label}: the search was stopped, because it needs more than maxVisits nodes and leaves${orOne}. Cut long ` +
+            'slanted objects into pieces, remove those that coincide, limit the distance, or raise maxVisits.',
         );
       }
       const [ids, ...others] = await Promise.all(
@@ -102,11 +130,11 @@ export function createQueries(pass: PassBuilder, options: QueryPassOptions, layo
   }
 
   return {
-    prepare,
+    search,
     read,
-    /** Notes how many queries an encode that succeeded has. */
-    remember(count: ItemCount): void {
-      lastCount = count;
+    /** Notes the search of an encode that succeeded. */
+    remember(encoded: Search): void {
+      last = encoded;
     },
     ids: { buffer: ids, offset: 0, stride: 4 },
     distances: { buffer: distances, offset: 0, stride: 4 },

@@ -4,6 +4,7 @@ import { checkKind } from '../arguments/values.js';
 import { buildPass } from '../gpu/pass.js';
 import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
+import { type BudgetMaker, inOneSubmit } from './budget.js';
 import { createQueries, HARDEST_INPUTS, QUERY_INPUTS } from './queries.js';
 import type { RayCaster, RayCasterInputs, RayCasterOptions } from './types.js';
 
@@ -17,7 +18,7 @@ const KEYS: PassKeys<RayCasterOptions, RayCasterInputs> = {
 /** A pass that finds, for each ray, the first volume of a tree that it hits. */
 export function createRayCaster(device: GPUDevice, options: RayCasterOptions): Promise<RayCaster> {
   const dryRuns = HARDEST_INPUTS.map((inputs) => ({ ...inputs, rays: ANY_SPAN }));
-  return createPublicPass(device, options, KEYS, () => createRayCasterFor(device, options, dryRuns));
+  return createPublicPass(device, options, KEYS, () => createRayCasterFor(device, options, dryRuns, inOneSubmit));
 }
 
 /** Compiles no more than the inputs of its dry runs need. */
@@ -25,10 +26,11 @@ export async function createRayCasterFor(
   device: GPUDevice,
   options: RayCasterOptions,
   dryRuns: RayCasterInputs[],
+  makeBudget: BudgetMaker,
 ): Promise<RayCaster> {
   checkKind('kind', options?.kind);
   return buildPass(device, 'ray caster', options, (pass) => {
-    const queries = createQueries(pass, options, {
+    const queries = createQueries(pass, options, makeBudget, {
       name: 'rays',
       setting: 'maxRays',
       capacity: options.maxRays,
@@ -37,13 +39,13 @@ export async function createRayCasterFor(
     });
     const barycentrics = queries.moreOutputs.at(0);
     const record = pass.recorder((commands, inputs: RayCasterInputs) => {
-      const { options, args } = queries.prepare(commands, inputs, inputs.rays);
-      commands.run(pass.kernel(castRaysSource, options, pass.tuning.busyWorkgroup), args.queryCount.threads(), {
-        ...args,
-        takesAny: Boolean(inputs.any),
-        barycentrics: barycentrics?.buffer ?? null,
+      return queries.search(commands, inputs, inputs.rays, (commands, threads, options, args) => {
+        commands.run(pass.kernel(castRaysSource, options, pass.tuning.busyWorkgroup), threads, {
+          ...args,
+          takesAny: Boolean(inputs.any),
+          barycentrics: barycentrics?.buffer ?? null,
+        });
       });
-      return args.queryCount;
     }, dryRuns);
 
     return {

@@ -11,7 +11,7 @@ export interface QueryPassOptions extends PassOptions {
   kind: Kind;
   /**
    * How many nodes and leaves one encode may visit before it is stopped with `OVER_BUDGET`. The default is 2²⁷, and 8,192
-   * more for each query.
+   * more for each query; but at most 2³⁰, and 2¹⁷ for any one query, so that no driver resets the device.
    */
   maxVisits?: number;
 }
