@@ -13,7 +13,7 @@ import { planForests } from './sections.js';
 
 export interface ClashScene extends TuningOptions {
   meshes: readonly TriangleMesh[];
-  matrices: Float32Array;
+  matrices: Float32Array | Float64Array;
   meshIndex: Uint32Array;
   margin: number;
 }

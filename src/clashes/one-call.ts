@@ -30,6 +30,11 @@ export async function findClashes(
   const checked = checkClashes(meshes, matrices, options);
   const scene = { ...checked, meshes: copiesOf(meshes), matrices: matrices.slice(), tuning: options.tuning };
   const pairs = options.pairs?.slice() ?? (await pairsOfBoxes(device, scene));
+  return findClashesAmong(device, scene, pairs);
+}
+
+/** The pairs that clash, in a scene that has been checked and that nothing else changes. Its matrices may be float64. */
+export async function findClashesAmong(device: GPUDevice, scene: ClashScene, pairs: Uint32Array): Promise<Clashes> {
   const triangles = await findWitnesses(device, scene, pairs);
   const clashes = (_: number, at: number) => triangles[at] !== FREE_SLOT;
   return { pairs: pairs.filter(clashes), triangles: triangles.filter(clashes) };
@@ -46,7 +51,8 @@ function copiesOf(meshes: readonly TriangleMesh[]): TriangleMesh[] {
 }
 
 /** The parts whose boxes overlap. Each box lies along its mesh's own axes, and turns with it. */
-async function pairsOfBoxes(device: GPUDevice, { meshes, matrices, meshIndex, margin, tuning }: ClashScene) {
+async function pairsOfBoxes(device: GPUDevice, scene: ClashScene & { matrices: Float32Array }) {
+  const { meshes, matrices, meshIndex, margin, tuning } = scene;
   const floats = floatsPerVolume('obb');
   const data = new Float32Array(floats * meshes.length);
   const counts = meshes.map(triangleCountOf);

@@ -1,7 +1,7 @@
 // The points, segments and triangles that a geometry draws, and the vertices that end up in them.
 import type { BufferGeometry, Material, Mesh } from 'three/webgpu';
 
-type Topology = 'points' | 'segments' | 'strip' | 'triangles' | 'wireframe';
+type Topology = 'points' | 'segments' | 'strip' | 'loop' | 'triangles' | 'wireframe';
 
 /** A run of a geometry's index, or of its vertices if it has none, that one call draws. */
 export interface DrawnRange {
@@ -40,6 +40,7 @@ export function callsOf(object: Mesh): MaterialCall[] {
 function topologyOf(object: Mesh, material: Material): Topology {
   if ('isPoints' in object) return 'points';
   if ('isLineSegments' in object) return 'segments';
+  if ('isLineLoop' in object) return 'loop';
   if ('isLine' in object) return 'strip';
   return Reflect.get(material, 'wireframe') ? 'wireframe' : 'triangles';
 }
@@ -60,9 +61,14 @@ function visitDrawn({ index, attributes }: BufferGeometry, ranges: DrawnRange[],
   for (const range of ranges) {
     const { start, topology } = range;
     const end = Math.min(range.end, length);
-    if (topology === 'strip') {
+    if (topology === 'strip' || topology === 'loop') {
       const isVertex = (at: number) => !index || index.getX(at) !== restartValueOf(index.array);
-      for (let at = start; at + 1 < end; at++) if (isVertex(at) && isVertex(at + 1)) visit(at, at + 1, at + 1);
+      let first = start;
+      for (let at = start; at < end; at++) {
+        if (!isVertex(at)) first = at + 1;
+        else if (at + 1 < end && isVertex(at + 1)) visit(at, at + 1, at + 1);
+        else if (topology === 'loop' && at > first + 1) visit(at, first, first);
+      }
     } else if (topology === 'wireframe') {
       // A range counts edges here, each from one corner to the next, so a part of a triangle is drawn too.
       for (let at = start; at < end; ) {

@@ -1,15 +1,19 @@
 import type { Object3D, WebGPURenderer } from 'three/webgpu';
-import type { TriangleMesh } from '../../arguments/clashes.js';
+import { checkClashes, type TriangleMesh } from '../../arguments/clashes.js';
 import type { FitOptions } from '../../arguments/fit.js';
+import { checkOptions, type Keys } from '../../arguments/keys.js';
 import { checkChoice } from '../../arguments/values.js';
-import { findClashes } from '../../clashes/one-call.js';
+import { findClashesAmong } from '../../clashes/one-call.js';
 import { fitBounds } from '../../fit/one-call.js';
 import type { Volumes } from '../../kinds/kinds.js';
 import { findPairs } from '../../pairs/one-call.js';
 import { transformBounds } from '../../transform/one-call.js';
 import { deviceOf } from '../backend.js';
-import { collectPartsFor, type Part, type PartOptions, type Parts } from './parts.js';
-import { type ClashTriangle, createTriangleCollector } from './triangles.js';
+import { gatherParts, type Part } from './gather.js';
+import { growVolumes } from './grow.js';
+import type { PartOptions } from './parts.js';
+import { type Parts, roundParts } from './rounding.js';
+import { type ClashTriangle, collectTriangles } from './triangles.js';
 
 export interface OverlapOptions extends Partial<FitOptions>, PartOptions {
   margin?: number;
@@ -24,7 +28,7 @@ export interface Overlaps extends Parts {
   overlapping: [Part, Part][];
   /** The same as flat indices into `parts`. */
   pairs: Uint32Array;
-  /** A volume for each of `meshes`, and one in the world for each of `parts`. */
+  /** A volume for each of `meshes`, and one for each of `parts` that is relative to `origin`. */
   localVolumes: Volumes;
   volumes: Volumes;
 }
@@ -37,6 +41,15 @@ export interface ExactOverlaps extends Overlaps {
   /** Each of `meshes` with its triangles, as `findClashes` takes them. */
   triangleMeshes: Required<TriangleMesh>[];
 }
+
+const OPTIONS: Keys<OverlapOptions> = {
+  kind: 'string',
+  method: 'string',
+  margin: 'number',
+  exact: 'any',
+  partOf: 'function',
+  onStep: 'function',
+};
 
 /** Fits a volume (by default a tight OBB) to each mesh and instance under `object`, and finds those that overlap. */
 export function findOverlappingMeshes(
@@ -54,15 +67,19 @@ export async function findOverlappingMeshes(
   object: Object3D,
   options: OverlapOptions = {},
 ): Promise<Overlaps & Partial<ExactOverlaps>> {
-  const { exact = false, kind = 'obb', method, margin, onStep } = options;
-  const collector = checkChoice('exact', exact, [true, false]) ? createTriangleCollector() : null;
+  checkOptions('findOverlappingMeshes()', options, OPTIONS);
+  const { exact = false, kind = 'obb', method, margin, partOf, onStep } = options;
+  checkChoice('exact', exact, [true, false]);
   const device = renderer && 'queue' in renderer ? renderer : await deviceOf(renderer);
-  const collected = collectPartsFor(collector?.listener ?? null, object, options);
+  const gathered = gatherParts(object, partOf);
+  const { collected, errors } = roundParts(gathered);
+  const drawn = exact ? collectTriangles(gathered, collected) : null;
   const { parts, meshes, matrices, boundsIndex } = collected;
   onStep?.('collect');
   const localVolumes = await fitBounds(device, meshes, { kind, method });
   onStep?.('fit');
   const volumes = await transformBounds(device, localVolumes, matrices, { boundsIndex });
+  growVolumes(volumes, errors);
   onStep?.('transform');
   const candidates = await findPairs(device, volumes, { margin });
   onStep?.('pairs');
@@ -70,16 +87,14 @@ export async function findOverlappingMeshes(
     const overlapping = inTwos(pairs, (part) => parts[part]);
     return { ...collected, overlapping, pairs, localVolumes, volumes };
   };
-  if (!collector) return resultFor(candidates);
+  if (!drawn) return resultFor(candidates);
 
-  const { pairs, triangles } = await findClashes(device, collector.meshes, matrices, {
-    meshIndex: boundsIndex,
-    pairs: candidates,
-    margin,
-  });
+  const checked = checkClashes(drawn.meshes, matrices, { meshIndex: boundsIndex, margin });
+  const scene = { ...checked, meshes: drawn.meshes, matrices: collected.worldMatrices };
+  const { pairs, triangles } = await findClashesAmong(device, scene, candidates);
   onStep?.('clashes');
-  const clashes = inTwos(pairs, (part, at) => collector.describe(collected, part, triangles[at]));
-  return { ...resultFor(pairs), clashes, candidates, triangleMeshes: collector.meshes };
+  const clashes = inTwos(pairs, (part, at) => drawn.describe(part, triangles[at]));
+  return { ...resultFor(pairs), clashes, candidates, triangleMeshes: drawn.meshes };
 }
 
 function inTwos<T>(pairs: Uint32Array, itemOf: (part: number, at: number) => T): [T, T][] {

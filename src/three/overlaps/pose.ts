@@ -67,10 +67,14 @@ function skinning({ geometry, skeleton, bindMatrix, bindMatrixInverse }: Skinned
   return (vertex, point) => {
     rest.copy(point);
     point.set(0, 0, 0);
+    let total = 0;
     for (let k = 0; k < Math.min(4, skinWeight.itemSize); k++) {
       const weight = skinWeight.getComponent(vertex, k);
       if (weight === 0) continue;
+      total += weight;
       point.addScaledVector(moved.copy(rest).applyMatrix4(matrixOf(skinIndex.getComponent(vertex, k))), weight);
     }
+    // Float32 weights miss 1 by a hair, and with far bones a hair of the way there is more than the mesh.
+    if (Math.abs(total - 1) < 2 ** -21) point.divideScalar(total);
   };
 }

@@ -2,8 +2,8 @@
 import { Matrix4, type Object3D, Vector3 } from 'three/webgpu';
 import type { TriangleMesh } from '../../arguments/clashes.js';
 import type { Drawn } from './drawn-vertices.js';
-import type { PartListener, Parts } from './parts.js';
-import type { Piece } from './pieces.js';
+import type { Gathered, GatheredMesh } from './gather.js';
+import type { Parts } from './rounding.js';
 
 /** One of the two triangles that show a clash. */
 export interface ClashTriangle {
@@ -17,36 +17,32 @@ export interface ClashTriangle {
   corners: [Vector3, Vector3, Vector3];
 }
 
-/** Listens as parts are collected, so that the triangles are those of the same moment. */
-export function createTriangleCollector() {
-  const meshes: Required<TriangleMesh>[] = [];
-  const drawnByMesh: Drawn[][] = [];
-  const piecesByPart: Piece[][] = [];
+/** The triangles of a mesh's shapes, and all of their corners as indices into its positions. */
+export function trianglesOf({ shapes }: GatheredMesh): { drawn: Drawn[]; indices: Uint32Array } {
+  const drawn = shapes.map((shape) => shape.triangles());
+  const indices = new Uint32Array(drawn.reduce((sum, each) => sum + each.indices.length, 0));
+  let [at, firstVertex] = [0, 0];
+  for (const [k, { indices: own }] of drawn.entries()) {
+    for (let corner = 0; corner < own.length; corner++) indices[at++] = firstVertex + own[corner];
+    firstVertex += shapes[k].positions.length / 3;
+  }
+  return { drawn, indices };
+}
 
-  const listener: PartListener = {
-    addMesh(positions, shapes) {
-      const drawn = shapes.map((shape) => shape.triangles());
-      const indices = new Uint32Array(drawn.reduce((sum, each) => sum + each.indices.length, 0));
-      let [at, firstVertex] = [0, 0];
-      for (const [k, { indices: own }] of drawn.entries()) {
-        for (let corner = 0; corner < own.length; corner++) indices[at++] = firstVertex + own[corner];
-        firstVertex += shapes[k].positions.length / 3;
-      }
-      meshes.push({ positions, indices });
-      drawnByMesh.push(drawn);
-    },
-    addPart: (pieces) => piecesByPart.push(pieces),
-  };
+/** Call this before any `await`, so that the triangles are those of the moment when the parts were gathered. */
+export function collectTriangles(gathered: Gathered, { meshes: positions, boundsIndex, worldMatrices }: Parts) {
+  const triangles = gathered.meshes.map(trianglesOf);
+  const meshes: Required<TriangleMesh>[] = triangles.map(({ indices }, k) => ({ positions: positions[k], indices }));
 
-  function describe({ boundsIndex, matrices }: Parts, part: number, triangle: number): ClashTriangle {
-    const { positions, indices } = meshes[boundsIndex[part]];
-    const matrix = new Matrix4().fromArray(matrices, 16 * part);
+  function describe(part: number, triangle: number): ClashTriangle {
+    const mesh = boundsIndex[part];
+    const { drawn, indices } = triangles[mesh];
+    const matrix = new Matrix4().fromArray(worldMatrices, 16 * part);
     const corner = (k: number) =>
-      new Vector3().fromArray(positions, 3 * indices[3 * triangle + k]).applyMatrix4(matrix);
-    const drawn = drawnByMesh[boundsIndex[part]];
+      new Vector3().fromArray(positions[mesh], 3 * indices[3 * triangle + k]).applyMatrix4(matrix);
     let [piece, inPiece] = [0, triangle];
     while (3 * inPiece >= drawn[piece].indices.length) inPiece -= drawn[piece++].indices.length / 3;
-    const { object, instance } = piecesByPart[part][piece];
+    const { object, instance } = gathered.parts[part].pieces[piece];
     return {
       object,
       ...(instance !== undefined && { instance }),
@@ -55,5 +51,5 @@ export function createTriangleCollector() {
     };
   }
 
-  return { listener, meshes, describe };
+  return { meshes, describe };
 }

@@ -106,6 +106,8 @@ const ABOVE = [...PATH.slice(0, 2), [0, 0, 0.2], [3, 0, 0.2]];
 
 test.each([
   ['a strip', () => new THREE.Line(through(...PATH.slice(0, 5))), { faceIndex: null, index: 3 }],
+  ['a loop', () => new THREE.LineLoop(through([0, 0, -1], [3, 0, 0], [0, 0, 1])), { faceIndex: null, index: 2 }],
+  ['a strip that would as a loop', () => new THREE.Line(through([0, 0, -1], [3, 0, 0], [0, 0, 1])), undefined],
   ['segments', () => new THREE.LineSegments(through(...PATH)), { faceIndex: null, index: 4 }],
   ['segments that step over it', () => new THREE.LineSegments(through(...PATH).setIndex([0, 1, 2, 3])), undefined],
   ['points', () => new THREE.Points(through(...PATH).setIndex([3, 4, 0])), { faceIndex: null, index: 4 }],

@@ -64,6 +64,21 @@ test('a partOf that gives no object is refused, since its meshes would become on
   expect(() => collectParts(scene, { partOf: 'parent' })).toThrow(/partOf is 'parent'; pass a function/);
 });
 
+test.each([
+  [{ margn: 1 }, /'margn' is no option of findOverlappingMeshes\(\); did you mean margin/],
+  [{ clearance: 1 }, /'clearance' is no option .* use one of kind, method, margin, exact/],
+  [{ onStep: true }, /onStep is true; pass a function/],
+  [{ margin: '1' }, /margin is '1'; pass a number/],
+  ['obb', /options is 'obb'/],
+])('findOverlappingMeshes refuses %j', (options, message) =>
+  expect(findOverlappingMeshes(device, new THREE.Mesh(cube), options)).rejects.toThrow(message),
+);
+
+test('collectParts refuses an option that it would ignore', () => {
+  expect(() => collectParts(new THREE.Mesh(cube), { partof: (mesh) => mesh })).toThrow(/did you mean partOf/);
+  expect(() => collectParts(new THREE.Mesh(cube), (mesh) => mesh)).toThrow(/pass collectParts\(\) an object/);
+});
+
 test.for([
   ['RadialEngine.glb', 60],
   ['RadialEngine-draco.glb', 60],
