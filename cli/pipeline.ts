@@ -1,11 +1,14 @@
 // Fits, transforms, pairs and culls a model with every kind of volume, and checks the answers.
-import { Matrix4 } from 'three/webgpu';
+import { Matrix4, Vector3 } from 'three/webgpu';
 import { cull, type Frustum, frustumFromMatrix, type Kind } from 'webgpu-broadphase';
-import { volumeAt } from 'webgpu-broadphase/cpu';
-import { findOverlappingMeshes, type Overlaps } from 'webgpu-broadphase/three';
+import { slabDirections, volumeAt } from 'webgpu-broadphase/cpu';
+import { collectParts, findOverlappingMeshes, type Overlaps } from 'webgpu-broadphase/three';
+import { sphereAround } from '../examples/models/framing.js';
 import { type Model, nameOf } from '../examples/models/model.js';
+import { dot } from '../src/math/vector.js';
 import { checkVisible } from '../verify/checks/cull.js';
 import { checkPairs } from '../verify/checks/pairs.js';
+import { type UnroundedChecks, unroundedChecks } from '../verify/checks/unrounded.js';
 import { checkFit, checkTransform, volumeOf } from '../verify/checks/volumes.js';
 import { describeAdapter } from '../verify/device.js';
 import { FITTED_KINDS } from '../verify/scenes/standard.js';
@@ -27,7 +30,9 @@ export async function runPipeline(
   model: Model,
   { exact, margin }: PipelineOptions,
 ): Promise<{ report: Report; png: string }> {
-  const camera = Object.assign(cameraFor(model), { zoom: ZOOM });
+  const collected = collectParts(model.root, { partOf: model.partOf });
+  const sphere = sphereAround(collected);
+  const camera = Object.assign(cameraFor(sphere, new Vector3(...collected.origin)), { zoom: ZOOM });
   camera.updateProjectionMatrix();
   const view = frustumFromMatrix(
     new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse).elements,
@@ -39,22 +44,24 @@ export async function runPipeline(
   for (const kind of FITTED_KINDS) runs.push(await runKind(device, model, kind, view, margin));
   const { found } = runs[FITTED_KINDS.indexOf('obb')];
   const names = found.parts.map(nameOf);
+  const reference = unroundedChecks(model.root, model.partOf);
   const report: Report = {
     adapter: describeAdapter(device),
     objects: found.parts.length,
     vertices: found.boundsIndex.reduce((sum, mesh) => sum + found.meshes[mesh].length / 3, 0),
     margin,
+    caveat: model.caveat,
     kinds: Object.fromEntries(
-      runs.map((each) => [each.found.volumes.kind, summarise(each, names, view, margin)]),
+      runs.map((each) => [each.found.volumes.kind, summarise(each, reference, names, view, margin)]),
     ) as Report['kinds'],
   };
-  if (!exact) return { report, png: await drawPicture(model, found) };
+  if (!exact) return { report, png: await drawPicture(model, found, sphere) };
 
   // Again the first run compiles.
   await runExact(device, model, margin);
   const clashing = await runExact(device, model, margin);
-  report.exact = summariseClashes(clashing.found, names, margin, clashing.times.clashes);
-  return { report, png: await drawPicture(model, clashing.found) };
+  report.exact = summariseClashes(clashing.found, reference, names, margin, clashing.times.clashes);
+  return { report, png: await drawPicture(model, clashing.found, sphere) };
 }
 
 function startClock() {
@@ -84,21 +91,33 @@ async function runKind(device: GPUDevice, { root, partOf }: Model, kind: Kind, v
 
 function summarise(
   { found, visible, times }: Awaited<ReturnType<typeof runKind>>,
+  reference: UnroundedChecks,
   names: string[],
   view: Frustum,
   margin: number,
 ): KindReport {
   const { volumes, pairs } = found;
-  const each = names.map((name, id) => ({ name, data: [...volumeAt(volumes, id)] }));
   return {
-    totalVolume: each.reduce((sum, { data }) => sum + volumeOf(volumes.kind, data), 0),
+    totalVolume: names.reduce((sum, _, id) => sum + volumeOf(volumes.kind, volumeAt(volumes, id)), 0),
     milliseconds: { fit: times.fit, transform: times.transform, pairs: times.pairs, cull: times.cull },
-    disagreement: disagreementOf(() => checkAnswers(found, visible, view, margin)),
-    volumes: each,
+    disagreement: disagreementOf(() => {
+      checkAnswers(found, visible, view, margin);
+      reference.checkHeld(found);
+    }),
+    volumes: names.map((name, id) => ({ name, data: volumeInWorld(found, id) })),
     overlapping: found.overlapping.map((_, k) => [names[pairs[2 * k]], names[pairs[2 * k + 1]]]),
     pairs: found.overlapping.map((_, k) => [pairs[2 * k], pairs[2 * k + 1]]),
     visible: [...visible],
   };
+}
+
+/** In the file's own coordinates, and so in float64. */
+function volumeInWorld({ volumes, origin }: Overlaps, id: number): number[] {
+  const { kind } = volumes;
+  const numbers = [...volumeAt(volumes, id)];
+  if (kind === 'sphere' || kind === 'obb') return numbers.map((value, k) => value + (origin[k] ?? 0));
+  const shifts = slabDirections(kind).map((direction) => dot(direction, origin));
+  return numbers.map((value, k) => value + shifts[k % shifts.length]);
 }
 
 function checkAnswers(

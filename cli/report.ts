@@ -7,7 +7,7 @@ export interface KindReport {
   milliseconds: Record<'fit' | 'transform' | 'pairs' | 'cull', number>;
   /** Null if every answer agrees with the CPU reference. */
   disagreement: string | null;
-  /** Each object's world volume. */
+  /** Each object's volume, in the file's coordinates. */
   volumes: { name: string; data: number[] }[];
   /** The overlapping objects by name, and by index into `volumes`, since names can repeat. */
   overlapping: string[][];
@@ -34,6 +34,8 @@ export interface Report {
   objects: number;
   vertices: number;
   margin: number;
+  /** What was read only roughly. */
+  caveat?: string;
   kinds: Record<Kind, KindReport>;
   exact?: ClashReport;
 }
@@ -75,7 +77,7 @@ function formatClashes({ candidates, milliseconds, confirmedApart, clashes }: Cl
 }
 
 export function formatReport(report: Report, scene: string, picture: string): string {
-  const { adapter, objects, vertices, margin, kinds, exact } = report;
+  const { adapter, objects, vertices, margin, caveat, kinds, exact } = report;
   const rows = Object.entries(kinds).map(([kind, { totalVolume, pairs, visible, milliseconds }]) => [
     kind,
     Number(totalVolume.toPrecision(4)),
@@ -87,6 +89,7 @@ export function formatReport(report: Report, scene: string, picture: string): st
   return [
     `Adapter: ${adapter.name} (${adapter.software ? "software, so these times are not a GPU's" : 'hardware'})`,
     `Scene: ${scene}, ${objects} objects, ${vertices} vertices${margin > 0 ? `, margin ${margin}` : ''}`,
+    ...(caveat ? [caveat] : []),
     '',
     formatTable(['kind', 'total volume', 'pairs', 'visible', 'fit ms', 'transform ms', 'pairs ms', 'cull ms'], rows),
     '',

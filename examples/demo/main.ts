@@ -2,7 +2,7 @@
 import { isSoftwareAdapter } from 'webgpu-broadphase';
 import { requestDevice } from './gpu/device.js';
 import { createResources, type ReportProgress, type Resources } from './gpu/resources.js';
-import { readModel } from './model.js';
+import { type ChosenFile, readModel } from './model.js';
 import { disableCountsAbove, listenToControls, setPaused, showControls } from './page/controls.js';
 import {
   dismissError,
@@ -50,7 +50,7 @@ function start(device: GPUDevice): void {
   }
 
   /** Makes a scene anew. If that fails, the last one goes on, and if a later request overtakes it, it is dropped. */
-  async function show(change: Partial<Choice>, files?: File[]): Promise<void> {
+  async function show(change: Partial<Choice>, files?: Promise<ChosenFile[]>): Promise<void> {
     const request = ++requests;
     const isLatest = () => request === requests;
     const report: ReportProgress = (text, share) => isLatest() && showProgress(text, share);
@@ -64,12 +64,13 @@ function start(device: GPUDevice): void {
     try {
       report(files ? 'Reading the file…' : 'Placing objects…', 0);
       await painted();
-      const choice = { ...wanted, ...(files && { model: await readModel(files) }) };
+      const choice = { ...wanted, ...(files && { model: await readModel(await files) }) };
       if (!isLatest()) return;
       wanted = choice;
       const running = await SCENES[choice.scene].create(resources, choice);
       if (!isLatest()) return;
       if (files || choice.scene !== shown?.choice.scene) player.rewind();
+      if (files && choice.model?.caveat) showError(`${choice.model.name}: ${choice.model.caveat}`);
       [unused, shown] = [shown?.resources, { choice, running, resources }];
     } catch (error) {
       if (!isLatest()) return;

@@ -1,33 +1,47 @@
 // The model whose clashes are shown: a visitor's file, or the sample.
-import type { Sphere } from 'three/webgpu';
-import { type Model, sphereAround } from '../models/model.js';
-import { MODEL_ENDING, parseModel } from '../models/read.js';
+import type { Model } from '../models/model.js';
+import { FORMATS, MODEL_ENDING, parseModel } from '../models/read.js';
 import { createAssembly } from './assembly.js';
 
 export interface NamedModel extends Model {
   name: string;
-  sphere: Sphere;
 }
 
-const named = (name: string, model: Model): NamedModel => ({ ...model, name, sphere: sphereAround(model) });
+export interface ChosenFile {
+  /** From the top of what was chosen, with slashes. */
+  path: string;
+  /** A folder has none. */
+  read?(): Promise<ArrayBuffer>;
+}
+
+const nameIn = (path: string) => path.replace(/.*[/\\]/, '');
+const depthOf = ({ path }: ChosenFile) => path.split('/').length;
 
 export function sampleModel(): NamedModel {
-  return named('a sample', createAssembly());
+  return { ...createAssembly(), name: 'a sample' };
 }
 
-/** The first model among the files. A .gltf may bring its .bin along. */
-export async function readModel(files: File[]): Promise<NamedModel> {
-  const file = files.find(({ name }) => MODEL_ENDING.test(name)) ?? files[0];
+/** The first model among the files, of those in the fewest folders. A .gltf may bring its .bin along. */
+export async function readModel(files: ChosenFile[]): Promise<NamedModel> {
+  const models = files.filter(({ path, read }) => read && MODEL_ENDING.test(path));
+  const { path, read } = models.sort((a, b) => depthOf(a) - depthOf(b))[0] ?? files[0];
+  const name = nameIn(path);
   try {
-    const model = await parseModel(file.name, await file.arrayBuffer(), (uri) => {
-      const wanted = uri.replace(/.*[/\\]/, '');
-      const beside =
-        files.find(({ name }) => name === wanted) ?? files.find(({ name }) => name === decodeURIComponent(wanted));
-      if (!beside) throw new Error(`its buffer ${uri} is missing; open both files together`);
-      return beside.arrayBuffer();
-    });
-    return named(file.name, model);
+    if (!read) throw new Error(`the folder has no ${FORMATS} file`);
+    return { ...(await parseModel(name, await read(), (uri) => readBeside(files, path, uri))), name };
   } catch (error) {
-    throw new Error(`${file.name}: ${(error as Error).message}.`);
+    throw new Error(`${name}: ${(error as Error).message}.`);
   }
+}
+
+/** Files that were chosen one by one have lost their folders, so they go by name. */
+function readBeside(files: ChosenFile[], modelPath: string, uri: string): Promise<ArrayBuffer> {
+  const address = (path: string) => `file:///${path.split('/').map(encodeURIComponent).join('/')}`;
+  const paths = [uri, decodeURIComponent(uri.replace(/%(?![\da-f]{2})/gi, '%25'))].flatMap((plain) => [
+    new URL(plain.split(/[/\\]/).map(encodeURIComponent).join('/'), address(modelPath)).href,
+    address(nameIn(plain)),
+  ]);
+  const beside = paths.map((href) => files.find(({ path }) => address(path) === href)).find(Boolean);
+  if (!beside?.read) throw new Error(`its buffer ${uri} is missing; open both files together, or drop their folder`);
+  return beside.read();
 }

@@ -16,6 +16,7 @@ export interface GltfJson {
   asset?: { version?: string | number };
   extensionsUsed?: string[];
   extensionsRequired?: string[];
+  extensions?: { CESIUM_RTC?: { center?: unknown } };
   scene?: number;
   scenes?: { nodes?: number[] }[];
   nodes: NodeJson[];
@@ -32,6 +33,7 @@ const EXTENSIONS_READ = [
   'KHR_meshopt_compression',
   'EXT_meshopt_compression',
   'EXT_mesh_gpu_instancing',
+  'CESIUM_RTC',
 ];
 const NO_BEARING_ON_SHAPE = /^[A-Z\d]+_(materials?|texture|techniques|lights|animation|node_visibility|xmp)(_|$)/;
 
@@ -43,6 +45,13 @@ export function checkVersion(version: string | number | undefined): void {
 
 export function hasLinesOrPoints(json: GltfJson, { mesh }: NodeJson): boolean {
   return mesh !== undefined && json.meshes[mesh].primitives.some(({ mode = TRIANGLES }) => mode < TRIANGLES);
+}
+
+/** The point that the whole scene is relative to. */
+export function centerOf({ extensions }: GltfJson): number[] {
+  const center = extensions?.CESIUM_RTC ? extensions.CESIUM_RTC.center : [0, 0, 0];
+  if (Array.isArray(center) && center.length === 3 && center.every(Number.isFinite)) return center;
+  throw new Error('the center of its CESIUM_RTC is not three numbers');
 }
 
 function checkExtensions(json: GltfJson): void {

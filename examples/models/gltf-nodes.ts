@@ -1,8 +1,8 @@
 // A plugin for GLTFLoader, which by itself loses a matrix that shears or flattens, the instances of lines and points,
-// and the morph weights of all but plain meshes.
+// the morph weights of all but plain meshes, and a CESIUM_RTC.
 import type { GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import { type BufferAttribute, Group, type Mesh, type Object3D } from 'three/webgpu';
-import { type GltfJson, hasLinesOrPoints, type NodeJson } from './gltf-json.js';
+import { centerOf, type GltfJson, hasLinesOrPoints, type NodeJson } from './gltf-json.js';
 
 /** The objects that stand for a node or for one of its instances. */
 export type Owners = Map<Object3D, NodeJson>;
@@ -61,7 +61,10 @@ export function nodesPlugin(parser: GLTFParser, owners: Owners): GLTFLoaderPlugi
       const attributes = copied.get(index);
       return attributes ? copiesOf(index, attributes) : null;
     },
-    afterRoot: async ({ scene }) => scene.traverse(setWeights),
+    async afterRoot({ scene }) {
+      scene.position.fromArray(centerOf(json));
+      scene.traverse(setWeights);
+    },
   };
 }
 

@@ -4,8 +4,10 @@ import { GLTFLoader, type GLTFParser } from 'three/addons/loaders/GLTFLoader.js'
 import { MeshBasicMaterial } from 'three/webgpu';
 import { checkVersion, type GltfJson, prepareForLoader } from './gltf-json.js';
 import { nodesPlugin, type Owners, ownerOf } from './gltf-nodes.js';
+import { skinsPlugin } from './gltf-skins.js';
 import type { Model } from './model.js';
 import { decode, textOf } from './text.js';
+import { unpack } from './unpack.js';
 
 /** Gives the bytes of a file that a glTF file refers to, or throws with the reason. */
 export type ReadBeside = (uri: string) => Promise<ArrayBuffer>;
@@ -24,6 +26,7 @@ export async function parseGltf(bytes: ArrayBuffer, readBeside: ReadBeside): Pro
     takeOverBuffers(parser, readBeside);
     return nodesPlugin(parser, owners);
   });
+  loader.register(skinsPlugin);
   try {
     const { scene } = await loader.parseAsync(contents, '');
     return { root: scene, partOf: (mesh) => ownerOf(mesh, owners) };
@@ -54,6 +57,8 @@ function checkedText(text: string): string {
   } catch (error) {
     const isOpen = text.split('{').length > text.split('}').length && !text.trimEnd().endsWith('}');
     if (isOpen) throw new Error('the file is cut off: its JSON does not end');
+    // The parser's message quotes the text, which is no help if that is some other format's bytes.
+    if (text.includes('\ufffd')) throw new Error('it is neither binary glTF nor text');
     throw new Error(`it is neither binary glTF nor valid JSON (${(error as Error).message})`);
   }
   checkVersion(json?.asset?.version);
@@ -74,9 +79,14 @@ function takeOverBuffers(parser: GLTFParser, readBeside: ReadBeside): void {
     const name = uri && !uri.startsWith('data:') ? uri : index;
     if (!bytes) throw new Error(`its buffer ${name} has no data`);
     // Some exporters count the padding to four bytes without writing it.
-    if (bytes.byteLength + 3 < byteLength)
-      throw new Error(`its buffer ${name} is cut off: it has ${bytes.byteLength} of ${byteLength} bytes`);
-    return bytes;
+    const isWhole = (data: ArrayBuffer) => data.byteLength + 3 >= byteLength;
+    // Numbers can begin like any signature, so only a file that is too short is taken for a packed one.
+    if (isWhole(bytes)) return bytes;
+    const unpacked = await unpack(bytes).catch(({ message }) => {
+      throw new Error(`its buffer ${name}: ${message}`);
+    });
+    if (isWhole(unpacked)) return unpacked;
+    throw new Error(`its buffer ${name} is cut off: it has ${unpacked.byteLength} of ${byteLength} bytes`);
   };
 
   // glTF lets a view end with its last element, but the loader reads a whole stride there.

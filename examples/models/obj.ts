@@ -1,27 +1,31 @@
-import { OBJLoader } from 'three/addons/loaders/OBJLoader.js';
-import { Group, type Object3D } from 'three/webgpu';
+import { Group, LineSegments, Mesh, type Object3D, Points, type Vector3 } from 'three/webgpu';
+import { float64Geometry, triangulate } from './geometry.js';
 import type { Model } from './model.js';
 import { type ObjObject, objectsOf } from './obj-objects.js';
-import { linesOf, plainVertices, type Statement } from './text.js';
+import { linesOf, readVertices, type Statement } from './text.js';
+
+const CURVES = 'Curves and surfaces count as their control points, so their clashes are missed; export them as meshes.';
 
 export function parseObj(bytes: ArrayBuffer): Model {
   const statements = statementsOf(linesOf(bytes));
-  const vertices = plainVertices(statements.filter(({ keyword }) => keyword === 'v'));
-  const objects = objectsOf(statements, vertices.length);
-  const plain = [vertices.map((vertex) => `v ${vertex}`), objects.flatMap(plainObject)].flat().join('\n');
-
+  const vertices = readVertices(statements.filter(({ keyword }) => keyword === 'v'));
   const root = new Group();
-  for (const { name } of objects) root.add(Object.assign(new Group(), { name }));
-  for (const mesh of [...new OBJLoader().parse(plain).children]) root.children[Number(mesh.name)].add(mesh);
-  return { root, partOf: (mesh) => mesh.parent as Object3D };
+  for (const object of objectsOf(statements, vertices.length)) root.add(groupOf(object, vertices));
+  const hasCurves = statements.some(({ keyword }) => keyword === 'curv' || keyword === 'surf');
+  return { root, partOf: (mesh) => mesh.parent as Object3D, caveat: hasCurves ? CURVES : undefined };
 }
 
-/** The loader gives an object one way of drawing, so faces, lines and points each get an `o` of their own. */
-function plainObject({ elements }: ObjObject, id: number): string[] {
-  return Object.entries(elements).flatMap(([keyword, list]) => [
-    `o ${id}`,
-    ...list.map((indices) => `${keyword} ${indices.join(' ')}`),
-  ]);
+function groupOf({ name, elements }: ObjObject, vertices: Vector3[]): Group {
+  const pointsOf = (indices: number[]) => indices.map((index) => vertices[index - 1]);
+  const segmentsOf = (line: Vector3[]) => line.slice(1).flatMap((end, k) => [line[k], end]);
+  const drawn = [
+    new Mesh(float64Geometry(elements.f.map(pointsOf).flatMap(triangulate))),
+    new LineSegments(float64Geometry(elements.l.map(pointsOf).flatMap(segmentsOf))),
+    new Points(float64Geometry(elements.p.flatMap(pointsOf))),
+  ];
+  const group = Object.assign(new Group(), { name });
+  for (const each of drawn) if (each.geometry.attributes.position.count > 0) group.add(Object.assign(each, { name }));
+  return group;
 }
 
 /** Drops comments, and joins continued lines. */

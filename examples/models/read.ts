@@ -2,13 +2,16 @@
 import { collectParts } from 'webgpu-broadphase/three';
 import type { ReadBeside } from './gltf.js';
 import type { Model } from './model.js';
+import { unpack } from './unpack.js';
 
-export const MODEL_ENDING = /\.(glb|gltf|obj|stl)$/i;
+export const MODEL_ENDING = /\.(glb|gltf|obj|stl)(\.gz)?$/i;
+export const FORMATS = '.glb, .gltf, .obj or .stl';
 
 /** An error's message gives the cause, and reads on from the file's name and a colon. */
-export async function parseModel(name: string, bytes: ArrayBuffer, readBeside: ReadBeside): Promise<Model> {
+export async function parseModel(name: string, file: ArrayBuffer, readBeside: ReadBeside): Promise<Model> {
+  const bytes = await unpack(file);
   const format = MODEL_ENDING.exec(name)?.[1].toLowerCase();
-  if (!format) throw new Error('it is not a .glb, .gltf, .obj or .stl file');
+  if (!format) throw new Error(`it is not a ${FORMATS} file`);
   if (bytes.byteLength === 0) throw new Error('the file is empty');
   let model: Model;
   if (format === 'obj') model = (await import('./obj.js')).parseObj(bytes);

@@ -1,7 +1,8 @@
 import { STLLoader } from 'three/addons/loaders/STLLoader.js';
-import { Group, Mesh } from 'three/webgpu';
+import { type BufferGeometry, Group, Mesh, type Vector3 } from 'three/webgpu';
+import { float64Geometry } from './geometry.js';
 import type { Model } from './model.js';
-import { cutOffAt, decode, faultAt, linesOf, plainVertices, type Statement } from './text.js';
+import { cutOffAt, decode, faultAt, linesOf, readVertices, type Statement } from './text.js';
 
 const HEADER_BYTES = 84;
 const FACET_BYTES = 50;
@@ -15,15 +16,13 @@ const STATEMENT = new RegExp(`${NAMED.source}|${UNNAMED.source}`, 'gi');
 
 interface Solid {
   name: string;
-  /** A file of this solid alone, in a form that the loader reads rightly. */
-  plain: string | ArrayBuffer;
+  geometry: BufferGeometry;
 }
 
 export function parseStl(bytes: ArrayBuffer, fileName: string): Model {
   const solids = isText(bytes) ? textSolids(statementsOf(linesOf(bytes))) : [binarySolid(bytes)];
   const root = new Group();
-  for (const { name, plain } of solids)
-    root.add(Object.assign(new Mesh(new STLLoader().parse(plain)), { name: name || fileName }));
+  for (const { name, geometry } of solids) root.add(Object.assign(new Mesh(geometry), { name: name || fileName }));
   return { root };
 }
 
@@ -47,7 +46,7 @@ function binarySolid(bytes: ArrayBuffer): Solid {
     );
   if (count > MOST_FACETS) throw new Error('it is neither a text nor a binary STL file');
   if (count > room) throw new Error(`the file is cut off: it has ${bytes.byteLength} of ${size} bytes`);
-  return { name: '', plain: bytes.slice(0, size) };
+  return { name: '', geometry: new STLLoader().parse(bytes.slice(0, size)) };
 }
 
 function statementsOf(lines: string[]): Statement[] {
@@ -65,26 +64,26 @@ function textSolids(statements: Statement[]): Solid[] {
   const last = statements.at(-1);
   if (!last) throw new Error('it is neither a text nor a binary STL file');
   if (last.keyword === 'facet' || last.keyword === 'vertex') throw cutOffAt(last);
-  const vertices = plainVertices(statements.filter(({ keyword }) => keyword === 'vertex'));
+  const vertices = readVertices(statements.filter(({ keyword }) => keyword === 'vertex'));
   if (last.keyword !== 'endsolid') throw faultAt(last, 'no "endsolid" follows; if the file is whole, add that line');
 
-  const solids = [{ name: '', facets: [] as string[] }];
-  let corners: string[] = [];
+  const solids = [{ name: '', points: [] as Vector3[] }];
+  let corners: Vector3[] = [];
   let next = 0;
   for (const statement of statements) {
     const { keyword, values } = statement;
     if (keyword === 'vertex') {
-      corners.push(`vertex ${vertices[next++]}`);
+      corners.push(vertices[next++]);
       continue;
     }
     if (corners.length > 0) {
       if (corners.length !== 3) throw faultAt(statement, `a facet needs 3 vertices, and this has ${corners.length}`);
-      solids[solids.length - 1].facets.push(`facet normal 0 0 0 outer loop ${corners.join(' ')} endloop endfacet`);
+      solids[solids.length - 1].points.push(...corners);
       corners = [];
     }
-    if (keyword.endsWith('solid')) solids.push({ name: keyword === 'solid' ? values.join(' ') : '', facets: [] });
+    if (keyword.endsWith('solid')) solids.push({ name: keyword === 'solid' ? values.join(' ') : '', points: [] });
   }
   return solids
-    .filter(({ facets }) => facets.length > 0)
-    .map(({ name, facets }) => ({ name, plain: `solid\n${facets.join('\n')}\nendsolid` }));
+    .filter(({ points }) => points.length > 0)
+    .map(({ name, points }) => ({ name, geometry: float64Geometry(points) }));
 }

@@ -1,6 +1,6 @@
-// What the text formats share. three.js's loaders skip or cut short whatever they do not expect, so they get only
-// text that has been checked and put in its plainest form.
+// What the text formats share.
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { Vector3 } from 'three/webgpu';
 
 /** A keyword in lower case and the words after it. `endsFile` is true if not even a line end follows. */
 export interface Statement {
@@ -39,8 +39,8 @@ export function cutOffAt({ line }: Statement): Error {
   return new Error(`the file is cut off in line ${line}`);
 }
 
-/** Each vertex's coordinates as "x y z", with decimal points. A weight or a colour after them is dropped. */
-export function plainVertices(vertices: Statement[]): string[] {
+/** Each vertex's coordinates. A weight or a colour after them is dropped. */
+export function readVertices(vertices: Statement[]): Vector3[] {
   const isDecimalComma = (value: string) => value.includes(',') && NUMBER.test(value) && !MAYBE_THOUSANDS.test(value);
   const usesDecimalCommas = vertices.some(({ values }) => values.some(isDecimalComma));
 
@@ -52,12 +52,12 @@ export function plainVertices(vertices: Statement[]): string[] {
         const readings = `${value.replace(',', '.')} or ${value.replace(',', '')}`;
         throw faultAt(vertex, `"${value}" could be ${readings}; write it in one of those ways`);
       }
-      const plain = value.replace(',', '.');
-      if (!Number.isFinite(Math.fround(Number(plain))))
+      const number = Number(value.replace(',', '.'));
+      if (!Number.isFinite(Math.fround(number)))
         throw faultAt(vertex, `${value} is too large for float32; scale the model down`);
-      return plain;
+      return number;
     });
     if (numbers.length < 3) throw faultAt(vertex, `a vertex needs 3 coordinates, and this has ${numbers.length}`);
-    return numbers.slice(0, 3).join(' ');
+    return new Vector3().fromArray(numbers);
   });
 }

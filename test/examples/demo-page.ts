@@ -1,28 +1,18 @@
 // Uses the demo's page as a visitor would, and measures what it shows.
-import { setTimeout } from 'node:timers/promises';
+import { PNG } from 'pngjs';
+import { countColors } from '../helpers/colors.js';
 
 export const SCREENSHOTS = 'out/screenshots';
 
-/** Runs in the page: how many pixels of a picture have each of the demo's colours, in any shade. */
-async function countColors(base64) {
-  const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${base64}`)).blob());
-  const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
-  context.drawImage(image, 0, 0);
-  const { data } = context.getImageData(0, 0, image.width, image.height);
-  const tests = {
-    blue: (r, g, b) => b > g + 20 && g > r + 10,
-    orange: (r, g, b) => r > g + 35 && g > b + 15,
-    green: (r, g, b) => g > r + 30 && g > b + 10,
-    purple: (r, g, b) => r > g + 25 && b > g + 20,
-    yellow: (r, g, b) => g > b + 60 && Math.abs(r - g) < 25,
-    grey: (r, g, b) => r > 28 && g < 70 && Math.abs(b - r) < 10,
-    white: (r, g, b) => Math.min(r, g, b) > 190,
-  };
-  const counts = Object.fromEntries(Object.keys(tests).map((color) => [color, 0]));
-  for (let at = 0; at < data.length; at += 4) {
-    for (const color in tests) if (tests[color](data[at], data[at + 1], data[at + 2])) counts[color]++;
+/** Runs in the page: puts values in the form, whichever controls show, and tells the page if one changed. */
+function fillForm(values) {
+  for (const [name, value] of Object.entries(values)) {
+    const field = document.querySelector(`[name=${name}]`);
+    const property = typeof value === 'boolean' ? 'checked' : 'value';
+    if (field[property] === value) continue;
+    field[property] = value;
+    field.dispatchEvent(new Event('change', { bubbles: true }));
   }
-  return counts;
 }
 
 /** Runs in the page: the rectangle of everything that shows, by a name, and whether its content fits. */
@@ -85,12 +75,20 @@ export async function drive(page) {
 
   /** Each finger moves sideways, between two shares of the element's width. */
   async function swipe(selector, ...fingers) {
-    const touches = [];
-    for (const { from } of fingers) touches.push(await page.touchscreen.touchStart(...(await placeIn(selector, from))));
-    for (const [k, { to }] of fingers.entries()) await touches[k].move(...(await placeIn(selector, to)));
-    // Fingers that leave at speed make a fling, and Chrome takes the next tap for stopping it.
-    await setTimeout(150);
-    for (const touch of touches) await touch.end();
+    const touches = (end) =>
+      Promise.all(
+        fingers.map(async (finger, id) => {
+          const [x, y] = await placeIn(selector, finger[end]);
+          return { x, y, id };
+        }),
+      );
+    // Fingers that leave at speed make a fling, and Chrome takes the next tap for stopping it. By their dates, these rest first.
+    const now = Date.now() / 1000;
+    const send = (type, touchPoints, ago) =>
+      session.send('Input.dispatchTouchEvent', { type, touchPoints, timestamp: now - ago });
+    await send('touchStart', await touches('from'), 0.4);
+    await send('touchMove', await touches('to'), 0.2);
+    await send('touchEnd', [], 0);
   }
 
   async function wheel(selector, deltaY) {
@@ -110,6 +108,18 @@ export async function drive(page) {
       Buffer.from(bytes).toString('base64'),
     );
 
+  /** As from a file manager, which is the only way to drop a folder. */
+  async function dropPaths(...files) {
+    const [x, y] = await placeIn('h1');
+    const data = { items: [], files, dragOperationsMask: 1 };
+    const dropped = await page.evaluateHandle(() => ({
+      done: new Promise((resolve) => addEventListener('drop', () => resolve(), { once: true })),
+    }));
+    for (const type of ['dragEnter', 'dragOver', 'drop'])
+      await session.send('Input.dispatchDragEvent', { type, x, y, data });
+    await dropped.evaluate(({ done }) => done);
+  }
+
   async function figures() {
     const rows = await page.$$eval('#counts div', (rows) =>
       rows.map((row) => [...row.children].map((cell) => cell.textContent)),
@@ -119,7 +129,8 @@ export async function drive(page) {
     );
   }
 
-  const capture = (clip) => page.screenshot({ encoding: 'base64', clip, captureBeyondViewport: false });
+  const capture = async (clip) =>
+    PNG.sync.read(Buffer.from(await page.screenshot({ clip, captureBeyondViewport: false, optimizeForSpeed: true })));
   const picture = async (selector) => capture(await (await page.$(selector)).boundingBox());
 
   return {
@@ -133,10 +144,11 @@ export async function drive(page) {
     swipe: thenSettled(swipe),
     wheel: thenSettled(wheel),
     drop: thenSettled(drop),
+    dropPaths: thenSettled(dropPaths),
+    fillForm: thenSettled((values) => page.evaluate(fillForm, values)),
     picture,
-    colors: async (selector) => page.evaluate(countColors, await picture(selector)),
-    colorsAround: async (x, y) =>
-      page.evaluate(countColors, await capture({ x: x - 2, y: y - 2, width: 4, height: 4 })),
+    colors: async (selector) => countColors(await picture(selector)),
+    colorsAround: async (x, y) => countColors(await capture({ x: x - 2, y: y - 2, width: 4, height: 4 })),
     layout: () => page.evaluate(measure),
     /** The text of those matching elements that show. */
     texts: (selector) =>
@@ -145,6 +157,7 @@ export async function drive(page) {
       ),
     controls: () =>
       page.$$eval('form [name]', (all) => all.filter((each) => each.checkVisibility()).map(({ name }) => name)),
-    save: (name) => page.screenshot({ path: `${SCREENSHOTS}/demo-${name}-${page.viewport().width}.png` }),
+    save: (name) =>
+      page.screenshot({ path: `${SCREENSHOTS}/demo-${name}-${page.viewport().width}.png`, optimizeForSpeed: true }),
   };
 }

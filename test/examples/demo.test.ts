@@ -1,12 +1,16 @@
 // Builds the demo as a static site, and uses it in headless Chrome. Screenshots go to out/screenshots.
-// Every load of the page compiles the shaders anew, so the tests share one, and resize it.
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+// Every load of the page compiles the shaders anew, so a test takes over the last one's page if it can, and resets it.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { build, preview } from 'vite';
-import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { launchChromeForTests } from '../../tools/browser.js';
+import { shareThatDiffers } from '../helpers/colors.js';
 import { dataFolder, needsData } from '../helpers/data.js';
-import { TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
+import { DATA, gltf } from '../helpers/gltf.js';
+import { FROM_SITE, joinedObj, movedObj, TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
 import { drive, SCREENSHOTS } from './demo-page.js';
 
 const [INSIDE, OUTSIDE] = ['#inside canvas', '#outside canvas'];
@@ -20,6 +24,9 @@ const CONTROLS = {
   picking: ['count', 'rays'],
   clashes: ['kind', 'method', 'outlines', 'open'],
 };
+/** A GPU starts with more objects and rays. */
+const SETTINGS = { count: '1000', rays: '100', kind: 'obb', method: 'tight', occlusion: true, outlines: true };
+const SITE = readFileSync('test/fixtures/models/site-utm.obj', 'utf8');
 
 let browser;
 let server;
@@ -59,6 +66,34 @@ async function visit(prepare) {
   await page.goto(server.resolvedUrls.local[0]);
 }
 
+const finishCompiling = () => page.evaluate(() => globalThis.finishCompiling?.());
+
+/** A scene as a first visit shows it, except that a model which was opened stays. */
+async function startWith(scene) {
+  if (!page || (await page.$('[data-state=unsupported]'))) await visit(() => {});
+  await finishCompiling();
+  await preferMotion('reduce');
+  await page.keyboard.press('Escape');
+  await demo.useScreen(PHONE);
+  // Coming from another scene sets back the time and the views. Any scene stops what was moving.
+  if (page.url().endsWith(`#${scene}`)) await demo.showScene(scene === 'city' ? 'moving' : 'city');
+  await demo.showScene(scene);
+  await demo.fillForm(SETTINGS);
+}
+
+/** Writes files into a folder that lasts for this test, and returns its path. */
+function folderWith(files) {
+  const parent = mkdtempSync(join(tmpdir(), 'demo-'));
+  onTestFinished(() => rmSync(parent, { recursive: true }));
+  const folder = join(parent, 'site');
+  mkdirSync(folder);
+  for (const [path, contents] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), contents);
+  }
+  return folder;
+}
+
 /** Nothing covers anything else, the views are no slivers, and only small print may need scrolling to. */
 async function expectTidyLayout({ mayScroll = false } = {}) {
   const { width, height } = page.viewport();
@@ -85,7 +120,6 @@ async function onEachScreen(check, screens = [DESKTOP, LOW_WINDOW, PHONE]) {
 }
 
 async function expectScene(name) {
-  await demo.showScene(name);
   await onEachScreen(async () => {
     await demo.save(name);
     await expectTidyLayout();
@@ -138,9 +172,8 @@ test('without WebGPU there is a message and a picture, and nothing to operate', 
   }, SMALL_SCREENS);
 });
 
-describe('with WebGPU', () => {
-  beforeAll(() => visit(holdBackCompiling));
-  const finishCompiling = () => page.evaluate(() => globalThis.finishCompiling());
+describe('during the first load', () => {
+  beforeEach(() => visit(holdBackCompiling));
 
   test('progress shows while shaders compile', async () => {
     // Only the render pipelines can finish.
@@ -163,223 +196,266 @@ describe('with WebGPU', () => {
     await page.keyboard.press('Escape');
     expect(await demo.texts('#error')).toEqual([]);
   });
+});
 
-  describe('once it has loaded', () => {
-    beforeAll(async () => {
-      await finishCompiling();
+describe('the moving objects', () => {
+  beforeEach(() => startWith('moving'));
+
+  test('overlaps are orange, and the outside view dims what is culled', async () => {
+    await expectScene('moving');
+    const figures = await demo.figures();
+    expect(figures['overlapping pairs']).toBeGreaterThan(20);
+    expect(Math.min(figures.drawn, figures['outside frustum'])).toBeGreaterThan(100);
+    expect(figures.drawn + figures['outside frustum']).toBe(1000);
+    expect(await demo.texts('#outside li')).toEqual(['drawn', 'outside the frustum']);
+    const [inside, outside] = [await demo.colors(INSIDE), await demo.colors(OUTSIDE)];
+    expect(Math.min(inside.orange, inside.blue, inside.green)).toBeGreaterThan(200);
+    expect(Math.min(outside.blue, outside.grey, outside.yellow)).toBeGreaterThan(100);
+    expect(outside.purple).toBeLessThan(20);
+    await demo.tap('[name=outlines]');
+    expect((await demo.colors(INSIDE)).green).toBe(0);
+  });
+
+  test('a million objects are on offer unless the adapter is software', async () => {
+    const [adapter] = await demo.texts('#adapter');
+    const counts = await page.$$eval('[name=count] option:enabled', (options) => options.map(({ text }) => text));
+    expect(counts.at(-1)).toBe(adapter.startsWith('Software') ? '100,000' : '1,000,000');
+  });
+
+  test('"OBB fit" is only for OBBs, and both choices change the pairs', async () => {
+    const pairs = async () => (await demo.figures())['overlapping pairs'];
+    const fitIsDisabled = () => page.$eval('[name=method]', ({ disabled }) => disabled);
+    const tight = await pairs();
+    await demo.choose('method', 'pca');
+    expect(await pairs()).not.toBe(tight);
+    await demo.choose('method', 'tight');
+    await demo.choose('kind', 'sphere');
+    expect(await pairs()).toBeGreaterThan(tight);
+    expect(await fitIsDisabled()).toBe(true);
+    expect((await demo.colors(INSIDE)).green).toBeGreaterThan(200);
+    await demo.choose('kind', 'obb');
+    expect([await pairs(), await fitIsDisabled()]).toEqual([tight, false]);
+  });
+
+  test("after a change of kind the figures are the last frame's, and no peak", async () => {
+    await demo.choose('kind', 'sphere');
+    const names = Object.keys(await demo.figures());
+    const seen = new Set();
+    for (let round = 0; round < 8; round++) {
+      await page.evaluate(playFourFrames);
       await demo.settled();
-      // A GPU starts with more.
-      await demo.choose('count', '1000');
-      await demo.choose('rays', '100');
-    });
+      const onPausing = await demo.figures();
+      await demo.wheel(OUTSIDE, 1);
+      expect(await demo.figures()).toEqual(onPausing);
+      expect(Object.keys(onPausing)).toEqual(names);
+      seen.add(onPausing['overlapping pairs']);
+    }
+    expect(seen.size).toBeGreaterThan(1);
+  });
 
-    test('moving objects: overlaps are orange, and the outside view dims what is culled', async () => {
-      await expectScene('moving');
-      const figures = await demo.figures();
-      expect(figures['overlapping pairs']).toBeGreaterThan(20);
-      expect(Math.min(figures.drawn, figures['outside frustum'])).toBeGreaterThan(100);
-      expect(figures.drawn + figures['outside frustum']).toBe(1000);
-      expect(await demo.texts('#outside li')).toEqual(['drawn', 'outside the frustum']);
-      const [inside, outside] = [await demo.colors(INSIDE), await demo.colors(OUTSIDE)];
-      expect(Math.min(inside.orange, inside.blue, inside.green)).toBeGreaterThan(200);
-      expect(Math.min(outside.blue, outside.grey, outside.yellow)).toBeGreaterThan(100);
-      expect(outside.purple).toBeLessThan(20);
-      await demo.tap('[name=outlines]');
-      expect((await demo.colors(INSIDE)).green).toBe(0);
-      await demo.tap('[name=outlines]');
-    });
+  test('choosing the moving objects ends a pause', async () => {
+    const paused = await demo.figures();
+    await preferMotion('no-preference');
+    await page.tap('nav [value=moving]');
+    await expect.poll(demo.figures, { timeout: 30_000 }).not.toEqual(paused);
+    await demo.tap('[name=paused]');
+  });
+});
 
-    test('a million objects are on offer unless the adapter is software', async () => {
-      const [adapter] = await demo.texts('#adapter');
-      const counts = await page.$$eval('[name=count] option:enabled', (options) => options.map(({ text }) => text));
-      expect(counts.at(-1)).toBe(adapter.startsWith('Software') ? '100,000' : '1,000,000');
-    });
+describe('the city', () => {
+  beforeEach(() => startWith('city'));
 
-    test('"OBB fit" is only for OBBs, and both choices change the pairs', async () => {
-      const pairs = async () => (await demo.figures())['overlapping pairs'];
-      const fitIsDisabled = () => page.$eval('[name=method]', ({ disabled }) => disabled);
-      const tight = await pairs();
-      await demo.choose('method', 'pca');
-      expect(await pairs()).not.toBe(tight);
-      await demo.choose('method', 'tight');
-      await demo.choose('kind', 'sphere');
-      expect(await pairs()).toBeGreaterThan(tight);
-      expect(await fitIsDisabled()).toBe(true);
-      expect((await demo.colors(INSIDE)).green).toBeGreaterThan(200);
-      await demo.choose('kind', 'obb');
-      expect([await pairs(), await fitIsDisabled()]).toEqual([tight, false]);
-    });
+  test('what is hidden is not drawn, shows as such from outside, and changes no pixel', async () => {
+    await expectScene('city');
+    const { drawn, hidden, 'outside frustum': outsideFrustum } = await demo.figures();
+    expect(drawn).toBeGreaterThan(10);
+    expect(hidden).toBeGreaterThan(2 * drawn);
+    expect(drawn + hidden + outsideFrustum).toBe(1000);
+    expect(await demo.texts('#outside li')).toEqual(['drawn', 'outside the frustum', 'hidden']);
+    const [inside, outside] = [await demo.colors(INSIDE), await demo.colors(OUTSIDE)];
+    expect(Math.min(outside.blue, outside.grey, outside.purple)).toBeGreaterThan(500);
+    expect(inside.blue).toBeGreaterThan(10_000);
 
-    test("after a change of kind the figures are the last frame's, and no peak", async () => {
-      await demo.choose('kind', 'sphere');
-      const names = Object.keys(await demo.figures());
-      const seen = new Set();
-      for (let round = 0; round < 8; round++) {
-        await page.evaluate(playFourFrames);
-        await demo.settled();
-        const onPausing = await demo.figures();
-        await demo.wheel(OUTSIDE, 1);
-        expect(await demo.figures()).toEqual(onPausing);
-        expect(Object.keys(onPausing)).toEqual(names);
-        seen.add(onPausing['overlapping pairs']);
-      }
-      expect(seen.size).toBeGreaterThan(1);
-      await demo.choose('kind', 'obb');
-    });
+    const picture = await demo.picture(INSIDE);
+    await demo.tap('[name=occlusion]');
+    expect(await demo.figures()).toEqual({ objects: 1000, drawn: drawn + hidden, 'outside frustum': outsideFrustum });
+    expect((await demo.colors(OUTSIDE)).purple).toBeLessThan(20);
+    expect(shareThatDiffers(await demo.picture(INSIDE), picture)).toBe(0);
+  });
 
-    test('choosing the moving objects ends a pause', async () => {
-      const paused = await demo.figures();
-      await preferMotion('no-preference');
-      onTestFinished(() => preferMotion('reduce'));
-      await page.tap('nav [value=moving]');
-      await expect.poll(demo.figures, { timeout: 30_000 }).not.toEqual(paused);
-      await demo.tap('[name=paused]');
-    });
+  test('the wheel and a pinch zoom, and a drag turns', async () => {
+    const culled = async () => (await demo.figures())['outside frustum'];
+    const atFirst = await culled();
+    await demo.wheel(INSIDE, -300);
+    expect(await culled()).toBeGreaterThan(atFirst);
+    await demo.wheel(INSIDE, 300);
+    expect(await culled()).toBe(atFirst);
 
-    test('city: what is hidden is not drawn, shows as such from outside, and changes no pixel', async () => {
-      await expectScene('city');
-      const { drawn, hidden, 'outside frustum': outsideFrustum } = await demo.figures();
-      expect(drawn).toBeGreaterThan(10);
-      expect(hidden).toBeGreaterThan(2 * drawn);
-      expect(drawn + hidden + outsideFrustum).toBe(1000);
-      expect(await demo.texts('#outside li')).toEqual(['drawn', 'outside the frustum', 'hidden']);
-      const [inside, outside] = [await demo.colors(INSIDE), await demo.colors(OUTSIDE)];
-      expect(Math.min(outside.blue, outside.grey, outside.purple)).toBeGreaterThan(500);
-      expect(inside.blue).toBeGreaterThan(10_000);
+    const { blue } = await demo.colors(OUTSIDE);
+    await demo.swipe(OUTSIDE, { from: 0.4, to: 0.3 }, { from: 0.6, to: 0.7 });
+    expect((await demo.colors(OUTSIDE)).blue).toBeGreaterThan(2 * blue);
+    expect(await culled()).toBe(atFirst);
 
-      const picture = await demo.picture(INSIDE);
-      await demo.tap('[name=occlusion]');
-      expect(await demo.figures()).toEqual({ objects: 1000, drawn: drawn + hidden, 'outside frustum': outsideFrustum });
-      expect((await demo.colors(OUTSIDE)).purple).toBeLessThan(20);
-      expect((await demo.picture(INSIDE)) === picture).toBe(true);
-      await demo.tap('[name=occlusion]');
-    });
+    await demo.swipe(INSIDE, { from: 0.2, to: 0.8 });
+    expect(await culled()).not.toBe(atFirst);
+  });
+});
 
-    test('the wheel and a pinch zoom, and a drag turns', async () => {
-      await demo.showScene('city');
-      const culled = async () => (await demo.figures())['outside frustum'];
-      const atFirst = await culled();
-      await demo.wheel(INSIDE, -300);
-      expect(await culled()).toBeGreaterThan(atFirst);
-      await demo.wheel(INSIDE, 300);
-      expect(await culled()).toBe(atFirst);
+test('picking: the beam follows a finger or the mouse', async () => {
+  await startWith('picking');
+  await expectScene('picking');
+  const middle = await demo.figures();
+  expect(middle.picked).toMatch(/^no\. \d+$/);
+  expect(middle['objects hit']).toBeGreaterThan(10);
+  const beam = await demo.colors(INSIDE);
+  expect(Math.min(beam.white, beam.orange)).toBeGreaterThan(30);
 
-      const { blue } = await demo.colors(OUTSIDE);
-      await demo.swipe(OUTSIDE, { from: 0.4, to: 0.3 }, { from: 0.6, to: 0.7 });
-      expect((await demo.colors(OUTSIDE)).blue).toBeGreaterThan(2 * blue);
-      expect(await culled()).toBe(atFirst);
+  const [x, y] = await demo.placeIn(INSIDE, 0.25, 0.75);
+  await page.touchscreen.tap(x, y);
+  await demo.settled();
+  expect((await demo.figures()).picked).not.toBe(middle.picked);
+  expect((await demo.colorsAround(x, y)).white).toBeGreaterThan(0);
+  await page.mouse.move(...(await demo.placeIn(INSIDE)));
+  await demo.settled();
+  expect((await demo.figures()).picked).toBe(middle.picked);
 
-      await demo.swipe(INSIDE, { from: 0.2, to: 0.8 });
-      expect(await culled()).not.toBe(atFirst);
-    });
+  await demo.choose('rays', '1');
+  expect(await demo.figures()).toMatchObject({ 'objects hit': 1, picked: middle.picked });
+  await demo.wheel(INSIDE, 1000);
+  await page.touchscreen.tap(...(await demo.placeIn(INSIDE, 0.5, 0.05)));
+  await demo.settled();
+  expect(await demo.figures()).toMatchObject({ 'objects hit': 0, picked: 'nothing' });
+});
 
-    test('picking: the beam follows a finger or the mouse', async () => {
-      await expectScene('picking');
-      const middle = await demo.figures();
-      expect(middle.picked).toMatch(/^no\. \d+$/);
-      expect(middle['objects hit']).toBeGreaterThan(10);
-      const beam = await demo.colors(INSIDE);
-      expect(Math.min(beam.white, beam.orange)).toBeGreaterThan(30);
+describe('clashes', () => {
+  beforeEach(() => startWith('clashes'));
 
-      const [x, y] = await demo.placeIn(INSIDE, 0.25, 0.75);
-      await page.touchscreen.tap(x, y);
-      await demo.settled();
-      expect((await demo.figures()).picked).not.toBe(middle.picked);
-      expect((await demo.colorsAround(x, y)).white).toBeGreaterThan(0);
-      await page.mouse.move(...(await demo.placeIn(INSIDE)));
-      await demo.settled();
-      expect((await demo.figures()).picked).toBe(middle.picked);
+  test("the sample's are listed by name, and choosing one shows it", async () => {
+    if ((await demo.figures()).model !== 'a sample') {
+      await visit(() => {});
+      await startWith('clashes');
+    }
+    await expectScene('clashes');
+    expect(await demo.texts('#clashes li')).toEqual([
+      'motor × coolant pipe',
+      'front guard post × junction box',
+      'outer pedestal × bolt 5',
+    ]);
+    const figures = await demo.figures();
+    expect(figures).toMatchObject({ parts: 19, clashes: 3 });
+    expect(figures['overlapping pairs']).toBeGreaterThan(6);
+    const all = await demo.colors(INSIDE);
+    expect(Math.min(all.orange, all.blue)).toBeGreaterThan(1000);
 
-      await demo.choose('rays', '1');
-      expect(await demo.figures()).toMatchObject({ 'objects hit': 1, picked: middle.picked });
-      await demo.wheel(INSIDE, 1000);
-      await page.touchscreen.tap(...(await demo.placeIn(INSIDE, 0.5, 0.05)));
-      await demo.settled();
-      expect(await demo.figures()).toMatchObject({ 'objects hit': 0, picked: 'nothing' });
-    });
+    await demo.tap('#clashes li button');
+    await demo.save('chosen-clash');
+    const chosen = await demo.colors(INSIDE);
+    expect(chosen.blue).toBe(0);
+    expect(Math.min(chosen.orange, chosen.grey)).toBeGreaterThan(500);
+    expect(chosen.yellow).toBeGreaterThan(all.yellow + 20);
+    await demo.tap('#clashes li button');
+    expect(await demo.colors(INSIDE)).toEqual(all);
+  });
 
-    test("clashes: the sample's are listed by name, and choosing one shows it", async () => {
-      await expectScene('clashes');
-      expect(await demo.texts('#clashes li')).toEqual([
-        'motor × coolant pipe',
-        'front guard post × junction box',
-        'outer pedestal × bolt 5',
-      ]);
-      const figures = await demo.figures();
-      expect(figures).toMatchObject({ parts: 19, clashes: 3 });
-      expect(figures['overlapping pairs']).toBeGreaterThan(6);
-      const all = await demo.colors(INSIDE);
-      expect(Math.min(all.orange, all.blue)).toBeGreaterThan(1000);
+  test("a bad file's error covers nothing, has the name as text, and can be dismissed", async () => {
+    const before = await demo.figures();
+    await demo.drop('<img src=x>.glb', 'glTF');
+    expect((await demo.texts('#error p'))[0]).toMatch(/^<img src=x>.glb: the file is cut off/);
+    expect(await demo.figures()).toEqual(before);
+    await onEachScreen(async () => {
+      await demo.save('error');
+      await expectTidyLayout({ mayScroll: true });
+    }, SMALL_SCREENS);
+    await demo.tap('#error button');
+    expect(await demo.texts('#error')).toEqual([]);
+  });
 
-      await demo.tap('#clashes li button');
-      await demo.save('chosen-clash');
-      const chosen = await demo.colors(INSIDE);
-      expect(chosen.blue).toBe(0);
-      expect(Math.min(chosen.orange, chosen.grey)).toBeGreaterThan(500);
-      expect(chosen.yellow).toBeGreaterThan(all.yellow + 20);
-      await demo.tap('#clashes li button');
-      expect(await demo.colors(INSIDE)).toEqual(all);
-    });
+  test('a dropped model has its names as text, and outlasts a change of count', async () => {
+    const name = `<i>${'long'.repeat(30)}.OBJ`;
+    await demo.drop(name, TWO_CUBES_AND_ONE_APART.replace('o left', 'o <b>left</b>'));
+    await demo.showScene('moving');
+    await demo.choose('count', '3000');
+    expect((await demo.figures()).objects).toBe(3000);
+    await demo.showScene('clashes');
+    await onEachScreen(expectTidyLayout, SMALL_SCREENS);
+    expect(await demo.figures()).toEqual({ model: name, parts: 3, 'overlapping pairs': 1, clashes: 1 });
+    expect(await demo.texts('#clashes li')).toEqual(['<b>left</b> × right']);
+  });
 
-    test("a bad file's error covers nothing, has the name as text, and can be dismissed", async () => {
-      const before = await demo.figures();
-      await demo.drop('<img src=x>.glb', 'glTF');
-      expect((await demo.texts('#error p'))[0]).toMatch(/^<img src=x>.glb: the file is cut off/);
-      expect(await demo.figures()).toEqual(before);
-      await onEachScreen(async () => {
-        await demo.save('error');
-        await expectTidyLayout({ mayScroll: true });
-      }, SMALL_SCREENS);
-      await demo.tap('#error button');
-      expect(await demo.texts('#error')).toEqual([]);
-    });
+  test('a model of lines alone, opened with the button, shows its k-DOPs', async () => {
+    await demo.useScreen(DESKTOP);
+    const folder = folderWith({ 'lines.obj': 'v 0 0 0\nv 2 3 4\nv 2 0 1\nv 0 3 4\no a\nl 1 2\no b\nl 3 4\n' });
+    await demo.choose('kind', 'dop14');
+    const [chooser] = await Promise.all([page.waitForFileChooser(), page.click('[name=open]')]);
+    await chooser.accept([join(folder, 'lines.obj')]);
+    await expect
+      .poll(demo.figures, { timeout: 60_000 })
+      .toMatchObject({ model: 'lines.obj', parts: 2, 'overlapping pairs': 1, clashes: 0 });
+    await demo.settled();
+    expect(await demo.texts('#clashes h2')).toEqual(['No parts clash']);
+    expect((await demo.colors(INSIDE)).green).toBeGreaterThan(200);
+  });
 
-    test('a dropped model has its names as text, and outlasts a change of count', async () => {
-      const name = `<i>${'long'.repeat(30)}.OBJ`;
-      await demo.drop(name, TWO_CUBES_AND_ONE_APART.replace('o left', 'o <b>left</b>'));
-      await demo.showScene('moving');
-      await demo.choose('count', '3000');
-      expect((await demo.figures()).objects).toBe(3000);
-      await demo.showScene('clashes');
-      await onEachScreen(expectTidyLayout, SMALL_SCREENS);
-      expect(await demo.figures()).toEqual({ model: name, parts: 3, 'overlapping pairs': 1, clashes: 1 });
-      expect(await demo.texts('#clashes li')).toEqual(['<b>left</b> × right']);
-    });
+  test('a long list of clashes comes in portions', async () => {
+    const corners = 'v 0 0 0\nv 1 0 0\nv 0 1 0\n';
+    await demo.drop('pile.obj', corners + Array.from({ length: 25 }, (_, k) => `o part${k}\nf 1 2 3\n`).join(''));
+    expect((await demo.figures()).clashes).toBe(300);
+    expect(await demo.texts('#clashes li')).toHaveLength(200);
+    await demo.tap('#more');
+    expect(new Set(await demo.texts('#clashes li')).size).toBe(300);
+    expect(await demo.texts('#more')).toEqual([]);
+  });
 
-    test('a model of lines alone, opened with the button, shows its k-DOPs', async () => {
-      await demo.useScreen(DESKTOP);
-      const path = 'out/lines.obj';
-      writeFileSync(path, 'v 0 0 0\nv 2 3 4\nv 2 0 1\nv 0 3 4\no a\nl 1 2\no b\nl 3 4\n');
-      await demo.choose('kind', 'dop14');
-      const [chooser] = await Promise.all([page.waitForFileChooser(), page.click('[name=open]')]);
-      await chooser.accept([path]);
-      await expect
-        .poll(demo.figures, { timeout: 60_000 })
-        .toMatchObject({ parts: 2, 'overlapping pairs': 1, clashes: 0 });
-      await demo.settled();
-      expect(await demo.texts('#clashes h2')).toEqual(['No parts clash']);
-      expect((await demo.colors(INSIDE)).green).toBeGreaterThan(200);
-      await demo.choose('kind', 'obb');
-    });
+  test('a model in map coordinates is drawn as it is at the origin, and so is each of two sites', async () => {
+    // They would lie on the edges of these boxes, where rounding decides which is in front.
+    await demo.fillForm({ outlines: false });
+    async function pictureOfLastClash(text, clashes) {
+      await demo.drop('site.obj', text);
+      expect(await demo.texts('#clashes li')).toEqual(Array(clashes).fill('wallA × pipe'));
+      await demo.tap('#clashes li:last-child button');
+      return demo.picture(INSIDE);
+    }
+    const near = await pictureOfLastClash(movedObj(SITE, FROM_SITE), 1);
+    expect(shareThatDiffers(await pictureOfLastClash(SITE, 1), near, 8)).toBeLessThan(0.002);
+    const { orange } = await demo.colors(INSIDE);
+    expect(orange).toBeGreaterThan(2000);
+    // Parts take their shade from their number, and the longer list leaves the view less room.
+    const far = await pictureOfLastClash(joinedObj(SITE, movedObj(SITE, [3e6, -4e6, 0])), 2);
+    expect((await demo.colors(INSIDE)).orange / far.height ** 2 / (orange / near.height ** 2)).toBeCloseTo(1, 1);
+  });
 
-    test('a long list of clashes comes in portions', async () => {
-      const corners = 'v 0 0 0\nv 1 0 0\nv 0 1 0\n';
-      await demo.drop('pile.obj', corners + Array.from({ length: 25 }, (_, k) => `o part${k}\nf 1 2 3\n`).join(''));
-      expect((await demo.figures()).clashes).toBe(300);
-      expect(await demo.texts('#clashes li')).toHaveLength(200);
-      await demo.tap('#more');
-      expect(new Set(await demo.texts('#clashes li')).size).toBe(300);
-      expect(await demo.texts('#more')).toEqual([]);
-    });
+  test('a dropped folder gives its topmost model, with the buffer that this names', async () => {
+    const buffers = [{ uri: '../the%20data/shape.bin', byteLength: DATA.length }];
+    const model = gltf({ buffers, scenes: [{ nodes: [0, 1] }], nodes: [{ mesh: 0 }, { mesh: 0 }] });
+    const notes = Object.fromEntries(Array.from({ length: 120 }, (_, k) => [`models/a${k}.txt`, '']));
+    const decoys = { '._hall.gltf': 'x', 'a/b/deep.obj': 'x', 'models/shape.bin': 'x' };
+    await demo.dropPaths(
+      folderWith({ ...notes, ...decoys, 'models/hall.gltf.gz': gzipSync(model), 'the data/shape.bin': DATA }),
+    );
+    expect(await demo.texts('#error')).toEqual([]);
+    expect(await demo.figures()).toMatchObject({ model: 'hall.gltf.gz', parts: 2, clashes: 1 });
 
-    test('a dropped Draco model shows its clashes', async (context) => {
-      needsData(context);
-      await demo.drop('engine.glb', await readFile(`${dataFolder}/gltf/RadialEngine-draco.glb`));
-      await demo.save('engine');
-      const { parts, clashes, 'overlapping pairs': candidates } = await demo.figures();
-      expect(parts).toBe(60);
-      expect(clashes).toBeLessThan(candidates);
-      expect((await demo.colors(INSIDE)).orange).toBeGreaterThan(2000);
-    });
+    const folder = folderWith({ 'pair.gltf': model, 'shape.bin': DATA });
+    await demo.dropPaths(join(folder, 'shape.bin'), join(folder, 'pair.gltf'));
+    expect(await demo.figures()).toMatchObject({ model: 'pair.gltf', parts: 2 });
+
+    await demo.dropPaths(folderWith({}));
+    expect(await demo.texts('#error p')).toEqual(['site: the folder has no .glb, .gltf, .obj or .stl file.']);
+  });
+
+  test('a model that is read only roughly is shown with a word on that', async () => {
+    await demo.drop('curve.obj', 'v 0 0 0\nv 1 1 1\ncurv 0 1 1 2\n');
+    expect((await demo.texts('#error p'))[0]).toMatch(/^curve.obj: Curves .* clashes are missed/);
+    expect((await demo.figures()).model).toBe('curve.obj');
+  });
+
+  test('a dropped Draco model shows its clashes', async (context) => {
+    needsData(context);
+    await demo.drop('engine.glb', readFileSync(`${dataFolder}/gltf/RadialEngine-draco.glb`));
+    await demo.save('engine');
+    const { parts, clashes, 'overlapping pairs': candidates } = await demo.figures();
+    expect(parts).toBe(60);
+    expect(clashes).toBeLessThan(candidates);
+    expect((await demo.colors(INSIDE)).orange).toBeGreaterThan(2000);
   });
 });

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { Box3, Matrix4, Vector3 } from 'three/webgpu';
+import { gzipSync } from 'node:zlib';
+import { Box3, Matrix4, Triangle, Vector3 } from 'three/webgpu';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { collectParts } from 'webgpu-broadphase/three';
-import { sphereAround } from '../../examples/models/model.js';
+import { sphereAround } from '../../examples/models/framing.js';
 import { fetchModel, parseModel } from '../../examples/models/read.js';
 import { dataFolder, needsData } from '../helpers/data.js';
 import {
@@ -14,10 +15,13 @@ import {
   LINE_STRIP,
   POINTS,
   primitive,
+  skinnedGltf,
   TARGETS,
   TRIANGLES,
 } from '../helpers/gltf.js';
-import { BOX, binaryStl, OBJ, OBJ_FORMS, SPELLINGS, STL, STL_FORMS, VERTICES } from '../helpers/saved-models.js';
+import { joinedObj, movedObj, TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
+import { BOX, binaryStl, OBJ, OBJ_FORMS, SPELLINGS, STL, STL_FORMS, solid, VERTICES } from '../helpers/saved-models.js';
+import { captureWarnings } from '../helpers/warnings.js';
 
 const bytesOf = (contents) => new Uint8Array(Buffer.from(contents)).buffer;
 const read = (name, contents, beside = DATA) => parseModel(name, bytesOf(contents), async () => bytesOf(beside));
@@ -26,9 +30,9 @@ const partsOf = ({ root, partOf }) => collectParts(root, { partOf });
 
 /** The minimum and maximum of each part in the world. */
 async function boxesOf(reading) {
-  const { meshes, boundsIndex, matrices } = partsOf(await reading);
+  const { meshes, boundsIndex, worldMatrices } = partsOf(await reading);
   return [...boundsIndex].map((mesh, id) => {
-    const [box, matrix] = [new Box3(), new Matrix4().fromArray(matrices, 16 * id)];
+    const [box, matrix] = [new Box3(), new Matrix4().fromArray(worldMatrices, 16 * id)];
     for (let at = 0; at < meshes[mesh].length; at += 3)
       box.expandByPoint(new Vector3().fromArray(meshes[mesh], at).applyMatrix4(matrix));
     return [...box.min, ...box.max].map((value) => Number(value.toFixed(5)) + 0);
@@ -78,8 +82,80 @@ test.each([
 });
 
 test('frames a model as it is posed', async () => {
-  expect((await fixture('morph-points.gltf').then(sphereAround)).center.toArray()).toEqual([11, 1.5, 2]);
-  expect((await fixture('instancing-morph.gltf').then(sphereAround)).center.toArray()).toEqual([21, 1.5, 2]);
+  expect(sphereAround(partsOf(await fixture('morph-points.gltf'))).center.toArray()).toEqual([11, 1.5, 2]);
+  expect(sphereAround(partsOf(await fixture('instancing-morph.gltf'))).center.toArray()).toEqual([21, 1.5, 2]);
+});
+
+test('frames one site of several, by default that of the origin', async () => {
+  captureWarnings();
+  const sitesApart = async (x) =>
+    partsOf(await read('a.obj', joinedObj(TWO_CUBES_AND_ONE_APART, movedObj(TWO_CUBES_AND_ONE_APART, [x, 0, 0]))));
+  expect(sphereAround(await sitesApart(100)).center.x).toBe(52);
+  expect(sphereAround(await sitesApart(5e6)).center.x).toBe(2);
+  expect(sphereAround(await sitesApart(5e6), new Vector3(4e6, 0, 0)).center.x).toBe(5e6 + 2);
+});
+
+describe('far from the origin, nothing is rounded in', () => {
+  const FAR = [412345.6, 30.1, 5612345.1];
+  const far = (numbers) => numbers.map((value, k) => Number((value + FAR[k % 3]).toFixed(5)));
+  const rtc = { extensions: { CESIUM_RTC: { center: FAR } }, extensionsUsed: ['CESIUM_RTC'] };
+  const nested = [
+    { translation: far([7e6, 0, 0]), children: [1] },
+    { mesh: 0, translation: [-7e6, 0, 0] },
+  ];
+
+  test.each([
+    ['OBJ faces', 'a.obj', movedObj(OBJ, FAR)],
+    ['OBJ lines', 'a.obj', movedObj(`${VERTICES}l 1 2 3 4`, FAR)],
+    ['OBJ points', 'a.obj', movedObj(VERTICES, FAR)],
+    ['OBJ faces with a line', 'a.obj', movedObj(`${VERTICES}f 1 2 3\nl 1 4`, FAR)],
+    ['a text STL', 'a.stl', solid('a', [far([0, 0, 0, 2, 0, 0, 0, 3, 4])])],
+    ['a glTF translation', 'a.gltf', gltf({ nodes: [{ mesh: 0, translation: FAR }] })],
+    ['a glTF matrix', 'a.gltf', gltf({ nodes: [{ mesh: 0, matrix: new Matrix4().setPosition(...FAR).elements }] })],
+    ['nested glTF nodes', 'a.gltf', gltf({ nodes: nested })],
+    ['an optional CESIUM_RTC', 'a.gltf', gltf(rtc)],
+    ['a required CESIUM_RTC', 'a.gltf', gltf({ ...rtc, extensionsRequired: ['CESIUM_RTC'] })],
+    ['a skin with far joints', 'a.gltf', skinnedGltf([[0.1, 0.2, 0.3, 0.4]], () => FAR)],
+    ['a skin under a CESIUM_RTC', 'a.gltf', skinnedGltf([[0.1, 0.2, 0.3, 0.4]], () => [0, 0, 0], rtc)],
+  ])('%s', async (_, name, contents) => {
+    expect(await boxesOf(read(name, contents))).toEqual([far(BOX)]);
+  });
+});
+
+describe('a packed file', () => {
+  const hex = (start) => Buffer.concat([Buffer.from(start, 'hex'), Buffer.alloc(300, 7)]);
+
+  test.each([
+    ['a.glb', glb()],
+    ['a.glb.gz', glb()],
+    ['a.gltf', gltf()],
+    ['a.obj.GZ', OBJ],
+    ['a.stl', binaryStl('part')],
+  ])('is read if it is gzipped, as %s', async (name, contents) => {
+    expect(await boxesOf(read(name, gzipSync(contents)))).toEqual([BOX]);
+  });
+
+  test('is read as a gzipped buffer beside a glTF', async () => {
+    const text = gltf({ buffers: [{ uri: 'data.bin', byteLength: DATA.length }] });
+    expect(await boxesOf(read('a.gltf', text, gzipSync(DATA)))).toEqual([BOX]);
+  });
+
+  test.each([
+    ['half a gzip', 'a.glb', gzipSync(glb()).subarray(0, 99), /gzipped, and is cut off or damaged/],
+    ['two gzips', 'a.glb', gzipSync(gzipSync(glb())), /gzipped more than once/],
+    ['a zip', 'a.zip', hex('504b0304'), /zip archive; unpack it/],
+    ["a zip under a model's name", 'a.stl', hex('504b0304'), /zip archive/],
+    ['a gzipped tar', 'a.tar.gz', gzipSync(`${'a.obj'.padEnd(257, '\0')}ustar\0`), /tar archive/],
+    ['7z', 'a.obj', hex('377abcaf271c'), /7z archive/],
+    ['RAR', 'a.obj', hex('526172211a0700'), /RAR archive/],
+    ['bzip2', 'a.obj', 'BZh91AY&SY', /bzip2/],
+    ['xz', 'a.glb', hex('fd377a585a00'), /xz/],
+    ['Zstandard', 'a.glb', hex('28b52ffd'), /Zstandard/],
+    ['LZ4', 'a.glb', hex('04224d18'), /LZ4/],
+    ['a tile', 'a.glb', 'b3dm\x01\0\0\0', /3D Tiles/],
+    ['a Git LFS pointer', 'a.glb', 'version https://git-lfs.github.com/spec/v1\n', /Git LFS pointer/],
+    ['bytes with no signature', 'a.glb', hex('8bfe'), /^it is neither binary glTF nor text$/],
+  ])('is refused as %s', (_, name, contents, cause) => expectRefusal(read(name, contents), cause));
 });
 
 test('refuses another format, and an empty file', async () => {
@@ -118,6 +194,16 @@ describe.each([
 test('draws the faces and the lines of one OBJ object each in its own way', async () => {
   const { root } = await read('a.obj', `${VERTICES}f 1 2 3\nl 1 4`);
   expect(root.children[0].children.map(({ type }) => type)).toEqual(['Mesh', 'LineSegments']);
+});
+
+test.each([0, 1, 2, 3, 4, 5])('covers an L-shaped OBJ face and no more, starting at its corner %i', async (first) => {
+  const corners = ['0 0', '3 0', '3 1', '1 1', '1 3', '0 3'].map((corner) => `v 5 ${corner}\n`);
+  const face = corners.map((_, k) => 1 + ((first + k) % 6)).join(' ');
+  const [positions] = partsOf(await read('a.obj', `${corners.join('')}f ${face}\n`)).meshes;
+  let area = 0;
+  for (let at = 0; at < positions.length; at += 9)
+    area += new Triangle(...[0, 3, 6].map((k) => new Vector3().fromArray(positions, at + k))).getArea();
+  expect(area).toBeCloseTo(5, 6);
 });
 
 test.each([
@@ -202,6 +288,51 @@ describe('glTF', () => {
     expect(await boxesOf(read(name, contents))).toEqual([BOX]);
   });
 
+  test.each([
+    ['four joints', [[0.25, 0.25, 0.25, 0.25]], 1.5],
+    [
+      'eight',
+      [
+        [0.5, 0, 0, 0],
+        [0, 0, 0, 0.5],
+      ],
+      3.5,
+    ],
+    [
+      'twelve',
+      [
+        [0, 0, 0, 0],
+        [0.5, 0, 0, 0],
+        [0, 0, 0.5, 0],
+      ],
+      7,
+    ],
+    [
+      'weights that add up to 2',
+      [
+        [0, 1, 0, 0],
+        [0, 1, 0, 0],
+      ],
+      3,
+    ],
+  ])('is posed by %s, and not by its own node', async (_, weights, x) => {
+    expect(
+      await boxesOf(
+        read(
+          'a.gltf',
+          skinnedGltf(weights, (joint) => [joint, 0, 0]),
+        ),
+      ),
+    ).toEqual([moved(x)]);
+  });
+
+  test("is morphed before it is skinned, and leaves the node's children in place", async () => {
+    const json = JSON.parse(skinnedGltf([[0, 1, 0, 0]], (joint) => [joint, 0, 0]));
+    json.meshes = [{ primitives: [{ ...json.meshes[0].primitives[0], targets: TARGETS }], weights: [1] }, ...mesh({})];
+    json.nodes[0].children = [json.nodes.push({ mesh: 1 }) - 1];
+    expect(await boxesOf(read('a.gltf', JSON.stringify(json)))).toEqual([moved(11), moved(50)]);
+  });
+
   test('is refused as version 1.0', async () => {
     await expectRefusal(fixture('version-1.gltf'), /^it is glTF 1.0/);
     await expectRefusal(read('a.glb', glb(1)), /^it is glTF 1.0/);
@@ -226,6 +357,12 @@ describe('glTF', () => {
       'skinned lines',
       gltf({ nodes: [{ mesh: 0, skin: 0 }], meshes: mesh({ mode: LINE_STRIP }) }),
       /node 0 skins lines/,
+    ],
+    ['a CESIUM_RTC with no center', gltf({ extensions: { CESIUM_RTC: {} } }), /CESIUM_RTC is not three numbers/],
+    [
+      'a joint that its skin lacks',
+      skinnedGltf([[0, 1, 0, 0]], () => [0, 0, 0], { skins: [{ joints: [1] }] }),
+      /joint 1, but its skin has 1/,
     ],
     ['a scale beyond float32', gltf({ nodes: [{ mesh: 0, scale: [1e39, 1, 1] }] }), /transform/],
   ])('is refused with %s', (_, contents, cause) => expectRefusal(read('a.gltf', contents), cause));

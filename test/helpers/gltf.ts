@@ -50,3 +50,24 @@ export function glb(version = 2) {
   const chunks = [words(json.length), Buffer.from('JSON'), json, words(DATA.length), Buffer.from('BIN\0'), DATA];
   return Buffer.concat([Buffer.from('glTF'), words(version, 28 + json.length + DATA.length), ...chunks]);
 }
+
+/** The triangle in a node at x = 50, with a set of four joints for each list of weights. `placeOf` places each joint. */
+export function skinnedGltf(sets, placeOf, changes = {}) {
+  const json = JSON.parse(gltf());
+  function add(Type, componentType, four) {
+    const bytes = Buffer.from(Type.from([...four, ...four, ...four]).buffer);
+    const buffer = json.buffers.push(embedded(bytes)) - 1;
+    const bufferView = json.bufferViews.push({ buffer, byteLength: bytes.length }) - 1;
+    return json.accessors.push({ bufferView, componentType, type: 'VEC4', count: 3 }) - 1;
+  }
+  const { attributes } = json.meshes[0].primitives[0];
+  for (const [set, weights] of sets.entries()) {
+    const joints = weights.map((_, k) => 4 * set + k);
+    attributes[`JOINTS_${set}`] = add(Uint8Array, 5121, joints);
+    attributes[`WEIGHTS_${set}`] = add(Float32Array, 5126, weights);
+  }
+  const joints = sets.flat().map((_, joint) => ({ translation: placeOf(joint) }));
+  const nodes = [{ mesh: 0, skin: 0, translation: [50, 0, 0] }, ...joints];
+  const skins = [{ joints: [...nodes.keys()].slice(1) }];
+  return JSON.stringify({ ...json, nodes, skins, scenes: [{ nodes: [...nodes.keys()] }], ...changes });
+}

@@ -1,15 +1,19 @@
 // `npm start` as a user runs it. Each run that gets to the browser compiles every kernel anew, so there is only one;
 // test/cli/pipeline.gpu.test.ts has the other models.
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { PNG } from 'pngjs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parseArguments } from '../../cli/arguments.js';
 import { disagreements, formatReport } from '../../cli/report.js';
+import { countColors } from '../helpers/colors.js';
 import { TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'start-'));
+// Otherwise runs side by side might each install the dependencies, and say so.
+beforeAll(() => void execFileSync(process.execPath, ['tools/setup.js']));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 /** Runs `npm start` as if from the folder. */
@@ -24,8 +28,7 @@ function start(...args) {
   });
 }
 
-// This one runs alone, since the first run may install the dependencies.
-test('a missing file gets one line', async () => {
+test.concurrent('a missing file gets one line', async () => {
   expect(await start('missing.glb')).toEqual({ code: 1, stdout: '', stderr: 'missing.glb: there is no such file\n' });
 });
 
@@ -45,7 +48,9 @@ test.concurrent('a file gives JSON and a picture, and --exact lists the parts th
   writeFileSync(join(folder, name), [TWO_CUBES_AND_ONE_APART, ...more].join('\n'));
   const { code, stdout, stderr } = await start(name, '--exact', '--margin', '0.35', '--json', '--picture', 'boxes.png');
   expect([code, stderr]).toEqual([0, '']);
-  expect(readFileSync(join(folder, 'boxes.png')).length).toBeGreaterThan(15_000);
+  const { clay, orange, green } = countColors(PNG.sync.read(readFileSync(join(folder, 'boxes.png'))));
+  expect(clay).toBeGreaterThan(50_000);
+  expect(Math.min(orange, green)).toBeGreaterThan(300);
   const report = JSON.parse(stdout);
   expect(report).toMatchObject({
     scene: name,

@@ -7,7 +7,7 @@ export interface Content {
   /** For each mesh, three packed positions a triangle. */
   meshes: Float32Array[];
   meshOfObject: Uint32Array;
-  /** Left out if a shader places the objects. */
+  /** Left out if the objects are placed later. */
   matrices?: Float32Array;
   hasWindows?: boolean;
 }

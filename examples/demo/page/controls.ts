@@ -1,7 +1,9 @@
 // The scene chooser, the form, and files that are opened or dropped.
 import { type DrawnKind, OUTLINES } from '../gpu/outlines.js';
+import type { ChosenFile } from '../model.js';
 import { SCENES, type SceneName } from '../scenes/index.js';
 import type { Control, Settings } from '../scenes/scene.js';
+import { chosenFile, droppedFiles } from './dropped.js';
 import { element, find } from './elements.js';
 
 const COUNTS = [1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
@@ -12,7 +14,7 @@ interface Listeners {
   onSettings(settings: Settings): void;
   /** For controls that need only a new frame. */
   onSwitch(): void;
-  onFiles(files: File[]): void;
+  onFiles(files: Promise<ChosenFile[]>): void;
 }
 
 const field = (name: Control) => find<HTMLInputElement>(`[name=${name}]`);
@@ -33,17 +35,16 @@ export function listenToControls({ onScene, onSettings, onSwitch, onFiles }: Lis
   );
 
   const chooser = find<HTMLInputElement>('[type=file]');
-  const useFiles = (files?: FileList | null) => files?.length && onFiles([...files]);
   field('open').addEventListener('click', () => chooser.click());
   chooser.addEventListener('change', () => {
-    useFiles(chooser.files);
+    if (chooser.files?.length) onFiles(Promise.resolve(Array.from(chooser.files, chosenFile)));
     // Otherwise the same file could not be opened twice.
     chooser.value = '';
   });
   addEventListener('dragover', (event) => event.preventDefault());
   addEventListener('drop', (event) => {
     event.preventDefault();
-    useFiles(event.dataTransfer?.files);
+    if (event.dataTransfer?.files.length) onFiles(droppedFiles(event.dataTransfer));
   });
 }
 

@@ -1,5 +1,8 @@
 // A model, and those of its parts whose triangles meet.
+import type { Sphere, Vector3 } from 'three/webgpu';
+import { createTransformer } from 'webgpu-broadphase';
 import { type ExactOverlaps, findOverlappingMeshes } from 'webgpu-broadphase/three';
+import { matricesAbout, sphereAround } from '../../models/framing.js';
 import { nameOf } from '../../models/model.js';
 import { cameraAround } from '../cameras.js';
 import { Mark } from '../gpu/marker.js';
@@ -20,7 +23,7 @@ const PROGRESS = {
 export const clashes: Scene = {
   title: 'Model clashes',
   sentence: 'Bounding volumes say which parts of a model might clash, and their triangles then say which really do.',
-  hint: `${TURN_AND_ZOOM} Open or drop a .glb, .gltf, .obj or .stl file; it stays on your device.`,
+  hint: `${TURN_AND_ZOOM} Open or drop a .glb, .gltf, .obj or .stl file or its folder; it stays on your device.`,
   controls: ['kind', 'method', 'outlines', 'open'],
   legends: { inside: { FOUND: 'clashes', VOLUME: 'volume', LINE: 'triangles that meet' } },
 
@@ -32,14 +35,17 @@ export const clashes: Scene = {
       partOf: model.partOf,
       onStep: (step) => resources.report(PROGRESS[step][0], PROGRESS[step][1]),
     });
-    const { parts, pairs, matrices, boundsIndex } = found;
+    const { parts, pairs, boundsIndex } = found;
     const meshes = found.triangleMeshes.map(withoutIndices);
-    const objects = uploadObjects(resources, { meshes, meshOfObject: boundsIndex, matrices }, kind);
-    resources.write(objects.volumes, found.volumes.data);
-    const renderer = await createRenderer(resources, objects);
+    const objects = uploadObjects(resources, { meshes, meshOfObject: boundsIndex }, kind);
+    const { count, matrices, meshOfObject, volumes } = objects;
+    const local = { volumes: resources.upload(found.localVolumes.data), volumeCount: meshes.length };
+    const [renderer, transformer] = await Promise.all([
+      createRenderer(resources, objects),
+      resources.pass(createTransformer(resources.device, { kind, maxObjects: count, output: volumes })),
+    ]);
     const lookThrough = renderer.createViewpoint();
     const witnessLines = resources.allocate(6 * LINE_BYTES, GPUBufferUsage.VERTEX);
-    const { center, radius } = model.sphere;
     const names = parts.map(nameOf);
     const counts = {
       model: model.name,
@@ -48,11 +54,27 @@ export const clashes: Scene = {
       clashes: pairs.length / 2,
     };
 
+    const home = sphereAround(found);
+    let site: Sphere | undefined;
+
+    /** Everything is drawn about the middle of the site in view, where float32 is fine enough. */
+    function goTo(encoder: GPUCommandEncoder, point?: Vector3): Sphere {
+      const isIn = (sphere: Sphere) => !point || sphere.distanceToPoint(point) <= sphere.radius;
+      const wanted = isIn(home) ? home : site && isIn(site) ? site : sphereAround(found, point);
+      if (wanted === site) return site;
+      site = wanted;
+      resources.write(matrices, matricesAbout(found, site.center));
+      transformer.encode(encoder, { ...local, boundsIndex: meshOfObject, matrices, count });
+      return site;
+    }
+
     return {
       encode({ encoder, inside, outlines, clash }) {
         const witnesses = clash === undefined ? undefined : found.clashes[clash].map(({ corners }) => corners);
+        const { center, radius } = goTo(encoder, witnesses?.[0][0]);
+        const fromCenter = (point: Vector3) => point.clone().sub(center);
         // Zooming closes in on the chosen clash.
-        const target = center.clone().lerp(witnesses?.[0][0] ?? center, Math.max(0, 1 - 1 / inside.zoom));
+        const target = fromCenter(witnesses?.[0][0] ?? center).multiplyScalar(Math.max(0, 1 - 1 / inside.zoom));
         const pose = { center: target.toArray(), yaw: 0.6, pitch: 0.45, radius: radius || 1 };
         resources.write(objects.marks, marksFor(found, clash));
         const drawing = inside.screen.beginPass(encoder, 'clear');
@@ -60,7 +82,7 @@ export const clashes: Scene = {
         renderer.drawAll(drawing, outlines);
         if (witnesses) {
           const ends = witnesses.flatMap(([a, b, c]) => [a, b, b, c, c, a]);
-          resources.write(witnessLines, Float32Array.from(ends.flatMap((end) => end.toArray())));
+          resources.write(witnessLines, Float32Array.from(ends.flatMap((end) => fromCenter(end).toArray())));
           renderer.drawLines(drawing, witnessLines);
         }
         drawing.end();
