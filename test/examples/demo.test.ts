@@ -75,8 +75,8 @@ async function startWith(scene) {
   await preferMotion('reduce');
   await page.keyboard.press('Escape');
   await demo.useScreen(PHONE);
-  // Coming from another scene sets back the time and the views. Any scene stops what was moving.
-  if (page.url().endsWith(`#${scene}`)) await demo.showScene(scene === 'city' ? 'moving' : 'city');
+  // Coming from another scene sets back the time and the views, as opening a model does for the clashes.
+  if (scene !== 'clashes' && page.url().endsWith(`#${scene}`)) await demo.showScene('clashes');
   await demo.showScene(scene);
   await demo.fillForm(SETTINGS);
 }
