@@ -2,6 +2,7 @@ import type { Object3D, WebGPURenderer } from 'three/webgpu';
 import { checkClashes, type TriangleMesh } from '../../arguments/clashes.js';
 import type { FitOptions } from '../../arguments/fit.js';
 import { checkOptions, type Keys } from '../../arguments/keys.js';
+import { MARGIN_HINTS } from '../../arguments/pairs.js';
 import { checkChoice } from '../../arguments/values.js';
 import { findClashesAmong } from '../../clashes/one-call.js';
 import { fitBounds } from '../../fit/one-call.js';
@@ -49,6 +50,7 @@ const OPTIONS: Keys<OverlapOptions> = {
   exact: 'any',
   partOf: 'function',
   onStep: 'function',
+  tuning: 'string',
 };
 
 /** Fits a volume (by default a tight OBB) to each mesh and instance under `object`, and finds those that overlap. */
@@ -67,8 +69,8 @@ export async function findOverlappingMeshes(
   object: Object3D,
   options: OverlapOptions = {},
 ): Promise<Overlaps & Partial<ExactOverlaps>> {
-  checkOptions('findOverlappingMeshes()', options, OPTIONS);
-  const { exact = false, kind = 'obb', method, margin, partOf, onStep } = options;
+  checkOptions('findOverlappingMeshes()', options, OPTIONS, MARGIN_HINTS);
+  const { exact = false, kind = 'obb', method, margin, partOf, onStep, tuning } = options;
   checkChoice('exact', exact, [true, false]);
   const device = renderer && 'queue' in renderer ? renderer : await deviceOf(renderer);
   const gathered = gatherParts(object, partOf);
@@ -76,12 +78,12 @@ export async function findOverlappingMeshes(
   const drawn = exact ? collectTriangles(gathered, collected) : null;
   const { parts, meshes, matrices, boundsIndex } = collected;
   onStep?.('collect');
-  const localVolumes = await fitBounds(device, meshes, { kind, method });
+  const localVolumes = await fitBounds(device, meshes, { kind, method, tuning });
   onStep?.('fit');
-  const volumes = await transformBounds(device, localVolumes, matrices, { boundsIndex });
+  const volumes = await transformBounds(device, localVolumes, matrices, { boundsIndex, tuning });
   growVolumes(volumes, errors);
   onStep?.('transform');
-  const candidates = await findPairs(device, volumes, { margin });
+  const candidates = await findPairs(device, volumes, { margin, tuning });
   onStep?.('pairs');
   const resultFor = (pairs: Uint32Array): Overlaps => {
     const overlapping = inTwos(pairs, (part) => parts[part]);
@@ -90,7 +92,7 @@ export async function findOverlappingMeshes(
   if (!drawn) return resultFor(candidates);
 
   const checked = checkClashes(drawn.meshes, matrices, { meshIndex: boundsIndex, margin });
-  const scene = { ...checked, meshes: drawn.meshes, matrices: collected.worldMatrices };
+  const scene = { ...checked, meshes: drawn.meshes, matrices: collected.worldMatrices, tuning };
   const { pairs, triangles } = await findClashesAmong(device, scene, candidates);
   onStep?.('clashes');
   const clashes = inTwos(pairs, (part, at) => drawn.describe(part, triangles[at]));

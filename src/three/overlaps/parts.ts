@@ -33,8 +33,10 @@ export function collectParts(root: Object3D, options: PartOptions = {}): Parts {
 /** The passes take `matrices` as exact, so they would lose these parts' pairs. */
 function warnOfMisplaced({ collected, errors, spots }: Rounded): void {
   const errorOf = (id: number) => lengthOf(xyz(errors, 3 * id));
-  // The passes refuse a matrix that overflows.
-  const misplaced = [...spots.keys()].filter((id) => errorOf(id) > HARMLESS * spots[id].size && errorOf(id) < Infinity);
+  const isEmpty = (id: number) => collected.meshes[collected.boundsIndex[id]].length === 0;
+  // An infinite error is an overflow, which the passes refuse.
+  const isMisplaced = (id: number) => errorOf(id) > HARMLESS * spots[id].size && errorOf(id) < Infinity && !isEmpty(id);
+  const misplaced = [...spots.keys()].filter(isMisplaced);
   const worst = misplaced.reduce((most, id) => Math.max(most, errorOf(id)), 0);
   // A power of two, so that a scene that moves a little is not warned of again.
   const margin = 2 ** Math.ceil(Math.log2(2 * worst));

@@ -66,7 +66,8 @@ test('a partOf that gives no object is refused, since its meshes would become on
 
 test.each([
   [{ margn: 1 }, /'margn' is no option of findOverlappingMeshes\(\); did you mean margin/],
-  [{ clearance: 1 }, /'clearance' is no option .* use one of kind, method, margin, exact/],
+  [{ clearance: 1 }, /'clearance' is no option .* did you mean margin/],
+  [{ tuning: 'fast' }, /tuning is 'fast'/],
   [{ onStep: true }, /onStep is true; pass a function/],
   [{ margin: '1' }, /margin is '1'; pass a number/],
   ['obb', /options is 'obb'/],
