@@ -183,8 +183,10 @@ fn overlapAabbObb(a: Aabb, b: Obb, margin: f32) -> bool {
 fn overlapPointPoint(a: Point, b: Point, margin: f32) -> bool { return overlapSphereSphere(Sphere(a, 0), Sphere(b, 0), margin); }
 fn overlapPointSphere(a: Point, b: Sphere, margin: f32) -> bool { return overlapSphereSphere(Sphere(a, 0), b, margin); }
 fn overlapPointAabb(a: Point, b: Aabb, margin: f32) -> bool { return overlapSphereAabb(Sphere(a, 0), b, margin); }
-// As a box, since the test of a sphere is loose about a sheared one.
-fn overlapPointObb(a: Point, b: Obb, margin: f32) -> bool { return overlapObbObb(Obb(a, mat3x3f()), b, margin); }
+// The test of a sphere is loose about a sheared box, and that of a box lets a margin reach further at corners.
+fn overlapPointObb(a: Point, b: Obb, margin: f32) -> bool {
+  return overlapSphereObb(Sphere(a, 0), b, margin) && overlapObbObb(Obb(a, mat3x3f()), b, margin);
+}
 fn overlapPointTriangle(a: Point, b: Triangle, margin: f32) -> bool { return overlapSphereTriangle(Sphere(a, 0), b, margin); }
 
 // The corners as seen from `origin`, shrunk.
@@ -202,18 +204,47 @@ fn overlapSphereTriangle(a: Sphere, b: Triangle, margin: f32) -> bool {
 struct TriangleGap { own: mat3x3f, corners: mat3x3f, axes: mat3x3f, margin: f32 }
 
 // As with tryAxis, any axis is a fair witness, and the slack is the reach of a tiny cube.
-fn separatesTriangle(gap: TriangleGap, axis: vec3f) -> bool {
+// Tells whether the shapes are apart along it, and whether by more than the margin.
+fn separatesTriangle(gap: TriangleGap, axis: vec3f) -> vec2<bool> {
   let own = axis * gap.own;
   let other = axis * gap.corners;
   let slack = sumOf(abs(axis)) * (4 * ROUNDING_SLACK) + 1e-12;
   let between = max(smallestOf(other) - largestOf(own), smallestOf(own) - largestOf(other));
   let clearance = between - (reachOf(axis, gap.axes) + slack);
-  return clearance * abs(clearance) > gap.margin * gap.margin * dot(axis, axis) + 1e-30;
+  return vec2f(clearance * abs(clearance)) > vec2f(0, gap.margin * gap.margin * dot(axis, axis)) + 1e-30;
+}
+
+// Shapes that are closest at a corner are farthest apart along the way from there to a corner, or straight to an edge.
+// The other shape has 3 corners, or as a box 8.
+fn cornersBeyondMargin(gap: TriangleGap, otherCorners: u32) -> bool {
+  var own = gap.own;
+  var corners = gap.corners;
+  let otherEdges = edgesOf(gap.corners) + gap.axes;
+  var beyond = false;
+  var step = 0u;
+  loop {
+    let signs = select(vec3f(-1), vec3f(1), (vec3u(step / 3u) & vec3u(1, 2, 4)) != vec3u(0));
+    let way = unitOrZero(settled(own[0] - settled(corners[0] + gap.axes * signs)));
+    // No edge leaves the way as it is.
+    var edge = vec3f(0);
+    var later = mat4x3f(settled(own[1] - own[0]), otherEdges[0], otherEdges[1], otherEdges[2]);
+    for (var k = 0; k < 5; k++) {
+      let along = unitOrZero(edge);
+      beyond |= separatesTriangle(gap, unitOrZero(partAcross(partAcross(way, along), along))).y;
+      edge = later[0];
+      later = mat4x3f(later[1], later[2], later[3], edge);
+    }
+    step++;
+    own = cycled(own);
+    if step % 3u == 0u { corners = cycled(corners); }
+    continuing { break if beyond || step == 3u * otherCorners; }
+  }
+  return beyond;
 }
 
 // Tries the normal of every two directions among both shapes' edges and the world's axes, which stand in for the edges
 // that coplanar or collapsed shapes lack. The lengths are shrunk.
-fn triangleMeets(own: mat3x3f, corners: mat3x3f, axes: mat3x3f, margin: f32) -> bool {
+fn triangleMeets(own: mat3x3f, corners: mat3x3f, axes: mat3x3f, otherCorners: u32, margin: f32) -> bool {
   let scale = unitScale(largestEntry(own) + largestEntry(corners) + largestOf(halfSpan(axes)) + margin + TINY_LENGTH);
   let gap = TriangleGap(settledColumns(own * scale), settledColumns(corners * scale), settledColumns(axes * scale), settledScalar(margin * scale));
   let ownEdges = edgesOf(gap.own);
@@ -221,7 +252,7 @@ fn triangleMeets(own: mat3x3f, corners: mat3x3f, axes: mat3x3f, margin: f32) -> 
   // Faces come first, since they part most. Each step crosses the columns of `left` with those of `right`.
   var left = ownEdges;
   var right = cycled(ownEdges);
-  var apart = false;
+  var apart = vec2(false);
   var step = 0;
   loop {
 #for k in 0..3
@@ -234,19 +265,20 @@ fn triangleMeets(own: mat3x3f, corners: mat3x3f, axes: mat3x3f, margin: f32) -> 
     if step == 5 { right = WORLD_AXES; }
     if step == 8 { left = ownEdges; }
     if step == 11 { left = cycled(WORLD_AXES); }
-    continuing { break if apart || step == 12; }
+    continuing { break if apart.y || step == 12; }
   }
-  return !apart;
+  if apart.x & !apart.y { return !cornersBeyondMargin(gap, otherCorners); }
+  return !apart.y;
 }
 
 fn overlapAabbTriangle(a: Aabb, b: Triangle, margin: f32) -> bool {
   let own = cornersAbout(b, b[0]);
   let cut = cutAbout(a, b[0], max(abs(own[1]), abs(own[2])) + shrunkScalar(margin));
-  return cut.exists && triangleMeets(own, mat3x3f(cut.centre, cut.centre, cut.centre), cut.axes, shrunkScalar(margin));
+  return cut.exists && triangleMeets(own, mat3x3f(cut.centre, cut.centre, cut.centre), cut.axes, 8u, shrunkScalar(margin));
 }
 
 fn overlapObbTriangle(a: Obb, b: Triangle, margin: f32) -> bool {
-  return triangleMeets(cornersAbout(b, a.centre), mat3x3f(), shrunkColumns(a.axes), shrunkScalar(margin));
+  return triangleMeets(cornersAbout(b, a.centre), mat3x3f(), shrunkColumns(a.axes), 8u, shrunkScalar(margin));
 }
 
 // Whether a's bits come before b's, in an order of all triangles.
@@ -270,5 +302,5 @@ fn overlapTriangleTriangle(a: Triangle, b: Triangle, margin: f32) -> bool {
     first = a;
     second = b;
   }
-  return triangleMeets(cornersAbout(first, first[0]), cornersAbout(second, first[0]), mat3x3f(), shrunkScalar(margin));
+  return triangleMeets(cornersAbout(first, first[0]), cornersAbout(second, first[0]), mat3x3f(), 3u, shrunkScalar(margin));
 }

@@ -10,7 +10,7 @@ import { checkPairs } from '../../verify/checks/pairs.js';
 import { download } from '../../verify/device.js';
 import { awkwardNeighbors, awkwardView, awkwardVolumes } from '../../verify/scenes/awkward.js';
 import { createRandom } from '../../verify/scenes/random.js';
-import { ALL_KINDS, MIXING_KINDS, sceneCamera, sceneVolumes, worldSide } from '../../verify/scenes/standard.js';
+import { ALL_KINDS, MIXING_KINDS, obbAs, sceneCamera, sceneVolumes, worldSide } from '../../verify/scenes/standard.js';
 import { CLOSEST, CUBICS, eigenError, MEETINGS, SYMMETRIC, THREE_PLANES, UNITS } from '../helpers/geometry-cases.js';
 import { device, ownKernel, submit, upload } from '../helpers/gpu.js';
 import { expectClose } from '../helpers/shapes.js';
@@ -91,6 +91,35 @@ test.each(KIND_PAIRS)('the overlap of %s and %s, on shapes that barely touch', a
     checkPairs(new Uint32Array(2 * answers[k]), cpu.packVolumes(kindA, [a]), { against: cpu.packVolumes(kindB, [b]) });
   expect(new Set(answers)).toEqual(new Set([0, 1]));
 });
+
+test.each([...MIXING_KINDS.map((kind) => [kind, 'triangle']), ['point', 'obb']])(
+  'between %s and %s, a margin is a true distance',
+  async (kindA, kindB) => {
+    const shapeAt = (kind, center) => {
+      const halfExtents = random.vector(0.1, 1).map((half) => half * random.pick([0, 1, 1, 1, 3]));
+      return obbAs(kind, cpu.obbFromPose({ center, halfExtents, quaternion: random.rotation() })).map(Math.fround);
+    };
+    const pairs = Array.from({ length: 150 }, () => [shapeAt(kindA, [0, 0, 0]), shapeAt(kindB, random.vector(-4, 4))]);
+    if (kindA === 'triangle')
+      pairs.push([
+        [0, 0, 0, 3, 2, 0, 2, 4, -4],
+        [0, -1, 3, -2, -1, -3, -3, -2, -2],
+      ]);
+    const rows = pairs.flatMap(([a, b]) => {
+      let [apart, within] = [0, 16];
+      while (within - apart > 2e-5) {
+        const middle = (apart + within) / 2;
+        if (cpu.overlaps(kindA, a, kindB, b, middle)) within = middle;
+        else apart = middle;
+      }
+      return apart > 1e-3 ? [[within, apart - 2e-4, ...a, ...b]] : [];
+    });
+    const shapes = `${load(kindA, 2)}, ${load(kindB, 2 + KINDS[kindA].floats)}`;
+    const body = `for (var k = 0u; k < 2; k++) { put(f32(overlap${KINDS[kindA].shape}${KINDS[kindB].shape}(${shapes}, f(k)))); }`;
+    expect(rows.length).toBeGreaterThan(50);
+    expect(await evaluate(body, rows, 2)).toEqual(rows.map(() => [1, 0]));
+  },
+);
 
 test('separatingAxis and obbCorner', async () => {
   const rows = Array.from({ length: 500 }, () => [

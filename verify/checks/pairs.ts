@@ -67,8 +67,7 @@ function isExcusable([i, j]: number[], first: Volumes, options: PairOptions): bo
     const sizes =
       sizeOf(first.kind, a, cpu.boundsOf(second.kind, b)) + sizeOf(second.kind, b, cpu.boundsOf(first.kind, a));
     const kinds = [first.kind, second.kind];
-    const isRound = kinds.includes('sphere') || kinds.includes('point');
-    const corners = kinds.includes('obb') || !isRound ? 2 : 1;
+    const corners = kinds.includes('obb') && !kinds.includes('triangle') ? 2 : 1;
     allowed =
       corners * allowed +
       PAIR_TOLERANCE * (sizes + (kinds.includes('point') || kinds.includes('triangle') ? margin : 0)) +
