@@ -20,6 +20,12 @@ const DOP_DIFFERENCES = mat3x3f(1, -1, 0, 1, 0, -1, 0, 1, -1);
 fn hasCorners(k: u32) -> bool { return k != 18u; }
 fn hasEdges(k: u32) -> bool { return k != 14u; }
 
+// Nearly all of a shrunk point, and such that it adds up exactly along those directions. A far point then costs no precision.
+fn coarsePart(point: vec3f) -> vec3f {
+  let scale = unitScale(max(largestOf(abs(point)), 0x1p-60f) * 0x1p-20f);
+  return settled(ceil(settled(point * scale)) * inverseOfScale(scale));
+}
+
 fn dopState(dop: Dop) -> u32 {
   let corners = max(slabsState(dop.diagonal), slabsState(dop.corners));
   let edges = max(slabsState(dop.sums), slabsState(dop.differences));

@@ -1,6 +1,7 @@
 // How far a point is from each shape: `gapTo` gives the shrunk distance, which is 0 inside.
 #include "../kinds/overlap.wgsl"
 #include "beam.wgsl"
+#include "dop-gap.wgsl"
 
 // For parts that are not negative, at any magnitude.
 fn lengthOfParts(parts: vec3f) -> f32 {
@@ -19,7 +20,7 @@ fn gapToBounds(spot: vec3f, bounds: Bounds, blur: f32) -> f32 {
 fn spotOf(point: vec3f) -> vec3f { return shrunkKeys(orderKeys(point), vec3i(0)); }
 
 fn gapToAabb(point: vec3f, box: Aabb) -> f32 { return gapToBounds(spotOf(point), boundsOfAabb(box), 0); }
-fn gapToDop(point: vec3f, dop: Dop) -> f32 { return gapToAabb(point, dop.axes); }
+fn gapToDop(point: vec3f, dop: Dop) -> f32 { return max(lengthOfParts(abs(wayToDop(spotOf(point), dop))), gapToAabb(point, dop.axes)); }
 fn gapToPoint(point: vec3f, other: Point) -> f32 { return gapToAabb(point, Aabb(other, other)); }
 
 // Rounding must not give a point that is inside a distance.

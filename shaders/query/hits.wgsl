@@ -145,10 +145,8 @@ fn clipToHalfSpaces(passage: Passage, gaps: vec3f, errors: vec3f, rates: vec3f) 
 
 // `steps` are those at which the passage starts.
 fn clipToSlabs(passage: Passage, beam: Beam, steps: f32, slabs: Aabb, normals: mat3x3f, rateError: f32) -> Passage {
-  // The origin in two parts, of which the first adds up exactly, so that a far one costs no precision.
   let origin = shrunk(beam.origin);
-  let scale = unitScale(max(largestOf(abs(origin)), 0x1p-60f) * 0x1p-20f);
-  let coarse = settled(ceil(settled(origin * scale)) * inverseOfScale(scale));
+  let coarse = coarsePart(origin);
   let fine = settled(origin - coarse);
   let rates = settled(beam.direction * normals);
   let moved = settled(fine * normals + rates * steps);

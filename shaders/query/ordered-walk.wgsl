@@ -145,15 +145,20 @@ fn volumeStepsRay(walk: ptr<function, TreeWalk>, slot: u32, toBounds: f32) -> f3
 }
 
 fn volumeStepsNearest(walk: ptr<function, TreeWalk>, slot: u32, toBounds: f32) -> f32 {
-#if $Shape == Aabb || $Shape == Point || $Shape == Dop
+#if $Shape == Aabb || $Shape == Point
   return toBounds;
 #else
   let volume = volumeInSlot((*walk).map, slot);
   let gap = gapTo$Shape((*walk).beam.origin, volume);
-  // A large volume's gap has a large error, which must not take it past maxDistance.
+  // The gap's error must not take it past maxDistance. It grows with the volume, but for a k-DOP's.
+#if $Shape == Dop
+  let error = gap * (8 * ROUNDING_SLACK);
+#else
   let hull = hullOf$Shape(volume);
+  let error = (largestOf(halfSpan(hull.axes)) + hull.radius) * (4 * ROUNDING_SLACK);
+#end
   let farthest = stepsOf((*walk).beam.range.most, (*walk).beam.range);
-  let mayBeWithin = gap - (largestOf(halfSpan(hull.axes)) + hull.radius) * (4 * ROUNDING_SLACK) <= farthest;
+  let mayBeWithin = gap - error <= farthest;
   return max(select(gap, min(gap, farthest), mayBeWithin), toBounds);
 #end
 }

@@ -26,16 +26,12 @@ export function slabsReference(directions: number[][]): KindReference {
     enclose: (a, b) => Array.from(a, (bound, k) => (k < directions.length ? Math.min : Math.max)(bound, b[k])),
     boundsOf: (volume) => [...xyz(volume), ...xyz(volume, directions.length)],
     support: (volume, direction, rounding) => support(bases, volume, direction, rounding),
-    touchesRegion(volume, planes) {
-      const faces = directions.flatMap((normal, k) => [
-        [...normal, -volume[k]],
-        [...combine(normal, -1), volume[k + directions.length]],
-      ]);
-      const finite = faces.filter((face) => face[3] < Infinity).map((face) => unitPlane(face) as number[]);
-      return nearestPointWithin([...planes, ...finite], [0, 0, 0]) !== null;
+    touchesRegion: (volume, planes) =>
+      nearestPointWithin([...planes, ...facesOf(directions, volume)], [0, 0, 0]) !== null,
+    distanceTo(volume, point) {
+      const outside = [0, 1, 2].map((k) => Math.max(volume[k] - point[k], point[k] - volume[k + directions.length], 0));
+      return Math.max(lengthOf(outside), directions.length > 3 ? distanceToSlabs(directions, bases, volume, point) : 0);
     },
-    distanceTo: (volume, point) =>
-      lengthOf([0, 1, 2].map((k) => Math.max(volume[k] - point[k], point[k] - volume[k + directions.length], 0))),
     crossing(volume, ...line) {
       const slabs = directions.map((normal, k) => ({ normal, lo: volume[k], hi: volume[k + directions.length] }));
       return crossingOfSlabs(slabs, ...line);
@@ -60,6 +56,49 @@ function basesOf(directions: number[][]): Basis[] {
     }
   }
   return bases;
+}
+
+/** Planes with unit normals that point inward. */
+function facesOf(directions: number[][], volume: Volume, widening = 0): number[][] {
+  const faces = directions.flatMap((normal, k) => [
+    [...normal, widening - volume[k]],
+    [...combine(normal, -1), widening + volume[k + directions.length]],
+  ]);
+  return faces.filter((face) => face[3] < Infinity).map((face) => unitPlane(face) as number[]);
+}
+
+/** Slabs that share no point, as rounding can leave those of a flat shape, are all widened until they do. */
+function distanceToSlabs(directions: number[][], bases: Basis[], volume: Volume, point: Vector): number {
+  const fromPoint = Array.from(volume, (bound, k) => bound - dot(directions[k % directions.length], point));
+  const nearestWith = (widening: number) => nearestPointWithin(facesOf(directions, fromPoint, widening), [0, 0, 0]);
+  const nearest = nearestWith(0);
+  if (nearest) return lengthOf(nearest);
+  const doubt = 100 * ROUNDING * Math.max(...fromPoint.map((bound, k) => (k < directions.length ? bound : -bound)));
+  return lengthOf(nearestWith(leastWidening(directions, bases, fromPoint) + doubt) ?? [0, 0, 0]);
+}
+
+/** Faces share a point if each four do: if none of them lies beyond all that three others allow. */
+function leastWidening(directions: number[][], bases: Basis[], volume: Volume): number {
+  let least = 0;
+  for (const { slabs, duals } of bases) {
+    for (const [slab, direction] of directions.entries()) {
+      let [lowest, highest, weights] = [0, 0, 1];
+      for (let k = 0; k < 3; k++) {
+        const weight = dot(duals[k], direction);
+        if (weight === 0) continue;
+        const [one, other] = [weight * volume[slabs[k]], weight * volume[slabs[k] + directions.length]];
+        lowest += Math.min(one, other);
+        highest += Math.max(one, other);
+        weights += Math.abs(weight);
+      }
+      least = Math.max(
+        least,
+        (volume[slab] - highest) / weights,
+        (lowest - volume[slab + directions.length]) / weights,
+      );
+    }
+  }
+  return least;
 }
 
 /** The least bound that any three slabs give, which by linear programming duality is the true one. */

@@ -38,7 +38,7 @@ export interface KindReference {
   support(volume: Volume, direction: Vector, rounding: number): number;
   /** Whether it shares a point with the region in front of all the planes. */
   touchesRegion(volume: Volume, planes: readonly Vector[]): boolean;
-  /** How far a point is from it; for a k-DOP, from its AABB. */
+  /** How far a point is from it. */
   distanceTo(volume: Volume, point: Vector): number;
   /** Where the line origin + t * direction enters and leaves it, or a shell of `padding` around it. */
   crossing(volume: Volume, origin: Vector, direction: Vector, padding: number): Crossing;

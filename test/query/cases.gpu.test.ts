@@ -1,6 +1,6 @@
 // Answers that can be worked out by hand, from the CPU reference and from both tunings.
 import { describe, expect, test } from 'vitest';
-import { emptyVolume, packVolumes } from 'webgpu-broadphase/cpu';
+import { emptyVolume, fitBounds, packVolumes } from 'webgpu-broadphase/cpu';
 import { createRandom } from '../../verify/scenes/random.js';
 import { bumpyBall, obbAs, worldSide } from '../../verify/scenes/standard.js';
 import { ENGINES } from '../helpers/gpu.js';
@@ -199,11 +199,34 @@ describe.each(ENGINES)('$name', (engine) => {
     ['sphere', [0, 0, 0, 2], 3],
     ['aabb', [-Infinity, -1, -1, 0, 0, Infinity], 5],
     ['obb', [0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 0, 1], Math.sqrt(10)],
-    ['dop26', obbAs('dop26', [0, 0, 0, 0.5, 0.5, 0, -0.5, 0.5, 0, 0, 0, 1]), Math.sqrt(13)],
+    ['dop26', obbAs('dop26', [0, 0, 0, 0.5, 0.5, 0, -0.5, 0.5, 0, 0, 0, 1]), Math.sqrt(18)],
     ['triangle', FLAT.flat(), 3 / Math.SQRT2],
   ])('the distance to a %s, which is 0 inside', async (kind, volume, distance) => {
     const { distances } = await engine.findNearest(packVolumes(kind, [volume]), floats([3, 4, 0], [0, 0, 0]), { k: 1 });
     expect([...distances]).toEqual([expect.closeTo(distance, 5), 0]);
+  });
+
+  test.each(['dop14', 'dop18', 'dop26'])(
+    'a %s is as far as its faces, though the point is in its AABB',
+    async (kind) => {
+      const tips = [1, -1].flatMap((side) => [side, 0, 0, 0, side, 0, 0, 0, side]);
+      const octahedron = fitBounds([Float32Array.from(tips)], { kind });
+      const expected = kind === 'dop18' ? Math.sqrt(3) / 2 : 2 / Math.sqrt(3);
+      const distanceWithin = async (maxDistance) =>
+        (await engine.findNearest(octahedron, floats([1, 1, 1]), { k: 1, maxDistance })).distances[0];
+      expect(await distanceWithin(Infinity)).toBeCloseTo(expected, 5);
+      expect(await distanceWithin(expected + 1e-7)).toBeCloseTo(expected, 5);
+      expect(await distanceWithin(expected - 1e-4)).toBe(Infinity);
+      const { distances } = await engine.castRays(octahedron, floats([1, 1, 1, 0, -1, -1, -1, 9]));
+      expect(distances[0] * Math.sqrt(3)).toBeCloseTo(expected, 4);
+    },
+  );
+
+  test('a k-DOP may be endless, and its slabs may just fail to share a point', async () => {
+    const slope = [...Array(9).fill(-Infinity), ...Array(9).fill(Infinity).with(3, 0)];
+    const crooked = obbAs('dop18', [5, 0, 0, ...Array(9).fill(0)]).map((bound, k) => bound + (k % 9 === 3 ? 1e-6 : 0));
+    const found = await engine.findNearest(packVolumes('dop18', [slope, crooked]), floats([2, 4, 0]), { k: 2 });
+    expect([...found.distances]).toEqual([expect.closeTo(Math.sqrt(18), 5), expect.closeTo(5, 5)]);
   });
 
   test('points are neighbours within a true distance, and boxes select regions', async () => {

@@ -147,7 +147,7 @@ describe.each([...MIXING_KINDS, 'dop26'])('queries of a %s', (kind) => {
   });
 
   test('give its true distance', () => {
-    onEveryDevice(runs, (kit, random) => {
+    onEveryDevice(10, (kit, random) => {
       const world = randomWorld(random, 8);
       const volumes = one(kind, awkwardVolume(random, kind, world));
       const point = awkwardPoints(random, volumes, 1, world);

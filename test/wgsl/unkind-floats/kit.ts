@@ -53,7 +53,7 @@ export function kitOn(device, random) {
       const steps = call(`stepsTo${shape}`, beam, load(kind, volume));
       const bounds = call(`boundsOf${shape}`, load(kind, volume));
       const block = call('blockAround', bounds, call('allFinite', [NaN, 0, 0]));
-      const extent = Math.max(...plain(block.center).map(Math.abs)) + Math.max(...plain(block.half));
+      const extent = Math.max(...plain(block.centre).map(Math.abs)) + Math.max(...plain(block.half));
       const quickRay = call('quickRayFor', call('shrunk', given.origin), beam.direction, beam.slabs.first, 0, extent);
       const atLeast = Math.max(
         ...[call('quickStepsToBlock', quickRay, block), call('quickStepsToBounds', quickRay, bounds)].map(distanceOf),
