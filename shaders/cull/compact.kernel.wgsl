@@ -18,7 +18,8 @@ struct Params { levels: vec4u, views: u32, viewStride: u32, reports: Flag }
 // The number of marks before an object's, in this view and the earlier ones.
 fn marksBefore(view: u32, object: u32) -> u32 {
   let word = view * wordsFor(objectCount()) + object / 32u;
-  let inWord = select(0u, marks[word] & ((1u << (object % 32u)) - 1u), object % 32u != 0u);
+  // After the last object there may be no word, and then no bit is taken of the one before.
+  let inWord = marks[min(word, arrayLength(&marks) - 1u)] & ((1u << (object % 32u)) - 1u);
   return sumBefore(params.levels, word) + countOneBits(inWord);
 }
 

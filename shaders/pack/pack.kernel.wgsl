@@ -17,7 +17,9 @@ fn main(thread: u32) {
     let slot = at / params.itemWords;
     let word = at - slot * params.itemWords;
     let id = ids[idsAt(slot)];
-    output[outputAt(slot) + word] = select(0u, items[itemsAt(id) + word], id < params.itemCount);
-    if id >= params.itemCount { reportFlag(STATUS_BAD_INDEX); }
+    var value = 0u;
+    if id < params.itemCount { value = items[itemsAt(id) + word]; }
+    else { reportFlag(STATUS_BAD_INDEX); }
+    output[outputAt(slot) + word] = value;
   }
 }
