@@ -94,6 +94,15 @@ fn transformAabb(box: Aabb, m: mat4x3f) -> Aabb {
 
 fn encloseAabb(a: Aabb, b: Aabb) -> Aabb { return aabbOf(unite(boundsOfAabb(a), boundsOfAabb(b))); }
 
+fn raisedKeys(keys: vec3i, by: vec3f) -> vec3i {
+  let isFinite = (keys < vec3i(INFINITY_KEY)) & areFinite(bitcast<vec3u>(by));
+  return select(vec3i(INFINITY_KEY), orderKeys(addUp(finiteOrZero(fromOrderKeys(keys)), finiteOrZero(by))), isFinite);
+}
+
+fn growAabb(box: Aabb, by: vec3f) -> Aabb {
+  return aabbOf(Bounds(-raisedKeys(-orderKeys(box.lo), by), raisedKeys(orderKeys(box.hi), by)));
+}
+
 // Slack is per coordinate, so the far reaches of a huge box do not blur its near face.
 fn paddedForPlanes(box: Aabb) -> Aabb {
   // Infinities become the largest floats: a minimum can only be -Infinity, and a maximum +Infinity.

@@ -3,6 +3,7 @@
 //   hullOf        a Hull around it
 //   transform     a volume that holds its exact image under an affine matrix, or one with a NaN on overflow
 //   enclose       if it can be fitted: a volume that holds two, and so all that lies between them
+//   grow          likewise: one that holds what `enclose` gave, moved by up to so much on each axis, which may be Infinity
 //   behind        whether it certainly lies wholly behind a plane with a unit normal. The plane is moved out by the
 //                 volume's reach, and one point tested. Slack needs no term for plane.w, which only matters when
 //                 it is as large as the other terms.

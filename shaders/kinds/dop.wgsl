@@ -232,6 +232,21 @@ fn encloseDop(a: Dop, b: Dop) -> Dop {
   );
 }
 
+fn growSlabs(slabs: Aabb, directions: mat3x3f, by: vec3f) -> Aabb {
+  return growAabb(slabs, select(by, finiteOrZero(by) * magnitudesOfColumns(directions) * (1 + ROUNDING_SLACK), allFinite(by)));
+}
+
+fn growDop(dop: Dop, by: vec3f) -> Dop {
+  return Dop(
+    dop.k,
+    growAabb(dop.axes, by),
+    growSlabs(dop.diagonal, DOP_DIAGONAL, by),
+    growSlabs(dop.corners, DOP_CORNERS, by),
+    growSlabs(dop.sums, DOP_SUMS, by),
+    growSlabs(dop.differences, DOP_DIFFERENCES, by),
+  );
+}
+
 fn behindDop(dop: Dop, plane: vec4f) -> bool {
   let slack = sumOf(shrunk(dopMagnitude(dop))) * (2 * ROUNDING_SLACK) + TINY_LENGTH;
   let bySlabs = dopReach(dop, shrunk(plane.xyz)) + plane.w * SHRINK < -slack;

@@ -103,6 +103,16 @@ fn encloseObb(a: Obb, b: Obb) -> Obb {
   return Obb(spoiltIf(overflows, centre / SHRINK), scaledColumns(best, half * (4 / SHRINK)));
 }
 
+// The box has square corners, and no half-axis that is too short to point.
+fn growObb(box: Obb, by: vec3f) -> Obb {
+  let axes = shrunkColumns(box.axes);
+  let frame = mat3x3f(directionAndLength(axes[0]).xyz, directionAndLength(axes[1]).xyz, directionAndLength(axes[2]).xyz);
+  let more = shrunk(clampToFinite(by));
+  let slack = sumOf((halfSpan(axes) + more) * (4 * ROUNDING_SLACK));
+  let grown = settledColumns(axes + scaledColumns(frame, more * magnitudesOfColumns(frame) + slack));
+  return Obb(spoiltIf(!allFinite(by) | (largestEntry(grown) >= LARGEST_FLOAT * SHRINK), box.centre), grown * (1 / SHRINK));
+}
+
 // `weight` bounds the length of plane.xyz and of whatever was summed to make it. With `isTriangle`, here and below, the
 // box stands for a triangle's first corner and its three edges.
 fn polytopeBehind(box: Obb, isTriangle: bool, plane: vec4f, weight: f32) -> bool {

@@ -63,6 +63,12 @@ fn encloseSphere(a: Sphere, b: Sphere) -> Sphere {
   return Sphere(spoiltIf(radius >= LARGEST_FLOAT * SHRINK, centre / SHRINK), radius / SHRINK);
 }
 
+fn growSphere(sphere: Sphere, by: vec3f) -> Sphere {
+  let more = directionAndLength(shrunk(clampToFinite(by))).w;
+  let radius = settledScalar((shrunkScalar(sphere.radius) + more) * (1 + 2 * ROUNDING_SLACK) + TINY_LENGTH);
+  return Sphere(spoiltIf(radius >= LARGEST_FLOAT * SHRINK, sphere.centre), radius / SHRINK);
+}
+
 fn behindSphere(sphere: Sphere, plane: vec4f) -> bool {
   let centre = shrunk(sphere.centre);
   let radius = shrunkScalar(sphere.radius);

@@ -1,8 +1,9 @@
 // Reads a matrix and a local volume for each object, and writes its world volume. If SWEPT, that also holds its image under
-// the next matrix.
+// the next matrix, and on the way there.
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/report.wgsl"
 #include "../kinds/chosen.wgsl"
+#include "turn.wgsl"
 #option SWEPT: flag
 
 struct Params { ignoreLastRow: Flag, volumeCount: u32 }
@@ -34,21 +35,31 @@ fn placingIn_$span(at: u32) -> Placing {
 }
 #end
 
-fn imageOf(words: Packed$Kind, placing: Placing) -> Packed$Kind { return store$Kind(transform$Shape(load$Kind(words), placing.matrix)); }
+fn imageOf(words: Packed$Kind, matrix: mat4x3f) -> Packed$Kind { return store$Kind(transform$Shape(load$Kind(words), matrix)); }
 
 #if $SWEPT
-// A loop, so that there is one copy of the transform to compile.
-fn sweptImageOf(words: Packed$Kind, first: Placing, next: Placing) -> Packed$Kind {
-  var earlier: Packed$Kind;
-  var later: Packed$Kind;
-  var placing = first;
-  for (var end = 0; end < 2; end++) {
-    earlier = later;
-    later = imageOf(words, placing);
-    if state$Kind(later) != VOLUME_SOLID { return later; }
-    placing = next;
+// Both ends, and then the poses between. A loop, so that there is one copy of the transform to compile.
+fn sweptImageOf(words: Packed$Kind, first: mat4x3f, next: mat4x3f) -> Packed$Kind {
+  let turns = !haveSameLinearPart(first, next);
+  var turn = Turn();
+  turn.steps = 1u;
+  if turns { turn = turnBetween(first, next, boundsOf$Shape(load$Kind(words))); }
+  var swept: Packed$Kind;
+  var matrix = first;
+  var turned = WORLD_AXES;
+  for (var pose = 0u; pose <= turn.steps; pose++) {
+    var image = imageOf(words, matrix);
+    if pose > 0u && state$Kind(image) == VOLUME_SOLID { image = store$Kind(enclose$Shape(load$Kind(swept), load$Kind(image))); }
+    if state$Kind(image) != VOLUME_SOLID { return image; }
+    swept = image;
+    matrix = next;
+    if pose > 0u && pose < turn.steps {
+      turned = turn.step * turned;
+      matrix = matrixWithin(turn, pose, turned, first[3], next[3]);
+    }
   }
-  return store$Kind(enclose$Shape(load$Kind(earlier), load$Kind(later)));
+  if turns { swept = store$Kind(grow$Shape(load$Kind(swept), turn.stray)); }
+  return swept;
 }
 #end
 
@@ -74,9 +85,9 @@ fn transformObject(object: u32) -> bool {
     if state == VOLUME_INVALID { return false; }
     if state == VOLUME_SOLID {
 #if $SWEPT
-      result = sweptImageOf(words, placing, next);
+      result = sweptImageOf(words, placing.matrix, next.matrix);
 #else
-      result = imageOf(words, placing);
+      result = imageOf(words, placing.matrix);
 #end
       if state$Kind(result) != VOLUME_SOLID { return false; }
     }

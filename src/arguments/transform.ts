@@ -9,7 +9,7 @@ import { checkArray, checkNext, checkPerItem, checkVolumes } from './values.js';
 export interface TransformOptions extends TuningOptions {
   /** The local volume of each matrix; `FREE_SLOT` gives an empty volume. By default matrix i takes volume i. */
   boundsIndex?: Uint32Array;
-  /** With these, each volume is swept: it holds every vertex anywhere on the straight line between its two places. */
+  /** With these, each volume is swept: it holds every vertex on its arc, and on the straight line, between its two places. */
   nextMatrices?: Float32Array;
 }
 

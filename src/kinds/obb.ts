@@ -56,6 +56,16 @@ export const OBB_REFERENCE: KindReference = {
   },
   transform: transformObb,
   enclose: encloseObbs,
+  grow(obb, by) {
+    const offsets = cornersOfBox(
+      [0, 0, 0],
+      WORLD_AXES.map((axis, k) => combine(axis, by[k])),
+    );
+    const corners = cornersOfBox(obb, halfAxesOf(obb)).flatMap((corner) =>
+      offsets.map((offset) => combine(corner, 1, offset, 1)),
+    );
+    return encloseAlong(frameOf(halfAxesOf(obb)), corners);
+  },
 };
 
 function support(obb: Volume, direction: Vector, rounding: number): number {

@@ -24,6 +24,13 @@ export function slabsReference(directions: number[][]): KindReference {
       return minima.includes(Infinity) || maxima.includes(-Infinity) ? 'invalid' : 'solid';
     },
     enclose: (a, b) => Array.from(a, (bound, k) => (k < directions.length ? Math.min : Math.max)(bound, b[k])),
+    grow(volume, by) {
+      const reaches = directions.map((direction) => direction.reduce((sum, part, k) => sum + (part && by[k]), 0));
+      return [
+        ...reaches.map((reach, k) => boundsOfSum([volume[k], -reach])[0]),
+        ...reaches.map((reach, k) => boundsOfSum([volume[k + directions.length], reach])[1]),
+      ];
+    },
     boundsOf: (volume) => [...xyz(volume), ...xyz(volume, directions.length)],
     support: (volume, direction, rounding) => support(bases, volume, direction, rounding),
     touchesRegion: (volume, planes) =>

@@ -40,6 +40,7 @@ export const SPHERE_REFERENCE: KindReference = {
   fit: fitSphere,
   transform: transformSphere,
   enclose: encloseSpheres,
+  grow: (sphere, by) => [...xyz(sphere), roundUpToFloat32(sphere[3] + lengthOf(by))],
 };
 
 function fitSphere(points: readonly Vector[]): number[] {

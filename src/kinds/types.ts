@@ -46,4 +46,6 @@ export interface KindReference {
   transform(volume: Volume, affine: Affine): number[];
   /** A volume that holds both. Kinds that can be fitted have it. */
   enclose?(a: Volume, b: Volume): number[];
+  /** Likewise, a volume that holds what `enclose` gave, moved by up to so much on each axis. */
+  grow?(volume: Volume, by: Vector): number[];
 }

@@ -24,7 +24,7 @@ export interface TransformerInputs extends EncodeOptions {
   volumes: Span;
   /** Column-major 4×4 affine matrices, one for each object. */
   matrices: Span;
-  /** With these, each volume is swept: it holds every vertex anywhere on the straight line between its two places. */
+  /** With these, each volume is swept: it holds every vertex on its arc, and on the straight line, between its two places. */
   nextMatrices?: Span;
   count: Count;
   /** A `u32` for each object: its local volume, or `FREE_SLOT`. By default object i takes volume i. */

@@ -10,6 +10,7 @@ import { awkwardMatrices, awkwardNeighbors, awkwardView, randomWorld } from '../
 import { awkwardPoints, awkwardRays } from '../../verify/scenes/awkward-queries.js';
 import { createRandom } from '../../verify/scenes/random.js';
 import { ALL_KINDS, MIXING_KINDS, obbAs } from '../../verify/scenes/standard.js';
+import { holdsWay, randomMotion } from '../helpers/motions.js';
 import { KIND_PAIRS } from './kind-pairs.js';
 import { awkwardVolume, EXTREMES, extremeMatrix, extremeVolume, isSolid, lastToPass } from './unkind-floats/inputs.js';
 import { DEVICES, kitOn } from './unkind-floats/kit.js';
@@ -54,6 +55,22 @@ describe('transforms', () => {
       const volume = awkwardVolume(random, kind, world);
       const mayOverflow = volume.some((bound) => Math.abs(bound) > 1e38);
       (mayOverflow ? checkImageOrInvalid : checkTightImage)(kit, kind, volume, awkwardMatrices(random, 1, world));
+    });
+  });
+
+  test.each(SHAPES)('a swept %s holds a body that turns, at any scale', (kind) => {
+    onEveryDevice(kind === 'dop26' ? 1 : 4, (kit, random) => {
+      const [unit, size, motion] = [random.pick([1, 1e-12, 1e12]), random.pick([1, 1e-9, 1e9]), randomMotion(random)];
+      const at = (share) => motion(share).map((entry, k) => entry * (k < 12 ? unit : unit * size));
+      const pose = {
+        center: random.vector(-size, size),
+        halfExtents: random.vector(0.1 * size, size),
+        quaternion: random.rotation(),
+      };
+      const volume = Float32Array.from(obbAs(kind, cpu.obbFromPose(pose)));
+      const swept = kit.sweep(kind, volume, ...[0, 1].map((share) => Float32Array.from(at(share))));
+      expect(cpu.stateOf(kind, swept)).toBe('solid');
+      expect(holdsWay(kind, swept, volume, at), `${swept} for ${volume}`).toBe(true);
     });
   });
 

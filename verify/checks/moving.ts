@@ -1,6 +1,9 @@
 // Checks of swept volumes and of the volumes of a mesh's elements.
+
 import type { ElementOptions, Elements, TransformOptions, Volume, Volumes } from 'webgpu-broadphase/cpu';
 import * as cpu from 'webgpu-broadphase/cpu';
+import { affineOf } from '../../src/math/affine.js';
+import { turnBetween } from '../../src/math/turn.js';
 import { lengthOf, xyz } from '../../src/math/vector.js';
 import { countOf, fail, sizeOf } from './common.js';
 import { checkFit, holdsImage } from './volumes.js';
@@ -29,9 +32,16 @@ export function checkSwept(swept: Volumes, local: Volumes, matrices: Float32Arra
     const reach = Math.max(
       ...ends.map((m) => extent * Math.max(...m.subarray(0, 12).map(Math.abs)) + lengthOf(xyz(m, 12))),
     );
+    const [first, next] = ends.map((m) => affineOf(m).columns);
+    const turns = `${first}` !== `${next}`;
+    const turn = turnBetween(first, next);
+    // Where the matrices barely show the turn, float32 may not see it, and then allows for any.
+    if (turns && turn && (turn.doubt > 2 ** -8 || Math.cos(turn.angle / 2) < 2 * turn.doubt)) continue;
+    // The steps of a turn are not the reference's.
+    const rounding = turns ? 0.1 : kind === 'obb' ? 1e-3 : 1e-5;
     // Boxes may choose other axes, and a k-DOP's reach comes from only three of its slabs.
     const allowed = { sphere: 1.04, aabb: 1 }[kind as string] ?? 3;
-    if (measure(volume) > allowed * measure(wanted) + (kind === 'obb' ? 1e-3 : 1e-5) * reach + 1e-25)
+    if (measure(volume) > allowed * measure(wanted) + rounding * reach + 1e-25)
       fail(`object ${object} has size ${measure(volume)}, where ${measure(wanted)} would do`);
   }
 }

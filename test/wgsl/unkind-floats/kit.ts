@@ -4,6 +4,7 @@ import { WgslReflect } from 'wgsl_reflect/wgsl_reflect.module.js';
 import quickTestSource from '../../../shaders/pairs/quick-test.wgsl';
 import quickRaySource from '../../../shaders/query/quick-ray.wgsl';
 import shapesSource from '../../../shaders/query/shapes.wgsl';
+import turnSource from '../../../shaders/transform/turn.wgsl';
 import { declarationsOf } from '../../../src/gpu/shader-text.js';
 import { KINDS } from '../../../src/kinds/kinds.js';
 import { createFloats } from './floats.js';
@@ -11,9 +12,12 @@ import { createInterpreter } from './interpreter.js';
 import { parse } from './parse.js';
 import { plain, readValue } from './values.js';
 
-const INNER = [quickTestSource, shapesSource, quickRaySource].flatMap((source) => declarationsOf(source, {}));
+const INNER = [quickTestSource, shapesSource, quickRaySource, turnSource].flatMap((source) =>
+  declarationsOf(source, {}),
+);
 const INNER_TEXT = [...new Set(INNER.map(({ text }) => `${text}\n`))].join('');
-const DECLARATIONS = parse(INNER_TEXT + geometryWgsl + frustumWgsl);
+const PRODUCT = 'fn productOf(a: mat3x3f, b: mat3x3f) -> mat3x3f { return a * b; }\n';
+const DECLARATIONS = parse(INNER_TEXT + PRODUCT + geometryWgsl + frustumWgsl);
 const FRUSTUM = new WgslReflect(frustumWgsl).getStructInfo('Frustum');
 
 export const DEVICES = ['as written', 'fused', 'reordered'].flatMap((grouping) => [
@@ -29,11 +33,23 @@ export function kitOn(device, random) {
   const frusta = [];
   const call = createInterpreter(DECLARATIONS, createFloats(device, random), { frusta });
   const load = (kind, volume) => call(`load${KINDS[kind].name}`, new Uint32Array(Float32Array.from(volume).buffer));
+  const store = (kind, volume) =>
+    new Float32Array(Uint32Array.from(plain(call(`store${KINDS[kind].name}`, volume))).buffer);
+  const affineOf = (matrix) => [...matrix].filter((_, k) => k % 4 < 3);
   return {
-    transform(kind, volume, matrix) {
-      const affine = [...matrix].filter((_, k) => k % 4 < 3);
-      const image = call(`transform${KINDS[kind].shape}`, load(kind, volume), affine);
-      return new Float32Array(Uint32Array.from(plain(call(`store${KINDS[kind].name}`, image))).buffer);
+    transform: (kind, volume, matrix) =>
+      store(kind, call(`transform${KINDS[kind].shape}`, load(kind, volume), affineOf(matrix))),
+    /** The steps of the transform's kernel, for two matrices whose linear parts differ. */
+    sweep(kind, volume, ...matrices) {
+      const [{ shape }, local, poses] = [KINDS[kind], load(kind, volume), matrices.map(affineOf)];
+      const turn = call('turnBetween', ...poses, call(`boundsOf${shape}`, local));
+      for (let [done, turned] = [1, turn.step]; done < turn.steps.value; done++) {
+        poses.push(call('matrixWithin', turn, done, turned, poses[0].slice(9), poses[1].slice(9)));
+        turned = call('productOf', turn.step, turned);
+      }
+      const images = poses.map((pose) => call(`transform${shape}`, local, pose));
+      const enclosed = images.reduce((soFar, image) => call(`enclose${shape}`, soFar, image));
+      return store(kind, call(`grow${shape}`, enclosed, turn.stray));
     },
     overlaps: (kindA, a, kindB, b, margin) =>
       call(`overlap${KINDS[kindA].shape}${KINDS[kindB].shape}`, load(kindA, a), load(kindB, b), margin).value === 1,
