@@ -112,6 +112,12 @@ test('volumes and matrices are relative to the origin, and corners and world mat
   for (const corner of found.clashes[0][0].corners) expect(corner.distanceTo(FAR)).toBeCloseTo(Math.sqrt(0.75), 7);
 });
 
+test('a skinned mesh is where its far bones are, though its float32 weights do not add up to 1', () => {
+  const { meshes, worldMatrices } = collectParts(skinnedTo(bonesAt(FAR)));
+  const box = new THREE.Box3().setFromArray(meshes[0]).applyMatrix4(new THREE.Matrix4().fromArray(worldMatrices));
+  expect(box.getCenter(new THREE.Vector3()).distanceTo(FAR)).toBeLessThan(1e-6);
+});
+
 describe('the origin', () => {
   const originOf = (...objects) => {
     captureWarnings();
