@@ -8,7 +8,8 @@ import { submit } from '../verify/device.js';
 import { fetchDeforming } from '../verify/scenes/deforming.js';
 import { createRandom } from '../verify/scenes/random.js';
 import { sceneBoxes } from '../verify/scenes/standard.js';
-import { manyWorlds } from '../verify/scenes/worlds.js';
+import { manyWorlds, sharedLevel } from '../verify/scenes/worlds.js';
+import { SHARED_LEVEL_SEARCHES } from '../verify/trials/shared-level.js';
 import type { Benchmark } from './benchmark.js';
 import { inTurns, prepare } from './measure.js';
 import { type Boxed, boxIntersectElements, gridElements } from './peers/cloth.js';
@@ -29,6 +30,21 @@ const worlds: Benchmark = {
     return { ms, ...(await ours.explain()) };
   },
 };
+
+/** 60,000 unit boxes in every world, and 12,000 worlds of 16. */
+const onSharedLevel = Object.entries(SHARED_LEVEL_SEARCHES).map(
+  ([search, prepareSearch]): Benchmark => ({
+    name: `simulation shared level, ${search}`,
+    async run(bench) {
+      const { run, check } = await prepareSearch(bench, sharedLevel(60_000, 12_000, 16));
+      // Compiling could use up the time that a contender is given.
+      await run(true);
+      const { ms, answers } = await inTurns({ ours: () => run(true), 'without worlds': () => run(false) });
+      check(answers.ours, answers['without worlds']);
+      return { ms };
+    },
+  }),
+);
 
 const events: Benchmark = {
   name: 'simulation events 100k',
@@ -65,7 +81,7 @@ const events: Benchmark = {
   },
 };
 
-export const SIMULATION_BENCHMARKS = [worlds, events];
+export const SIMULATION_BENCHMARKS = [worlds, ...onSharedLevel, events];
 
 /** Our time has the fitting of the boxes in it, and reading the pairs back. The peers are given their boxes. */
 export function clothBenchmark(address: string): Benchmark {

@@ -1,6 +1,7 @@
 // Follows the chunks of one walk, and writes each hit to the list of its query.
 #include "../gpu/each-thread.wgsl"
 #include "../sort/prefix.wgsl"
+#include "hit-id.wgsl"
 #include "records.wgsl"
 
 struct Params { levels: vec4u, withinSet: Flag, firstLongWalk: u32 }
@@ -8,6 +9,7 @@ struct Params { levels: vec4u, withinSet: Flag, firstLongWalk: u32 }
 @count var<uniform> ownerCount: u32;
 @bind var<uniform> sharing: Sharing;
 @bind var<storage> leaves: array<Leaf>;
+@bind var<storage> twinLeaves: array<Leaf>;
 @bind var<storage> worklist: array<vec2u>;
 @bind var<storage> found: array<u32>;
 // The walks' `counters`.
@@ -42,7 +44,7 @@ fn main(owner: u32) {
       if bits == 0u {
         record = found[at];
 #if $GROUP == 1
-        bits = (record & ~ENDS_CHUNK) >> HITS_SHIFT;
+        bits = (record >> HITS_SHIFT) % (1u << BUCKET);
 #else
         bits = found[at + 1u];
 #end
@@ -50,7 +52,7 @@ fn main(owner: u32) {
       }
       let bit = firstTrailingBit(bits);
       let place = places[bit % $GROUP];
-      ids[place] = leaves[(record % MAX_BUCKETS) * BUCKET + bit / $GROUP].id;
+      ids[place] = idOfHit((record % MAX_BUCKETS) * BUCKET + bit / $GROUP, record);
       places[bit % $GROUP] = place + 1u;
       bits &= bits - 1u;
       continuing { break if (bits == 0u) & (record >= ENDS_CHUNK); }

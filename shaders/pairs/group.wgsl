@@ -25,6 +25,7 @@ var<private> bucketRoom: u32;
 var<private> query$q: Bounds;
 var<private> point$q: vec3f;
 var<private> label$q: Label;
+var<private> slot$q: u32;
 #end
 // With BY_DISTANCE, a bit for each query that is solid.
 var<private> solidQueries: u32;
@@ -36,7 +37,7 @@ fn margin() -> f32 { return params.margin; }
 #end
 
 fn labelOfQuery(query: u32) -> Label {
-  if WITHIN_SET { return labels[placeOfLabel(query)]; }
+  if WITHIN_SET { return labels[placeOfLabel(slotOfQuery(query))]; }
   return Label(worklist[params.firstQueryLabel + 2u * query], worklist[params.firstQueryLabel + 2u * query + 1u]);
 }
 
@@ -65,6 +66,15 @@ fn loadQueries() {
     passed = next$q;
 #end
   }
+#if $TWINNED
+  // The twin's branches have no ranges of worlds.
+  if isInTwin() { unitedRanks = Ranks(EVERY_RANK); }
+#if $WITHIN_SET
+#for q in 0..$GROUP
+  slot$q = slotOfQuery(min(firstQuery + $q, queryCount() - 1u));
+#end
+#end
+#end
 #if $ELEMENTS
 #for q in 0..$GROUP
   label$q = labelOfQuery(select(0u, firstQuery + $q, firstQuery + $q < queryCount()));
@@ -113,6 +123,28 @@ fn queriesJoinedTo(label: Label) -> u32 {
   return bits;
 }
 
+// The bit of the query, if any, that is this very leaf.
+fn queriesInSlot(slot: u32) -> u32 {
+#if $TWINNED
+  var bits = 0u;
+#for q in 0..$GROUP
+  bits |= select(0u, 1u << $q, slot == slot$q);
+#end
+  return bits;
+#else
+  return 1u << min(slot - firstQuery, GROUP);
+#end
+}
+
+// A group that has a query in every world belongs to the twin. Such queries come last.
+fn skipsGroup() -> bool {
+#if $TWINNED
+  return skipsWorld(params.skips, labelOfQuery(min(firstQuery + GROUP, queryCount()) - 1u).x);
+#else
+  return false;
+#end
+}
+
 fn wantsNode(link: u32, bounds: Bounds) -> bool {
   var wanted = false;
 #for q in 0..$GROUP
@@ -135,7 +167,7 @@ fn testLeaf(bucket: u32, leaf: u32) -> u32 {
   var meeting = queriesMeeting(Bounds(leaves[slot].lo, leaves[slot].hi));
 #end
   if LATER_ONLY { meeting &= (1u << min(max(slot, firstQuery) - firstQuery, GROUP)) - 1u; }
-  if WITHIN_SET && BOTH_WAYS { meeting &= ~(1u << min(slot - firstQuery, GROUP)); }
+  if WITHIN_SET && BOTH_WAYS { meeting &= ~queriesInSlot(slot); }
 #if $ELEMENTS
   if meeting != 0u { meeting &= ~queriesJoinedTo(labels[placeOfLabel(slot)]); }
 #end

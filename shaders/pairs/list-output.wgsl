@@ -23,7 +23,7 @@ fn append(task: Task, count: u32, countBefore: u32) -> bool {
       let hits = queuedAt(at);
       let place = chunk + 1u + RECORD_WORDS * at;
       at++;
-      let bucket = hits.bucket | select(0u, ENDS_CHUNK, at == queuedHits);
+      let bucket = hits.bucket | markOfTree() | select(0u, ENDS_CHUNK, at == queuedHits);
 #if $GROUP == 1
       found[place] = bucket | (hits.bits << HITS_SHIFT);
 #else
@@ -43,7 +43,7 @@ fn finish(task: Task, count: u32) {
   atomicStore(&counters[LAST_CHUNKS + task.owner], lastChunk);
   for (var q = 0u; q < GROUP; q++) {
     let length = listLengths[q];
-    let id = idOfQuery(min(firstQuery + q, queryCount() - 1u), WITHIN_SET);
+    let id = idOfQuery(slotOfQuery(min(firstQuery + q, queryCount() - 1u)), WITHIN_SET);
     if length > 0u && id < queryCount() { atomicAdd(&counters[params.firstCount + id], length); }
     if params.resumes != 0u { atomicStore(&counters[params.firstCount + sliceCountAt(task.owner, q)], length); }
   }

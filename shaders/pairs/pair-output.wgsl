@@ -16,7 +16,7 @@ fn append(task: Task, count: u32, firstRank: u32) -> bool {
       at++;
       hits = queuedAt(at);
     }
-    found[firstSlot + done] = hitAt(hits) + vec2u(task.owner * GROUP, 0);
+    found[firstSlot + done] = hitAt(hits) + vec2u(task.owner * GROUP, markOfTree());
     atomicStore(&counters[RANKS + firstSlot + done], firstRank + done);
     hits.bits &= hits.bits - 1u;
   }

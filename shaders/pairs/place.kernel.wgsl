@@ -6,6 +6,7 @@
 #include "../gpu/share.wgsl"
 #include "../sort/prefix.wgsl"
 #include "counters.wgsl"
+#include "hit-id.wgsl"
 #option WITHIN_SET: flag
 
 struct Params {
@@ -20,6 +21,7 @@ struct Params {
 }
 @bind var<uniform> sharing: Sharing;
 @bind var<storage> leaves: array<Leaf>;
+@bind var<storage> twinLeaves: array<Leaf>;
 @bind var<storage> worklist: array<vec2u>;
 @bind var<storage> found: array<vec2u>;
 // The walks' `counters`.
@@ -40,7 +42,7 @@ fn writePair(place: u32, query: u32, leaf: u32) {
   let ids = vec2u(leaves[query].id, leaves[leaf].id);
   pairs[place] = vec2u(min(ids.x, ids.y), max(ids.x, ids.y));
 #else
-  pairs[place] = vec2u(queryId(query), leaves[leaf].id);
+  pairs[place] = vec2u(queryId(query), idOfHit(leaf % IN_TWIN, leaf));
 #end
 }
 

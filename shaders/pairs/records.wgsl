@@ -7,7 +7,8 @@
 const NO_CHUNK = 0xffffffffu;
 const LAST_CHUNKS = RANKS;
 
-// A record is a bucket, a bit for each hit in it, and a mark if it ends its chunk. One query's hits fit beside the bucket.
+// A record is a bucket, a bit for each hit in it, and marks if it ends its chunk or is the twin's.
+// One query's hits fit beside the bucket.
 const RECORD_WORDS = select(2u, 1u, $GROUP == 1);
 const ENDS_CHUNK = 0x80000000u;
 const HITS_SHIFT = 24u;

@@ -28,6 +28,7 @@ struct Params {
   firstQueryLabel: u32,
   // Whether `targets` are in the order of the leaves, as a shared tree's copies are.
   targetsByLeaf: Flag,
+  skips: u32,
 }
 @count var<uniform> queryCount: u32;
 @count var<uniform> sharedCount: u32;
@@ -72,6 +73,7 @@ fn main(thread: u32) {
   ownQueue = thread % LANES;
 #end
   firstQuery = task.group * GROUP;
+  if skipsGroup() { return; }
   bucketRoom = nodes.header.bucketRoom;
   loadQueries();
 

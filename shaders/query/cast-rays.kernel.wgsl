@@ -1,8 +1,18 @@
 // Finds the first volume, or any, that one ray hits.
 #include "../gpu/each-thread.wgsl"
+#include "../tree/twin.wgsl"
 #include "budget.wgsl"
 
-struct Params { takesAny: Flag, firstTask: u32, firstPause: u32, scoutBits: u32, budget: u32, threadBudget: u32, pauseAfter: u32 }
+struct Params {
+  takesAny: Flag,
+  skips: u32,
+  firstTask: u32,
+  firstPause: u32,
+  scoutBits: u32,
+  budget: u32,
+  threadBudget: u32,
+  pauseAfter: u32,
+}
 @count var<uniform> queryCount: u32;
 @bind var<storage> tree: array<vec4u>;
 @bind var<storage> tasks: array<QueryTask>;
@@ -53,8 +63,9 @@ fn hasEnough(walk: ptr<function, TreeWalk>) -> bool { return (params.takesAny !=
 
 fn main(thread: u32) {
   let index = taskOf(thread);
-  if index >= queryCount() || sitsOut(index) { return; }
+  if index >= queryCount() { return; }
   let task = tasks[index];
+  if skipsWorld(params.skips, task.world) || sitsOut(index) { return; }
   let ray = readRay(queriesAt(task.query));
   if !isValidRay(ray) && !isScout() { reportInvalid(task.query); }
   var walk: TreeWalk;

@@ -1,9 +1,19 @@
 // Finds the volumes that are nearest to one point.
 #include "../gpu/each-thread.wgsl"
+#include "../tree/twin.wgsl"
 #include "budget.wgsl"
 #option NEAREST: number
 
-struct Params { maxDistance: f32, firstTask: u32, firstPause: u32, scoutBits: u32, budget: u32, threadBudget: u32, pauseAfter: u32 }
+struct Params {
+  maxDistance: f32,
+  skips: u32,
+  firstTask: u32,
+  firstPause: u32,
+  scoutBits: u32,
+  budget: u32,
+  threadBudget: u32,
+  pauseAfter: u32,
+}
 @count var<uniform> queryCount: u32;
 @bind var<storage> tree: array<vec4u>;
 @bind var<storage> tasks: array<QueryTask>;
@@ -41,8 +51,9 @@ fn limitToBest(walk: ptr<function, TreeWalk>) {
 
 fn main(thread: u32) {
   let index = taskOf(thread);
-  if index >= queryCount() || sitsOut(index) { return; }
+  if index >= queryCount() { return; }
   let task = tasks[index];
+  if skipsWorld(params.skips, task.world) || sitsOut(index) { return; }
   let at = queriesAt(task.query);
   let words = PackedPoint(queries[at], queries[at + 1u], queries[at + 2u]);
   if statePoint(words) == VOLUME_INVALID && !isScout() { reportInvalid(task.query); }

@@ -21,6 +21,6 @@ fn main(at: u32) {
   if masksGiven() { task.mask = masks[masksAt(task.query)]; }
   if ignoreGroupsGiven() { task.ignoreGroup = ignoreGroups[ignoreGroupsAt(task.query)]; }
   if queryWorldsGiven() { task.world = queryWorlds[queryWorldsAt(task.query)]; }
-  if rankOf(task.world) == LAST_RANK { reportFlag(STATUS_BAD_INDEX); }
+  if rankOf(task.world) == BAD_RANK { reportFlag(STATUS_BAD_INDEX); }
   tasks[at] = task;
 }

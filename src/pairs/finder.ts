@@ -20,6 +20,7 @@ import {
   type SetInputs,
 } from '../tree/object-set.js';
 import { createOrdering, orderOfQueries, UNORDERED } from '../tree/ordering.js';
+import { createTwinBuilder, type Twin } from '../tree/twin.js';
 import type { Tree } from '../tree/types.js';
 import { checkSearch } from './errors.js';
 import { createPairList } from './pair-list.js';
@@ -141,6 +142,10 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
   });
   const order = createOrdering(pass, largestSet, mostSorted, setting);
   const buildTree = createTreeBuilder(pass, mostSorted, setting);
+  const buildWithTwin = createTwinBuilder(pass, order, tree, () => ({
+    parts: createTreeBuffer(pass, maxSecond, setting),
+    slots: null,
+  }));
   const worklist = createWorklist(pass, maxSecond > 0 || keepsStatic ? maxObjects : 0, maxObjects, setting);
   const { maxWastedTests, dispatchSize } = settings;
   const listOptions = {
@@ -163,15 +168,14 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
         capacity: maxSecond,
         setting,
         list: { ...listOptions, name: 'static pairs', setting: 'maxStaticPairs', maxPairs: settings.maxStaticPairs },
-        // The moving objects may have tags in any later encode.
-        buildTree: (commands, staticTree, set) =>
-          buildTree(commands, staticTree, set, order(commands, set, true), true),
+        order,
+        buildTree,
       })
     : undefined;
 
   function searchOneSet(commands: Commands, set: ObjectSet, margin: number): void {
     const direct = isDirect(set.count.most, set.count.most);
-    const setOrder = order(commands, set, !direct);
+    const setOrder = order.byWorld(commands, set, order.byPlace(commands, set, !direct));
     buildTree(commands, tree, set, setOrder, set.tagged);
     list.encode(commands, { queries: set, targets: set, tree, direct, tagged: set.tagged, margin });
     if (!statics) return;
@@ -182,9 +186,14 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
   function searchTwoSets(commands: Commands, queries: ObjectSet, targets: ObjectSet, margin: number): void {
     const direct = isDirect(queries.count.most, targets.count.most);
     const tagged = queries.tagged || targets.tagged;
-    worklist.listQueries(commands, queries, direct ? UNORDERED : orderOfQueries(pass, commands, order, queries), true);
-    buildTree(commands, tree, targets, order(commands, targets, !direct), tagged);
-    list.encode(commands, { queries, targets, tree, direct, tagged, margin });
+    const queryOrder = direct ? UNORDERED : orderOfQueries(pass, commands, order, queries, targets.hasWorlds);
+    worklist.listQueries(commands, queries, queryOrder, true);
+    let twin: Twin | undefined;
+    // Queries that are all in every world need only the order by place.
+    if (direct || !queries.hasWorlds)
+      buildTree(commands, tree, targets, order.byPlace(commands, targets, !direct), tagged);
+    else twin = buildWithTwin(commands, targets, (...into) => buildTree(commands, ...into, tagged));
+    list.encode(commands, { queries, targets, tree, twin, direct, tagged, margin });
   }
 
   function searchTree(
@@ -203,8 +212,8 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: PairFinderInpu
     if (inputs.againstCount !== undefined) throw new TypeError('A tree brings its own count; leave againstCount out.');
     const built = useTree(pass, commands, 'against', against, againstKind);
     const [targets, tagged] = [setOfTree(againstKind, built), queries.tagged || built.tagged];
-    worklist.listQueries(commands, queries, orderOfQueries(pass, commands, order, queries), true);
-    list.encode(commands, { queries, targets, tree: built.parts, direct: false, tagged, margin });
+    worklist.listQueries(commands, queries, orderOfQueries(pass, commands, order, queries, built.hasWorlds), true);
+    list.encode(commands, { queries, targets, tree: built.parts, twin: built.twin, direct: false, tagged, margin });
   }
 
   function plan(commands: Commands, inputs: PairFinderInputs) {

@@ -87,7 +87,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: NeighborFinder
 
   function twoSets(commands: Commands, tree: BuiltTree, inputs: NeighborFinderInputs) {
     const queries = bindQueries(commands, inputs as SetInputs);
-    worklist.listQueries(commands, queries, order(commands, queries), true);
+    worklist.listQueries(commands, queries, order(commands, queries, tree.hasWorlds), true);
     return { queries, targets: setOfTree(kind, tree), tagged: tree.tagged || queries.tagged };
   }
 
@@ -99,6 +99,7 @@ function assemble(pass: PassBuilder, settings: Settings, dryRuns: NeighborFinder
     lists.encode(commands, {
       ...(hasQueries ? twoSets(commands, tree, inputs) : oneSet(commands, tree)),
       tree: tree.parts,
+      twin: tree.twin,
       margin,
     });
   }

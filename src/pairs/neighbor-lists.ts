@@ -43,7 +43,11 @@ export function createNeighborLists(
   function encode(commands: Commands, search: Omit<Search, 'direct'>): void {
     const queryCount = search.queries.count;
     commands.clear(sums, 4 * scan.first, 4 * Math.min(queryCount.most + queryGroup, mostCounts));
-    const { withinSet, group, ...owners } = walks.encode(commands, { ...search, direct: false }, sink);
+    const { withinSet, group, leaves, twinLeaves, ...owners } = walks.encode(
+      commands,
+      { ...search, direct: false },
+      sink,
+    );
     const ownerCount = owners.ownerCount as ItemCount;
     const levels = scan.encode(commands, { items: ownerCount, times: group });
     commands.run(pass.kernel(listOffsetsSource, {}), queryCount.threads(1, 1, 1), {
@@ -57,20 +61,25 @@ export function createNeighborLists(
       listCount,
       report,
     });
-    commands.run(pass.kernel(fillListsSource, { GROUP: group }, tuning.busyWorkgroup), ownerCount.threads(), {
-      levels,
-      withinSet,
-      firstLongWalk: worklist.firstLongWalk,
-      queryCount,
-      ownerCount,
-      sharing: walks.sharing,
-      leaves: search.tree.leaves,
-      worklist: worklist.buffer,
-      found,
-      sums,
-      offsets,
-      ids,
-    });
+    commands.run(
+      pass.kernel(fillListsSource, { GROUP: group, TWINNED: twinLeaves !== null }, tuning.busyWorkgroup),
+      ownerCount.threads(),
+      {
+        levels,
+        withinSet,
+        firstLongWalk: worklist.firstLongWalk,
+        queryCount,
+        ownerCount,
+        sharing: walks.sharing,
+        leaves,
+        twinLeaves,
+        worklist: worklist.buffer,
+        found,
+        sums,
+        offsets,
+        ids,
+      },
+    );
   }
 
   return {

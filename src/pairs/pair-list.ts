@@ -43,14 +43,14 @@ export function createPairList(pass: PassBuilder, worklist: Worklist, options: P
   pass.expectOutput(PAIR_BYTES * maxPairs);
 
   function encode(commands: Commands, search: Search): void {
-    const { withinSet, group, slices, ownerCount } = walks.encode(commands, search, sink);
+    const { withinSet, group, slices, ownerCount, leaves, twinLeaves } = walks.encode(commands, search, sink);
     const levels = scan.encode(
       commands,
       ownerCount ? { items: ownerCount } : { items: search.queries.count, per: group, times: slices },
     );
     const place = pass.kernel(
       placeSource,
-      { WITHIN_SET: withinSet, CONSECUTIVE: !tuning.cooperative },
+      { WITHIN_SET: withinSet, TWINNED: twinLeaves !== null, CONSECUTIVE: !tuning.cooperative },
       tuning.busyWorkgroup,
     );
     commands.run(place, Math.min(maxPairs + 1, tuning.loopingThreads), {
@@ -63,7 +63,8 @@ export function createPairList(pass: PassBuilder, worklist: Worklist, options: P
       giveUpAfter,
       dispatchSize,
       sharing: walks.sharing,
-      leaves: search.tree.leaves,
+      leaves,
+      twinLeaves,
       worklist: worklist.buffer,
       found,
       sums: counters,

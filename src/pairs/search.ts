@@ -10,9 +10,10 @@ import type { PassBuilder } from '../gpu/pass.js';
 import { UNIFORM } from '../gpu/usage.js';
 import { KINDS, type Kind } from '../kinds/kinds.js';
 import { roundUpToFloat32 } from '../math/rounding.js';
-import { bucketsFor, type TreeBuffer } from '../tree/buffer.js';
+import { bucketsFor, copiesIn, type TreeBuffer } from '../tree/buffer.js';
 import type { BuiltTree } from '../tree/link.js';
 import type { Labelled } from '../tree/object-set.js';
+import { type Twin, treesToWalk } from '../tree/twin.js';
 import { type Output, walkKernel } from './walks.js';
 import type { Worklist } from './worklist.js';
 
@@ -26,7 +27,7 @@ export interface SearchedSet extends Labelled {
   kind: Kind;
   count: ItemCount;
   volumes: SpanArgument;
-  /** Whether `volumes` are in the order of the leaves, and not of the ids. */
+  /** Whether its tree has copies of its volumes, in the order of the leaves, in place of `volumes`. */
   byLeaf?: boolean;
 }
 
@@ -35,6 +36,7 @@ export interface Search {
   queries: SearchedSet;
   targets: SearchedSet;
   tree: TreeBuffer;
+  twin?: Twin;
   /** Whether the tree has only buckets. */
   direct: boolean;
   tagged: boolean;
@@ -71,10 +73,10 @@ export function checkMaxWastedTests(value: number | undefined): number | undefin
 
 export function setOfTree(
   kind: Kind,
-  { volumes, most, hasWorlds, hasElements }: BuiltTree,
+  { most, hasWorlds, hasElements }: BuiltTree,
   count = countUpTo(most),
 ): SearchedSet {
-  return { kind, count, volumes, hasWorlds, hasElements, byLeaf: true };
+  return { kind, count, volumes: null, hasWorlds, hasElements, byLeaf: true };
 }
 
 export function createSearch(pass: PassBuilder, worklist: Worklist, options: SearchOptions) {
@@ -117,9 +119,12 @@ export function createSearch(pass: PassBuilder, worklist: Worklist, options: Sea
     return { sharedCount: shared.count, ownerCount: owners.count };
   }
 
-  /** Returns how the work was cut up: into groups of queries, and slices of a direct search or else counted owners. */
+  /**
+   * Returns how the work was cut up: into groups of queries, and slices of a direct search or else counted owners; and the
+   * leaves that the hits refer to.
+   */
   function encode(commands: Commands, search: Search, { output, ...sink }: Sink) {
-    const { queries, targets, tree, direct, tagged, margin } = search;
+    const { queries, targets, twin, direct, tagged, margin } = search;
     const withinSet = queries === targets;
     // Neighbours in one set may be far apart among the other's objects, so they do not share a walk.
     const group = withinSet ? tuning.queryGroup : 1;
@@ -127,6 +132,9 @@ export function createSearch(pass: PassBuilder, worklist: Worklist, options: Sea
     const fitting = Math.max(Math.floor(tuning.directThreads / groups), 1);
     const slices = direct ? Math.min(slicesOf(targets.count.most, LEAST_DIRECT_SLICE), fitting) : 1;
     const [worlds, elements] = [queries.hasWorlds && targets.hasWorlds, queries.hasElements && targets.hasElements];
+    const trees = treesToWalk(search.tree, twin, worlds);
+    const twinned = trees.length > 1;
+    const slots = twin?.slots ? { buffer: twin.slots, offset: 0, size: twin.slots.size, skip: 0, stride: 4 } : null;
     const plain = !tagged && margin === 0 && !worlds && !elements;
     const kernel = walkKernel(pass, queries.kind, targets.kind, {
       output,
@@ -134,6 +142,7 @@ export function createSearch(pass: PassBuilder, worklist: Worklist, options: Sea
       plain,
       worlds,
       elements,
+      twinned,
       group,
       countVisits,
     });
@@ -141,36 +150,41 @@ export function createSearch(pass: PassBuilder, worklist: Worklist, options: Sea
 
     /** The first walks, or, given their number, the slices of the long ones. */
     function walk(threads: Threads, sharedCount?: ItemCount): void {
-      commands.run(kernel, threads, {
-        ...sink,
-        slices,
-        mayCut: !direct && !sharedCount,
-        resumes: sharedCount !== undefined,
-        tagged,
-        margin,
-        marginInFrame: isRounded ? roundUpToFloat32(Math.min(margin * LONGEST_FRAME_AXIS, 3.4e38)) : margin,
-        maxWastedTests:
-          options.maxWastedTests ?? defaultBudget(queries.count.most + (withinSet ? 0 : targets.count.most)),
-        firstLongWalk: worklist.firstLongWalk,
-        firstQueryLabel: worklist.firstQueryLabel,
-        targetsByLeaf: Boolean(targets.byLeaf),
-        queryCount: queries.count,
-        sharedCount: sharedCount ?? countUpTo(0),
-        sharing,
-        nodes: tree.nodes,
-        leaves: tree.leaves,
-        labels: worlds || elements ? tree.labels() : null,
-        volumes: queries.volumes,
-        targets: targets.volumes,
-        worklist: worklist.buffer,
-      });
+      // A later tree may have a twin.
+      if (queries.hasWorlds && !twinned) commands.reserve(0);
+      for (const { parts: tree, skips } of trees)
+        commands.run(kernel, threads, {
+          ...sink,
+          skips,
+          slices,
+          mayCut: !direct && !sharedCount,
+          resumes: sharedCount !== undefined,
+          tagged,
+          margin,
+          marginInFrame: isRounded ? roundUpToFloat32(Math.min(margin * LONGEST_FRAME_AXIS, 3.4e38)) : margin,
+          maxWastedTests:
+            options.maxWastedTests ?? defaultBudget(queries.count.most + (withinSet ? 0 : targets.count.most)),
+          firstLongWalk: worklist.firstLongWalk,
+          firstQueryLabel: worklist.firstQueryLabel,
+          targetsByLeaf: Boolean(targets.byLeaf),
+          queryCount: queries.count,
+          sharedCount: sharedCount ?? countUpTo(0),
+          sharing,
+          nodes: tree.nodes,
+          leaves: tree.leaves,
+          labels: worlds || elements ? tree.labels() : null,
+          volumes: withinSet ? slots : queries.volumes,
+          targets: targets.byLeaf ? copiesIn(tree) : targets.volumes,
+          worklist: worklist.buffer,
+        });
     }
 
     commands.clear(sink.counters, 0, 4 * RANKS);
     walk(queries.count.threads(group, slices));
     const long = direct ? undefined : shareLongWalks(commands, search, group, sink.counters);
     if (long) walk(long.sharedCount.threads(), long.sharedCount);
-    return { withinSet, group, slices, ownerCount: long?.ownerCount };
+    const [leaves, twinLeaves = null] = trees.map(({ parts }) => parts.leaves);
+    return { withinSet, group, slices, ownerCount: long?.ownerCount, leaves, twinLeaves };
   }
 
   return { sharing, mostOwners, encode };

@@ -7,8 +7,11 @@ import type { PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { nextSerial, STATUS_BYTES } from '../gpu/status.js';
 import type { Kind } from '../kinds/kinds.js';
-import { createTreeBuffer, type TreeBuffer } from '../tree/buffer.js';
+import { createTreeBuffer } from '../tree/buffer.js';
+import type { createTreeBuilder } from '../tree/build.js';
 import { ANY_LABELS, createSetBinder, hasLabels, type ObjectSet, type SetInputs } from '../tree/object-set.js';
+import type { Ordering } from '../tree/ordering.js';
+import { createTwinBuilder, type Twin } from '../tree/twin.js';
 import { createPairList, type PairListOptions } from './pair-list.js';
 import type { StaticInputs } from './types.js';
 import type { Worklist } from './worklist.js';
@@ -18,13 +21,16 @@ export interface StaticSetOptions {
   capacity: number;
   setting: string;
   list: Omit<PairListOptions, 'report'>;
-  buildTree(commands: Commands, tree: TreeBuffer, set: ObjectSet): void;
+  order: Ordering;
+  buildTree: ReturnType<typeof createTreeBuilder>;
 }
 
 /** A tree that is built only when asked, and the list of the moving objects' pairs with it. */
 export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: StaticSetOptions) {
   const { kind, capacity } = options;
-  const tree = createTreeBuffer(pass, capacity, options.setting);
+  const createParts = () => createTreeBuffer(pass, capacity, options.setting);
+  const tree = createParts();
+  const buildWithTwin = createTwinBuilder(pass, options.order, tree, () => ({ parts: createParts(), slots: null }));
   const [buildReport, searchReport] = ['static build report', 'static search report'].map((name) =>
     pass.memory.storage(name, STATUS_BYTES),
   );
@@ -37,7 +43,7 @@ export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: 
   });
   const list = createPairList(pass, worklist, { ...options.list, report: searchReport });
   let serial = 0;
-  let built: ObjectSet | undefined;
+  let built: (ObjectSet & { twin?: Twin }) | undefined;
   /** Stands in for the set in the finder's dry runs. */
   let largest: ObjectSet;
 
@@ -47,10 +53,11 @@ export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: 
     (commands, inputs: SetInputs) => {
       commands.clear(buildReport);
       const set = bindSet(commands, inputs);
-      options.buildTree(commands, tree, set);
+      // The moving objects may have tags in any later encode.
+      const twin = buildWithTwin(commands, set, (...into) => options.buildTree(commands, ...into, true));
       commands.run(pass.kernel(sealStaticSource, {}, 1), 1, { serial: nextSerial(serial), buildReport });
       largest ??= set;
-      return set;
+      return { ...set, twin };
     },
     [hardest],
     { are: hasLabels, dryRuns: [{ ...hardest, ...ANY_LABELS }] },
@@ -65,7 +72,15 @@ export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: 
   function search(commands: Commands, queries: ObjectSet, margin: number): void {
     const targets = built ?? largest;
     commands.clear(searchReport);
-    list.encode(commands, { queries, targets, tree, direct: false, tagged: queries.tagged || targets.tagged, margin });
+    list.encode(commands, {
+      queries,
+      targets,
+      tree,
+      twin: built?.twin,
+      direct: false,
+      tagged: queries.tagged || targets.tagged,
+      margin,
+    });
     commands.run(pass.kernel(reportStaticSource, {}, 1), 1, { serial, buildReport, searchReport, report: pass.report });
   }
 

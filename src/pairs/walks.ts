@@ -14,6 +14,8 @@ export interface WalkOptions {
   /** Whether both sets have those. */
   worlds: boolean;
   elements: boolean;
+  /** Whether a tree and its twin share the queries. */
+  twinned: boolean;
   /** Neighbouring queries that share a walk. */
   group: number;
   countVisits: boolean;
@@ -21,7 +23,7 @@ export interface WalkOptions {
 
 export function walkKernel(pass: PassBuilder, kind: Kind, targetKind: Kind, options: WalkOptions) {
   const { cooperative, queue, unrolls, busyWorkgroup } = pass.tuning;
-  const { output, withinSet, plain, worlds, elements, group, countVisits } = options;
+  const { output, withinSet, plain, worlds, elements, twinned, group, countVisits } = options;
   const target = KINDS[targetKind];
   const both = (some: Kind) => kind === some && targetKind === some;
   return pass.kernel(
@@ -36,6 +38,7 @@ export function walkKernel(pass: PassBuilder, kind: Kind, targetKind: Kind, opti
       PLAIN: plain,
       WORLDS: worlds,
       ELEMENTS: elements,
+      TWINNED: twinned,
       BOUNDS_ARE_EXACT: KINDS[kind].isItsBounds && target.isItsBounds,
       BY_DISTANCE: !plain && both('point'),
       UNROLL: unrolls ? BUCKET : 1,

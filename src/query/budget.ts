@@ -48,6 +48,11 @@ export function checkMaxVisits(maxVisits: number | undefined): number | undefine
 const inCharges = (visits: number) => Math.floor(visits / VISITS_IN_A_CHARGE);
 const defaultVisits = (queries: number) => 2 ** 27 + 8192 * queries;
 
+function reserveForTwins(commands: Commands): void {
+  commands.reserve(0);
+  commands.reserve(0);
+}
+
 /** A pass has one submit, so by default it gives up on what would make that long. */
 export const inOneSubmit: BudgetMaker = (pass, maxVisits) => {
   const spending = pass.memory.storage('spending', Progress.bytes);
@@ -89,7 +94,7 @@ export const inManySubmits: BudgetMaker = (pass, maxVisits, capacity) => {
   // These leave the report as it is, so that it adds up over all submits.
   const record = pass.silentRecorder(
     (commands, { plan }: { plan(commands: Commands): void }) => plan(commands),
-    [{ plan: (commands: Commands) => commands.reserve(0) }],
+    [{ plan: reserveForTwins }],
   );
 
   function start(commands: Commands, count: ItemCount, run: RunWalks): void {

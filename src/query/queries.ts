@@ -14,6 +14,7 @@ import { ANY_SPAN, type Span } from '../gpu/span.js';
 import { writtenIn } from '../gpu/status.js';
 import { ANY_TREE, checkTreeFlags, useTree } from '../tree/link.js';
 import { createQueryOrdering, inOwnFrame } from '../tree/ordering.js';
+import { treesToWalk } from '../tree/twin.js';
 import { type Allowance, type BudgetMaker, checkMaxVisits, MOST_IN_A_QUERY, type RunWalks } from './budget.js';
 import type { QueryInputs, QueryPassOptions } from './types.js';
 
@@ -50,6 +51,7 @@ type RunKernel = (
   options: ReturnType<typeof inOwnFrame> & { FILTERED: boolean; RESUMES: boolean },
   args: Allowance &
     Record<'tree' | 'tasks' | 'ids' | 'distances' | 'report', GPUBuffer> & {
+      skips: number;
       queryCount: ItemCount;
       queries: SpanArgument;
     },
@@ -93,14 +95,19 @@ export function createQueries(
       ['queryWorlds', inputs.queryWorlds ?? null, 4],
     ]);
     const [queries, masks, ignoreGroups, queryWorlds] = spans;
-    const { entries } = order(commands, { kind: 'point', count: queryCount, volumes: queries });
+    const { entries } = order(commands, { kind: 'point', count: queryCount, volumes: queries }, false);
     const listArgs = { sorted: entries !== null, queryCount, entries, masks, ignoreGroups, queryWorlds, tasks, report };
     commands.run(pass.kernel(listSource, {}), queryCount.threads(), listArgs);
     const FILTERED = tree.tagged || Boolean(inputs.masks || inputs.queryWorlds);
     const kernelOptions = { ...inOwnFrame(kind), FILTERED, RESUMES: Boolean(budget.finish) };
-    const args = { queryCount, tree: tree.parts.nodes.buffer, tasks, queries, ids, distances, report };
-    const run: RunWalks = (commands, threads, allowance) =>
-      runKernel(commands, threads, kernelOptions, { ...args, ...allowance });
+    const args = { queryCount, tasks, queries, ids, distances, report };
+    const trees = treesToWalk(tree.parts, tree.twin, Boolean(inputs.queryWorlds));
+    const run: RunWalks = (commands, threads, allowance) => {
+      for (const { parts, skips } of trees)
+        runKernel(commands, threads, kernelOptions, { ...args, ...allowance, tree: parts.nodes.buffer, skips });
+      // A later tree may have a twin.
+      if (trees.length === 1) commands.reserve(0);
+    };
     budget.start(commands, queryCount, run);
     return { count: queryCount, run };
   }

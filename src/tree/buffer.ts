@@ -4,6 +4,7 @@ import { BUCKET, Leaf, QUADS_PER_BUCKET, TreeHeader } from '../../shaders/tree/l
 import { WORLD_QUADS } from '../../shaders/tree/worlds.wgsl';
 import { BINDING_ALIGNMENT } from '../constants.js';
 import { checkLimit, roundUp } from '../gpu/device.js';
+import type { SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { COPY_SRC, STORAGE } from '../gpu/usage.js';
 
@@ -21,6 +22,11 @@ export interface TreeBuffer {
 }
 
 export const QUAD_BYTES = 16;
+
+/** The copies of a shared tree's volumes, leaf by leaf; null if the leaves' bounds say it all. */
+export function copiesIn({ volumes, bucketRoom }: TreeBuffer): SpanArgument {
+  return volumes.size > 0 ? { ...volumes, skip: 0, stride: volumes.size / (BUCKET * bucketRoom) } : null;
+}
 
 export function bucketsFor(objects: number): number {
   return Math.ceil(objects / BUCKET);

@@ -44,7 +44,7 @@ export function createTreeBuilder(pass: PassBuilder, mostSorted: number, setting
         firstLeaf: leaves.offset / QUAD_BYTES,
         firstFork: forks.offset / QUAD_BYTES,
         firstVolume: copies.offset / QUAD_BYTES,
-        firstWorld: set.hasWorlds ? worlds.offset / QUAD_BYTES : 0,
+        firstWorld: order.byWorld ? worlds.offset / QUAD_BYTES : 0,
         firstIndex,
         objectCount,
         frame,

@@ -5,20 +5,19 @@ import { describe } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
 import type { Count } from '../gpu/count.js';
-import type { SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags, type Status } from '../gpu/status.js';
 import type { Kind } from '../kinds/kinds.js';
 import type { TreeBuffer } from './buffer.js';
 import { isLabelled, type Labelled } from './object-set.js';
+import type { Twin } from './twin.js';
 import type { Tree } from './types.js';
 
 /** A tree as its last encode left it. */
 export interface BuiltTree extends Labelled {
   parts: TreeBuffer;
-  /** The copies of its volumes, leaf by leaf; null if the leaves' bounds say it all. */
-  volumes: SpanArgument;
+  twin?: Twin;
   count: Count;
   /** The most that `count` can be. */
   most: number;
@@ -71,7 +70,6 @@ function standIn(labelled: boolean) {
   return {
     built: {
       parts,
-      volumes: null,
       count: ANY_SPAN,
       most: 2 ** 32,
       tagged: false,

@@ -38,8 +38,8 @@ export interface ObjectSet extends Labelled {
   labels: { worlds: SpanArgument; indices: SpanArgument; corners: number; indexBytes: number };
   /** Whether it has filters or groups. */
   tagged: boolean;
-  /** Where its invalid objects are reported, with `firstIndex` added to their indices. */
-  report: GPUBuffer;
+  /** Where its invalid objects are reported, with `firstIndex` added to their indices; null if they are already. */
+  report: GPUBuffer | null;
   firstIndex: number;
 }
 

@@ -23,16 +23,17 @@ const SHORT_KEYS_UP_TO = 16384;
 export interface Order {
   frame: GPUBuffer | null;
   entries: GPUBuffer | null;
+  /** Whether the world leads the key. */
+  byWorld?: boolean;
 }
 
 type OrderedSet = Pick<ObjectSet, 'kind' | 'count' | 'volumes'> & Partial<Pick<ObjectSet, 'hasWorlds' | 'labels'>>;
-type Ordering = ReturnType<typeof createOrdering>;
+export type Ordering = ReturnType<typeof createOrdering>;
 
 export const UNORDERED: Order = { frame: null, entries: null };
 
 /**
- * Returns the function that orders a set of up to `capacity` objects, and sorts up to `mostSorted`. Its result lasts
- * until its next use.
+ * Orders a set of up to `capacity` objects, and sorts up to `mostSorted`. An order lasts until the next is made.
  */
 export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: number, setting: string) {
   const { cooperative, workgroup, busyWorkgroup, itemRun } = pass.tuning;
@@ -55,7 +56,7 @@ export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: 
     return frame;
   }
 
-  return (commands: Commands, set: OrderedSet, sorted: boolean): Order => {
+  function byPlace(commands: Commands, set: OrderedSet, sorted: boolean): Order {
     const frame = chooseFrame(commands, set);
     if (!(sorted && sorting)) return { frame, entries: null };
     const { grid, fine, sort } = sorting;
@@ -95,24 +96,46 @@ export function createOrdering(pass: PassBuilder, capacity: number, mostSorted: 
       sort.encode(commands, fineCount, { lowest: 0, end: 16 });
       writeKeys(true);
     }
-    const entries = sort.encode(commands, objectCount, { lowest, end: 32 });
-    if (!set.hasWorlds) return { frame, entries };
+    return { frame, entries: sort.encode(commands, objectCount, { lowest, end: 32 }) };
+  }
+
+  /** Goes on from the order by place, if that is sorted and the set has worlds. */
+  function byWorld(commands: Commands, set: OrderedSet, order: Order, keepsSlots = false): Order {
+    const { frame, entries } = order;
+    if (!(set.hasWorlds && entries && sorting)) return order;
+    const objectCount = set.count;
     const worldKeys = pass.kernel(worldKeysSource, { ITEM_RUN: itemRun });
-    commands.run(worldKeys, objectCount.threads(itemRun), { objectCount, worlds: set.labels?.worlds ?? null, entries });
+    commands.run(worldKeys, objectCount.threads(itemRun), {
+      keepsSlots,
+      objectCount,
+      worlds: set.labels?.worlds ?? null,
+      entries,
+    });
     // The lowest digit holds none of the world, and is in order already.
-    return { frame, entries: sort.encode(commands, objectCount, { lowest: 8, end: 32 }) };
-  };
+    return { frame, entries: sorting.sort.encode(commands, objectCount, { lowest: 8, end: 32 }), byWorld: true };
+  }
+
+  return { byPlace, byWorld };
 }
 
 /** Sorts the queries of a tree if they are many, since each then walks much the same nodes as its neighbours. */
-export function orderOfQueries(pass: PassBuilder, commands: Commands, order: Ordering, queries: OrderedSet): Order {
-  return queries.count.most > pass.tuning.directLimit ? order(commands, queries, true) : UNORDERED;
+export function orderOfQueries(
+  pass: PassBuilder,
+  commands: Commands,
+  order: Ordering,
+  queries: OrderedSet,
+  treeHasWorlds: boolean,
+): Order {
+  if (queries.count.most <= pass.tuning.directLimit) return UNORDERED;
+  const byPlace = order.byPlace(commands, queries, true);
+  return treeHasWorlds ? order.byWorld(commands, queries, byPlace) : byPlace;
 }
 
 /** Returns the function that orders up to `capacity` queries. */
 export function createQueryOrdering(pass: PassBuilder, capacity: number, setting: string) {
   const order = createOrdering(pass, capacity, capacity > pass.tuning.directLimit ? capacity : 0, setting);
-  return (commands: Commands, queries: OrderedSet) => orderOfQueries(pass, commands, order, queries);
+  return (commands: Commands, queries: OrderedSet, treeHasWorlds: boolean) =>
+    orderOfQueries(pass, commands, order, queries, treeHasWorlds);
 }
 
 /** The options of a kernel that sees a kind's volumes in the frame of their own tree. */

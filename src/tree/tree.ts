@@ -3,6 +3,7 @@ import forksSource from '../../shaders/tree/forks.kernel.wgsl';
 import { BUCKET, MAX_BUCKETS, TreeHeader } from '../../shaders/tree/layout.wgsl';
 import { WORLD_ADVICE } from '../arguments/labels.js';
 import { checkInteger, checkKind } from '../arguments/values.js';
+import type { Commands } from '../gpu/commands.js';
 import { roundUp } from '../gpu/device.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
@@ -10,11 +11,12 @@ import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
 import { bytesPerVolume, KINDS, kindOptions } from '../kinds/kinds.js';
-import { createTreeBuffer, QUAD_BYTES } from './buffer.js';
+import { createTreeBuffer, QUAD_BYTES, type TreeBuffer } from './buffer.js';
 import { createTreeBuilder } from './build.js';
 import { type BuiltTree, treeLinks } from './link.js';
-import { ANY_LABELS, createSetBinder, hasLabels, SET_KEYS } from './object-set.js';
-import { createOrdering } from './ordering.js';
+import { ANY_LABELS, createSetBinder, hasLabels, type ObjectSet, SET_KEYS } from './object-set.js';
+import { createOrdering, type Order } from './ordering.js';
+import { createTwinBuilder } from './twin.js';
 import type { Tree, TreeInputs, TreeOptions } from './types.js';
 
 const KEYS: PassKeys<TreeOptions, TreeInputs> = {
@@ -39,36 +41,43 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
   const { report } = pass;
   const setting = `maxObjects ${maxObjects}`;
   const stride = KINDS[kind].isItsBounds ? 0 : roundUp(bytesPerVolume(kind), QUAD_BYTES);
-  const parts = createTreeBuffer(pass, maxObjects, setting, { volumeBytes: stride });
+  const createParts = () => createTreeBuffer(pass, maxObjects, setting, { volumeBytes: stride });
+  const parts = createParts();
   const { buffer } = parts.nodes;
   const bindSet = createSetBinder(pass, { kind, capacity: maxObjects, setting: 'maxObjects', report, firstIndex: 0 });
   const order = createOrdering(pass, maxObjects, Math.max(maxObjects, 1), setting);
   const build = createTreeBuilder(pass, Math.max(maxObjects, 1), setting);
-  const volumes = stride > 0 ? { ...parts.volumes, skip: 0, stride } : null;
+  const buildWithTwin = createTwinBuilder(pass, order, parts, () => ({
+    parts: createParts(),
+    slots: pass.memory.storage('twin slots', 4 * maxObjects, setting),
+  }));
   const countInHeader = { buffer, offset: 4 * TreeHeader.at.objectCount };
+
+  function buildShared(commands: Commands, parts: TreeBuffer, set: ObjectSet, setOrder: Order): void {
+    // A query may bring a filter to any tree, and settles ties by the tags.
+    build(commands, parts, set, setOrder, true);
+    commands.run(pass.kernel(forksSource, {}), set.count.threads(BUCKET), {
+      objectCount: set.count,
+      nodes: parts.nodes,
+      forks: parts.forks,
+    });
+    if (stride > 0) {
+      commands.run(pass.kernel(copyVolumesSource, kindOptions(kind)), set.count.threads(), {
+        stride: stride / 4,
+        objectCount: set.count,
+        volumes: set.volumes,
+        leaves: parts.leaves,
+        copies: parts.volumes,
+      });
+    }
+  }
 
   const hardest = { volumes: ANY_SPAN, count: ANY_SPAN };
   const record = recorderOnDemand(
     pass.recorder,
     (commands, inputs: TreeInputs) => {
       const set = bindSet(commands, inputs);
-      // A query may bring a filter to any tree, and settles ties by the tags.
-      build(commands, parts, set, order(commands, set, true), true);
-      commands.run(pass.kernel(forksSource, {}), set.count.threads(BUCKET), {
-        objectCount: set.count,
-        nodes: parts.nodes,
-        forks: parts.forks,
-      });
-      if (volumes) {
-        commands.run(pass.kernel(copyVolumesSource, kindOptions(kind)), set.count.threads(), {
-          stride: stride / 4,
-          objectCount: set.count,
-          volumes: set.volumes,
-          leaves: parts.leaves,
-          copies: parts.volumes,
-        });
-      }
-      return set;
+      return { ...set, twin: buildWithTwin(commands, set, (...into) => buildShared(commands, ...into)) };
     },
     [hardest],
     { are: hasLabels, dryRuns: [{ ...hardest, ...ANY_LABELS }] },
@@ -79,12 +88,12 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
     kind,
     binding: { buffer },
     encode(encoder: GPUCommandEncoder, inputs: TreeInputs): void {
-      const { count, tagged, hasWorlds, hasElements } = record(encoder, inputs);
+      const { count, tagged, hasWorlds, hasElements, twin } = record(encoder, inputs);
       const { most } = count;
       const serial = nextSerial(link.built?.serial ?? 0);
       link.built = {
         parts,
-        volumes,
+        twin,
         count: count.onGpu ? countInHeader : most,
         most,
         tagged,

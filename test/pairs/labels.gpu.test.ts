@@ -7,7 +7,7 @@ import { checkPairs, pairKeys } from '../../verify/checks/pairs.js';
 import { checkHits, checkNearest, checkNeighbors } from '../../verify/checks/queries.js';
 import { buffersLeftBy } from '../../verify/instruments/profile.js';
 import { fetchDeforming } from '../../verify/scenes/deforming.js';
-import { scenePoints, sceneRays, TUNINGS } from '../../verify/scenes/standard.js';
+import { scenePoints, sceneRays, sceneVolumes, TUNINGS } from '../../verify/scenes/standard.js';
 import { manyWorlds } from '../../verify/scenes/worlds.js';
 import { needsData } from '../helpers/data.js';
 import { device, ENGINES, frame, freshDevice, make, submit, upload } from '../helpers/gpu.js';
@@ -99,6 +99,55 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     checkHits(await gpu.castRays(device, together, rays, asked), together, rays, asked);
     checkNearest(await gpu.findNearest(device, together, points, asked), together, points, asked);
     expect(cpu.findNearest(together, points, asked).ids).not.toEqual(cpu.findNearest(together, points, { k: 3 }).ids);
+  });
+
+  test.each(['sphere', 'point'])(
+    '%ss of which a third are in every world keep their groups and margin',
+    async (kind) => {
+      const count = 2501;
+      const volumes = sceneVolumes(kind, 'mixed', count);
+      const worlds = Uint32Array.from({ length: count }, (_, id) => (id % 3 === 0 ? EVERY_WORLD : id % 5));
+      const options = { worlds, groups: worlds.map((_, id) => id % 4), margin: 2 };
+      const against = { ...options, against: volumes, againstWorlds: worlds.toReversed() };
+      expect(cpu.findPairs(volumes, options).length).toBeGreaterThan(count / 5);
+      checkNeighbors(await gpu.findNeighbors(device, volumes, { ...options, tuning }), volumes, options);
+      checkNeighbors(await gpu.findNeighbors(device, volumes, { ...against, tuning }), volumes, against);
+    },
+  );
+
+  test('a static set and a tree may gain and lose their worlds, and count an invalid volume once', async () => {
+    const { together, worlds } = manyWorlds(100, 30);
+    const count = worlds.length;
+    const broken = together.data.with(0, Number.NaN);
+    const moving = { volumes: upload(together.data), worlds: upload(worlds), count };
+    const sizes = { kind: 'aabb', maxObjects: count, maxPairs: 2 ** 18, tuning };
+    const [withStatic, withTree] = [
+      await make(gpu.createPairFinder, { ...sizes, maxStatic: count }),
+      await make(gpu.createPairFinder, sizes),
+    ];
+    const tree = await make(gpu.createTree, { kind: 'aabb', maxObjects: count, tuning });
+    for (const [given, live] of [
+      [undefined, 900],
+      [worlds, 0],
+      [worlds, count],
+      [undefined, 900],
+    ]) {
+      const set = { volumes: upload(broken), worlds: given && upload(given), count: upload(list(live)) };
+      submit((encoder) => {
+        withStatic.setStatic(encoder, set);
+        tree.encode(encoder, set);
+      });
+      const against = { kind: 'aabb', data: together.data.slice(0, 6 * live).fill(-99, 0, 6) };
+      const expected = pairKeys(
+        cpu.findPairs(together, { worlds, against, againstWorlds: given?.subarray(0, live) }),
+      ).join();
+      const [{ staticPairs, invalid }, found] = [
+        await frame(withStatic, moving),
+        await frame(withTree, { ...moving, against: tree }),
+      ];
+      expect([staticPairs, found.pairs].map((pairs) => pairKeys(pairs).join() === expected)).toEqual([true, true]);
+      expect([invalid, found.invalid]).toEqual([Math.min(live, 1), Math.min(live, 1)]);
+    }
   });
 
   test.for([

@@ -26,7 +26,7 @@ async function treeOver(setup, volumes) {
     };
     return (commands) => {
       const set = bind(commands, inputs);
-      build(commands, tree, set, order(commands, set, true), true);
+      build(commands, tree, set, order.byPlace(commands, set, true), true);
       return tree;
     };
   });

@@ -32,3 +32,42 @@ export function manyWorlds(worldCount: number, bodies: number, idOf = (world: nu
     worlds: Uint32Array.from([...order.map(idOf), EVERY_WORLD]),
   };
 }
+
+export interface WorldSet {
+  volumes: Volumes;
+  worlds: Uint32Array;
+}
+
+/** A floor of unit boxes that all worlds share, with the unit boxes of each world strewn over the whole of it. */
+export function sharedLevel(tiles: number, worldCount: number, bodiesInAWorld: number) {
+  const random = createRandom(12);
+  const across = Math.ceil(Math.sqrt(tiles));
+  const [pitch, height] = [1.125, 8];
+  const side = pitch * across;
+  const setOf = (boxes: { lo: number[]; world: number }[]): WorldSet => ({
+    volumes: {
+      kind: 'aabb',
+      data: Float32Array.from(boxes.flatMap(({ lo }) => [...lo, ...lo.map((start) => start + 1)])),
+    },
+    worlds: Uint32Array.from(boxes, ({ world }) => world),
+  });
+  const level = Array.from({ length: tiles }, (_, tile) => ({
+    lo: [pitch * (tile % across), -1, pitch * Math.floor(tile / across)],
+    world: EVERY_WORLD,
+  }));
+  const spot = () => [random.between(0, side), random.between(-0.5, height), random.between(0, side)];
+  const bodies = Array.from({ length: worldCount * bodiesInAWorld }, (_, body) => ({
+    lo: spot(),
+    world: body % worldCount,
+  }));
+
+  /** Points among the bodies and rays down from there, each in one world. */
+  function sensors(count: number) {
+    const points = Array.from({ length: count }, spot);
+    const rays = points.flatMap((point) => [...point, 0, random.between(-1, 1), -1, random.between(-1, 1), Infinity]);
+    const worlds = Uint32Array.from(points, () => random.below(worldCount));
+    return { points: Float32Array.from(points.flat()), rays: Float32Array.from(rays), worlds };
+  }
+
+  return { level: setOf(level), all: setOf([...level, ...bodies]), sensors };
+}
