@@ -85,7 +85,7 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     checkPairs(staticPairs, together, options);
     expect(staticPairs.length).toBeGreaterThan(count);
 
-    const tree = await make(gpu.createTree, sizes);
+    const tree = await make(gpu.createTree, { kind: 'aabb', maxObjects: count, tuning });
     submit((encoder) => tree.encode(encoder, set));
     checkPairs(
       (await frame(await make(gpu.createPairFinder, sizes), { ...queries, against: tree })).pairs,
