@@ -23,6 +23,8 @@ struct Params {
   room: u32,
   giveUpAfter: u32,
   maxWastedTests: u32,
+  // 2^visitBits nodes of a long walk count as one wasted test.
+  visitBits: u32,
   firstCount: u32,
   firstLongWalk: u32,
   firstQueryLabel: u32,
@@ -45,8 +47,6 @@ struct Params {
 const ROUND_VISITS = 256u;
 // A walk is cut short after this much effort, where a node counts for one and each hit of a query for four.
 const LONG_WALK = 1280u;
-// This many nodes of a long walk cost about as much as one test of two volumes.
-const VISITS_IN_A_TEST = 32u;
 
 struct Task { owner: u32, group: u32, start: u32, end: u32 }
 
@@ -92,7 +92,7 @@ fn main(thread: u32) {
     if count > 0u && !append(task, count, pairs) { stopped |= STATUS_STOPPED_EARLY; }
     pairs += count;
     pausing = cursor.next == END || (params.mayCut != 0u && cursor.visits + hits * 4u / GROUP > LONG_WALK);
-    let wasted = hits - pairs + select(0u, cursor.visits / VISITS_IN_A_TEST, resumed) - wastedBefore;
+    let wasted = hits - pairs + select(0u, cursor.visits >> params.visitBits, resumed) - wastedBefore;
     // Few walks waste enough to touch the shared total before their end.
     if wasted > select(32u, 0u, pausing) {
       if atomicAdd(&counters[WASTED], wasted) + wasted > params.maxWastedTests { stopped |= STATUS_OVER_BUDGET; }

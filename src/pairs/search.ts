@@ -15,6 +15,7 @@ import type { BuiltTree } from '../tree/link.js';
 import type { Labelled } from '../tree/object-set.js';
 import { type Twin, treesToWalk } from '../tree/twin.js';
 import { type Output, walkKernel } from './walks.js';
+import { wasteAllowed } from './waste.js';
 import type { Worklist } from './worklist.js';
 
 /** The fewest buckets in a slice of a list that is tried one by one. */
@@ -162,8 +163,7 @@ export function createSearch(pass: PassBuilder, worklist: Worklist, options: Sea
           tagged,
           margin,
           marginInFrame: isRounded ? roundUpToFloat32(Math.min(margin * LONGEST_FRAME_AXIS, 3.4e38)) : margin,
-          maxWastedTests:
-            options.maxWastedTests ?? defaultBudget(queries.count.most + (withinSet ? 0 : targets.count.most)),
+          ...wasteAllowed(options.maxWastedTests, queries.count.most + (withinSet ? 0 : targets.count.most)),
           firstLongWalk: worklist.firstLongWalk,
           firstQueryLabel: worklist.firstQueryLabel,
           targetsByLeaf: Boolean(targets.byLeaf),
@@ -192,8 +192,4 @@ export function createSearch(pass: PassBuilder, worklist: Worklist, options: Sea
 
 function slicesOf(objects: number, leastSlice: number): number {
   return Math.max(Math.ceil(bucketsFor(objects) / leastSlice), 1);
-}
-
-function defaultBudget(objects: number): number {
-  return Math.min(2 ** 25 + 256 * objects, 2 ** 31);
 }

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { createPairFinder, findPairs, StatusFlag } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { boxIntersectPairs } from '../../bench/peers/box-intersect.js';
+import { wasteAllowed } from '../../src/pairs/waste.js';
 import { countOf, expectSame } from '../../verify/checks/common.js';
 import { checkPairs, pairKeys } from '../../verify/checks/pairs.js';
 import { asObbs, building, cables, pipes, rebar, reordered, SLANT, sparks, tracks } from '../../verify/scenes/hard.js';
@@ -108,6 +109,16 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
     }
   });
 
+  test('long walks that find nothing count as waste, though no test fails', async () => {
+    // Edges that all share one vertex.
+    const count = 5000;
+    const elements = { indices: Uint32Array.from({ length: 2 * count }, (_, at) => (at % 2) * at), corners: 2 };
+    const star = (maxWastedTests) =>
+      findPairs(device, { kind: 'aabb', data: new Float32Array(6 * count) }, { elements, maxWastedTests, tuning });
+    await expect(star(1000)).rejects.toThrow(/maxWastedTests/);
+    expect(await star()).toHaveLength(0);
+  });
+
   describe('needles in all directions, whose bounds all overlap,', () => {
     const random = createRandom(1);
     const needle = () =>
@@ -131,4 +142,13 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
       await expect(findPairs(device, needles(600), { maxWastedTests: 1000, tuning })).rejects.toThrow(/maxWastedTests/);
     });
   });
+});
+
+test('the nodes that long walks may visit by default do not grow with the objects for ever', () => {
+  const mostVisits = ({ maxWastedTests, visitBits }) => maxWastedTests * 2 ** visitBits;
+  for (const objects of [0, 1e5, 1e6, 4e6, 6e7]) {
+    expect(mostVisits(wasteAllowed(undefined, objects))).toBeGreaterThanOrEqual(2 ** 30);
+    expect(mostVisits(wasteAllowed(undefined, objects))).toBeLessThanOrEqual(2 ** 31);
+  }
+  expect(mostVisits(wasteAllowed(2 ** 30, 1e6))).toBe(2 ** 35);
 });
