@@ -94,11 +94,12 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     );
     checkNeighbors(await gpu.findNeighbors(device, together, { worlds, tuning }), together, { worlds });
 
-    const asked = { worlds, queryWorlds: others.subarray(0, 300), k: 3, tuning };
+    const asked = { worlds, queryWorlds: others.subarray(0, 300), tuning };
+    const nearest = { ...asked, k: 3 };
     const [rays, points] = [sceneRays(300, 6), scenePoints(300, 6)];
     checkHits(await gpu.castRays(device, together, rays, asked), together, rays, asked);
-    checkNearest(await gpu.findNearest(device, together, points, asked), together, points, asked);
-    expect(cpu.findNearest(together, points, asked).ids).not.toEqual(cpu.findNearest(together, points, { k: 3 }).ids);
+    checkNearest(await gpu.findNearest(device, together, points, nearest), together, points, nearest);
+    expect(cpu.findNearest(together, points, nearest).ids).not.toEqual(cpu.findNearest(together, points, { k: 3 }).ids);
   });
 
   test.each(['sphere', 'point'])(
