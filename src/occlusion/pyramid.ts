@@ -8,6 +8,7 @@ import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
 import { isSoftwareAdapter } from '../gpu/tuning.js';
 import { kindOptions } from '../kinds/kinds.js';
+import { cross, dot, lengthOf } from '../math/vector.js';
 import { createDepthBinder } from './depth-binder.js';
 import { describeDepth, levelsOver } from './depth-view.js';
 import { type Build, blankBuild, buildLevels, HEADER_BYTES, texelBytes } from './levels.js';
@@ -16,6 +17,8 @@ import type { DepthPyramid, DepthPyramidInputs, DepthPyramidOptions } from './ty
 
 /** Two views count as one if their clip coordinates differ by less than this share of w, as with jitter. */
 const JITTER = 0.05;
+/** How far float32 matrices may disagree on one eye, as a share of its distance from the origin. */
+const EYE_ROUNDING = 2 ** -20;
 
 const KEYS: PassKeys<DepthPyramidOptions, DepthPyramidInputs> = {
   creator: 'createDepthPyramid()',
@@ -50,6 +53,17 @@ function seesAllOf(rows: number[][], other: FrustumData): boolean {
   );
 }
 
+/** What is hidden from one place may show from another. An orthographic view's place is its direction. */
+function sharesEyeWith(rows: number[][], { eye, clip }: FrustumData): boolean {
+  const place = eye ?? cross(clip.rows[0], clip.rows[1]);
+  return [0, 1, 3].every((k) => {
+    const shift = eye ? rows[k][3] : 0;
+    return (
+      Math.abs(dot(rows[k], place) + shift) <= EYE_ROUNDING * (lengthOf(rows[k]) * lengthOf(place) + Math.abs(shift))
+    );
+  });
+}
+
 function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
   const { device } = pass;
   const largest = levelsOver(options.maxWidth, options.maxHeight);
@@ -78,6 +92,7 @@ function assemble(pass: PassBuilder, options: DepthPyramidOptions) {
     if (!last || encodedAt <= since) {
       throw new Error(`${name} has no depth of this frame; encode it first, and after any 'early' phase.`);
     }
+    if (!sharesEyeWith(last.rows, frustum as FrustumData)) return;
     const kernel = occludeKernel(variant);
     const args = {
       ...marked,

@@ -230,3 +230,21 @@ test.each([
     expect((await pyramid.read()).levels[0].depth).toEqual(depth);
   }
 });
+
+test.each([
+  ['perspective', projection, mat4.translation([0.01, 0, 0])],
+  ['orthographic', mat4.ortho(-9, 9, -9, 9, 1, 100), mat4.rotationY(0.001)],
+])('%s depth hides nothing from another place, as after the camera has moved', async (_, lens, move) => {
+  const { build, keep } = await setUp();
+  const viewOf = (...matrices) =>
+    frustumFromMatrix(
+      matrices.reduce((a, b) => mat4.multiply(a, b)),
+      { reversedDepth: false },
+    );
+  const camera = mat4.lookAt([300, 20, -700], [301, 20, -703], [0, 1, 0]);
+  const hidden = aabbs([309, 19, -731, 311, 21, -729]);
+  build(depthTexture(8, 8, () => depthAt(10, lens)).texture, { view: viewOf(lens, camera) });
+  const jitter = mat4.translation([0.003, -0.002, 0]);
+  expect(await keep(hidden, { views: [viewOf(jitter, lens, camera)] })).toEqual([[]]);
+  expect(await keep(hidden, { views: [viewOf(lens, move, camera)] })).toEqual([[0]]);
+});
