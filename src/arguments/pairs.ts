@@ -21,7 +21,7 @@ export interface PairOptions extends TuningOptions {
   /** One for each volume. Two that share a vertex index never pair. */
   elements?: Elements;
   againstElements?: Elements;
-  /** No pair within this distance is missed. Except between points and spheres, corners may add some. */
+  /** No pair within this distance is missed. At a box or a k-DOP, corners may add some. */
   margin?: number;
   /** As for a pair finder. The CPU reference has no such limit. */
   maxWastedTests?: number;

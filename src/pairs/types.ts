@@ -40,7 +40,7 @@ export interface PairFinderInputs extends EncodeOptions, SetInputs {
   againstGroups?: Span;
   againstWorlds?: Span;
   againstElements?: ElementSpan;
-  /** No pair within this distance is missed. Except between points and spheres, corners may add some. */
+  /** No pair within this distance is missed. At a box or a k-DOP, corners may add some. */
   margin?: number;
 }
 
