@@ -102,7 +102,7 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     expect(cpu.findNearest(together, points, nearest).ids).not.toEqual(cpu.findNearest(together, points, { k: 3 }).ids);
   });
 
-  test.each(['sphere', 'point'])(
+  test.each([tuning === 'software' ? 'obb' : 'sphere', 'point'])(
     '%ss of which a third are in every world keep their groups and margin',
     async (kind) => {
       const count = 2501;

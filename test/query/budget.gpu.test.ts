@@ -58,6 +58,15 @@ describe.each(TUNINGS)('tuned for %s', (tuning) => {
     expect([...hits.ids]).toEqual([7, 7, 7, 7, 7]);
   });
 
+  test('rays in one world and in every world pause side by side', async () => {
+    const [volumes, rays] = [sheets(100_000), raysPastSheets(3)];
+    const worlds = Uint32Array.from({ length: 100_000 }, (_, id) => id % 2);
+    const options = { worlds, queryWorlds: Uint32Array.of(0, gpu.EVERY_WORLD, 1), tuning };
+    const { result, submits } = await turnsOf(() => gpu.castRays(counting, volumes, rays, options));
+    expect([...result.ids]).toEqual([gpu.FREE_SLOT, 99_999, 99_999]);
+    expect(submits.length).toBeGreaterThan(2);
+  });
+
   test('a pass stops one long ray, unless maxVisits allows it', async () => {
     const [volumes, ray] = [sheets(200_000), raysPastSheets(1)];
     const stopped = await castInPass(volumes, ray, { tuning });
