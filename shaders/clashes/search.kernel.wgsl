@@ -13,10 +13,10 @@
 
 // A node of the walker and, once that is a bucket that has `reached` one of the target, a face in it; otherwise NONE.
 // `next` is the node of the target to try the one or the other against.
-struct Place { link: u32, face: u32, reached: u32, next: u32 }
+struct Place { thread: u32, link: u32, face: u32, reached: u32, next: u32 }
 
 // Each thread's subtree spans `span` buckets.
-struct Params { jobCount: u32, span: u32, threadSteps: i32, submitSteps: u32, resumes: Flag }
+struct Params { jobCount: u32, span: u32, threadSteps: i32, submitSteps: u32, resumes: Flag, readAt: u32, writeAt: u32 }
 @bind var<storage> jobs: array<Job>;
 @bind var<storage> walkerNodes: array<ForestNode>;
 @bind var<storage> walkerFaces: array<Face>;
@@ -25,6 +25,7 @@ struct Params { jobCount: u32, span: u32, threadSteps: i32, submitSteps: u32, re
 @bind var<storage, read_write> race: Race;
 // For each thread with a clash, the ids of the two faces.
 @bind var<storage, read_write> finds: array<vec2u>;
+// Two lists, which take turns: the threads that paused in the last submit, and those that do in this one.
 @bind var<storage, read_write> places: array<Place>;
 
 // A step is about the work of trying one node.
@@ -48,14 +49,16 @@ fn jobOf(thread: u32) -> u32 {
 fn nextBucket(probe: Probe, start: u32) -> u32 {
   var link = start;
   var arrived = false;
+  var left = stepsLeft;
   loop {
     let node = targetNodes[link];
     let isNear = mayReachBox(probe, node.lo, node.hi);
     arrived = isNear & (node.first == NONE);
     link = select(select(node.escape, node.first, isNear), link, arrived);
-    stepsLeft--;
-    continuing { break if arrived | (link == NONE) | (stepsLeft <= 0); }
+    left--;
+    continuing { break if arrived | (link == NONE) | (left <= 0); }
   }
+  stepsLeft = left;
   return link;
 }
 
@@ -86,9 +89,12 @@ fn firstClash(corners: mat3x3f, mesh: Placement, margin: f32, next: ptr<function
   return NONE;
 }
 
-fn main(thread: u32) {
+fn main(invocation: u32) {
+  var at = Place(invocation, NONE, NONE, NONE, NONE);
+  if params.resumes != 0u { at = places[params.readAt + invocation]; }
+  let thread = at.thread;
   let jobIndex = jobOf(thread);
-  if atomicLoad(&race.winners[jobIndex]) >= ~thread { return; }
+  if atomicLoad(&race.winners[jobIndex]) > ~thread { return; }
   let job = jobs[jobIndex];
   let linear = linearPart(job.walkerToJob);
   let shift = job.walkerToJob[3];
@@ -97,8 +103,7 @@ fn main(thread: u32) {
   let root = linkAt(job.targetFirstBucket, job.targetBuckets, 0, NONE);
   let top = linkAt(job.walkerFirstBucket, job.walkerBuckets, (thread - job.firstThread) * params.span, params.span);
   let end = walkerNodes[top].escape;
-  var at = Place(top, NONE, NONE, root);
-  if params.resumes != 0u { at = places[thread]; }
+  if params.resumes == 0u { at = Place(thread, top, NONE, NONE, root); }
   var next = at.next;
   let steps = select(0, params.threadSteps, atomicLoad(&race.steps) < params.submitSteps);
   stepsLeft = steps;
@@ -129,11 +134,12 @@ fn main(thread: u32) {
       next = select(next, at.reached, next == NONE);
     }
     if at.face == FACES_IN_A_BUCKET {
-      at = Place(walkerNodes[at.link].escape, NONE, NONE, NONE);
+      at = Place(thread, walkerNodes[at.link].escape, NONE, NONE, NONE);
       next = root;
     }
   }
   atomicAdd(&race.steps, u32(steps - stepsLeft));
-  places[thread] = Place(at.link, at.face, at.reached, next);
-  if at.link != end && atomicLoad(&race.winners[jobIndex]) < ~thread { atomicStore(&race.isUnfinished, 1u); }
+  if at.link != end && atomicLoad(&race.winners[jobIndex]) < ~thread {
+    places[params.writeAt + atomicAdd(&race.paused, 1u)] = Place(thread, at.link, at.face, at.reached, next);
+  }
 }

@@ -23,6 +23,9 @@ const BATCH_LIMITS = { faces: 2 ** 20, jobs: 2 ** 15, threads: 2 ** 18 };
 
 type Limits = typeof BATCH_LIMITS & Partial<Pick<SearchSizes, 'threadSteps' | 'submitSteps'>>;
 
+/** More than most threads take. A batch has no more threads than a submit has room for at this rate. */
+const USUAL_STEPS = 512;
+
 const LABEL = 'findClashes';
 
 /** For each entry of `pairs`, a triangle of that part which shows the clash, or FREE_SLOT if there is none. */
@@ -88,7 +91,11 @@ function sizesFor(tuning: TuningTable, work: { jobs: number; buckets: number }, 
   const [enoughThreads, widest] = tuning.cooperative ? [2 ** 18, 16] : [2 ** 12, 256];
   let span = 1;
   while (span < widest && work.buckets / (span * FAN) >= enoughThreads) span *= FAN;
-  const threads = Math.min(Math.ceil(work.buckets / span) + work.jobs, limits.threads);
+  const threads = Math.min(
+    Math.ceil(work.buckets / span) + work.jobs,
+    limits.threads,
+    tuning.submitSteps / USUAL_STEPS,
+  );
   const { threadSteps = THREAD_STEPS, submitSteps = tuning.submitSteps } = limits;
   return { jobs: Math.min(work.jobs, limits.jobs), threads, span, threadSteps, submitSteps };
 }

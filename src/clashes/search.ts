@@ -24,8 +24,8 @@ interface Batch {
   target: Forest;
   jobCount: number;
   threads: number;
-  /** Whether the threads go on from where the last submit left them. */
-  resumes: boolean;
+  /** After the first, the threads go on from where the last round left them. */
+  round: number;
 }
 
 const WITNESS_BYTES = 8;
@@ -36,13 +36,14 @@ export function createClashSearch(pass: PassBuilder, forests: Forest[], sizes: S
   const { span, threadSteps, submitSteps } = sizes;
   const jobs = memory.storage('jobs', sizes.jobs * JobLayout.bytes, SETTING);
   const race = memory.storage('race', RACE_HEADER_BYTES + 4 * sizes.jobs, SETTING);
-  const places = memory.storage('places', Place.bytes * sizes.threads, SETTING);
+  const places = memory.storage('places', 2 * Place.bytes * sizes.threads, SETTING);
   const finds = memory.storage('finds', WITNESS_BYTES * sizes.threads, SETTING);
   const witnesses = memory.storage('witnesses', WITNESS_BYTES * sizes.jobs, SETTING);
   const search = pass.kernel(searchSource, { HAS_MARGIN: margin > 0 }, tuning.busyWorkgroup);
 
   const record = pass.recorder(
-    (commands, { walker, target, jobCount, threads, resumes }: Batch) => {
+    (commands, { walker, target, jobCount, threads, round }: Batch) => {
+      const resumes = round > 0;
       commands.clear(race, 0, resumes ? RACE_HEADER_BYTES : race.size);
       commands.run(search, threads, {
         jobCount,
@@ -50,6 +51,8 @@ export function createClashSearch(pass: PassBuilder, forests: Forest[], sizes: S
         threadSteps,
         submitSteps,
         resumes,
+        readAt: (round % 2) * sizes.threads,
+        writeAt: ((round + 1) % 2) * sizes.threads,
         jobs,
         walkerNodes: walker.nodes,
         walkerFaces: walker.faces,
@@ -61,7 +64,7 @@ export function createClashSearch(pass: PassBuilder, forests: Forest[], sizes: S
       });
       commands.run(pass.kernel(witnessesSource, {}), jobCount, { race, finds, witnesses });
     },
-    [{ walker: forests[0], target: forests[0], jobCount: 1, threads: 1, resumes: false }],
+    [{ walker: forests[0], target: forests[0], jobCount: 1, threads: 1, round: 0 }],
   );
 
   /**
@@ -73,15 +76,16 @@ export function createClashSearch(pass: PassBuilder, forests: Forest[], sizes: S
     const [walker, target] = [batch[0].walker, batch[0].target].map(({ section }) => forests[section.forest]);
     const found = { buffer: witnesses, size: WITNESS_BYTES * batch.length };
     const header = { buffer: race, size: RACE_HEADER_BYTES };
-    for (let resumes = false; ; resumes = true) {
+    for (let round = 0, left = threads; ; round++) {
       await submitChecked(device, pass.label, (encoder) => {
-        if (!resumes) writeBuffer(device, jobs, 0, words);
-        record(encoder, { walker, target, jobCount: batch.length, threads, resumes });
+        if (round === 0) writeBuffer(device, jobs, 0, words);
+        record(encoder, { walker, target, jobCount: batch.length, threads: left, round });
       });
-      const [[, isUnfinished], answer] = await pass.read([header, found], (_, take) =>
+      const [[, paused], answer] = await pass.read([header, found], (_, take) =>
         Promise.all([take(header), take(found)]),
       );
-      if (!isUnfinished) return answer;
+      if (paused === 0) return answer;
+      left = paused;
     }
   }
 
