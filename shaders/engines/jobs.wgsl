@@ -1,35 +1,35 @@
-// A job is one mesh's instances in one view. All the jobs of a batch are culled together: each has whole words of marks,
-// a bit for each instance, and the jobs stand in the order of those. The kernel binds them as `jobs`.
-#export Job JobColumn JobCall NOTHING KEEPS_ALL CLAMPS_DEPTH BY_SPHERES OWN_RADII OCCLUDES MAY_HIDE
+// A job is one mesh's instances in one view. All the jobs of a table are culled together: each has whole words of marks,
+// a bit for each instance, and the jobs stand in the order of those. The kernel binds them as `jobs`. They stay from frame
+// to frame, and `activeJobs` has a bit for each that is wanted now.
+#export Job JobView JobColumn JobCall NOTHING BY_SPHERES OWN_RADII OCCLUDES MAY_HIDE HAS_SIZES HAS_HISTORY
 
 const NOTHING = 0xffffffffu;
 
-// A job's flags.
-const KEEPS_ALL = 1u;
-const CLAMPS_DEPTH = 2u;
-// `places` holds centres, not matrices. With OWN_RADII, a fourth float scales the job's radius.
-const BY_SPHERES = 4u;
-const OWN_RADII = 8u;
-const OCCLUDES = 16u;
-const MAY_HIDE = 32u;
+// A job's flags. With BY_SPHERES, `places` holds centres, not matrices. With OWN_RADII, a fourth float scales the radius.
+const BY_SPHERES = 1u;
+const OWN_RADII = 2u;
+const HAS_SIZES = 4u;
+const OCCLUDES = 8u;
+const MAY_HIDE = 16u;
+// Its marks of the last frame are where this frame's go.
+const HAS_HISTORY = 32u;
 
 // Places in buffers are counted in words.
 struct Job {
-  toClip: mat4x4f,
-  // How far from where `toClip` puts it a vertex may lie, in clip space.
-  leeway: vec4f,
-  // By rows, to the space of the eye that judges sizes.
-  toEye: mat3x4f,
+  // By rows, from the mesh's space.
+  toWorld: mat3x4f,
   // The geometry's box, unless each instance has its own in `boxes`.
   centre: vec3f,
   radius: f32,
   half: vec3f,
+  // How far a vertex may be moved before or after the instance's matrix, and after the mesh's.
   padding: f32,
-  // Size is a radius times `sizeScale`, over the distance if `perspective` is 1. Zero takes every size.
-  sizeScale: f32,
-  perspective: f32,
+  worldPadding: f32,
   leastSize: f32,
   sizeLimit: f32,
+  // Of one instance, to judge what occlusion saves.
+  triangles: u32,
+  view: u32,
   firstWord: u32,
   firstId: u32,
   count: u32,
@@ -39,13 +39,22 @@ struct Job {
   placeStride: u32,
   boxes: u32,
   order: u32,
-  // Among the words that follow the jobs.
+  // Among the lists. Its calls follow its columns.
   columns: u32,
-  columnsEnd: u32,
   calls: u32,
   callsEnd: u32,
-  // Where the marks of the last frame start.
-  lastFirstWord: u32,
+}
+
+struct JobView {
+  toClip: mat4x4f,
+  // How far from where `toClip` puts it a vertex may lie, and how much farther for each unit of a job's `worldPadding`.
+  leeway: vec4f,
+  gains: vec4f,
+  // Size is a radius times `sizeScale`, over the distance from `eye` if `perspective` is 1.
+  eye: vec3f,
+  perspective: f32,
+  sizeScale: f32,
+  changesDepth: u32,
 }
 
 // A column and a call must each be four words, since `pack-instances` loads one as a `vec4u`.
@@ -64,3 +73,5 @@ fn jobOfWord(word: u32, jobCount: u32) -> u32 {
   }
   return first;
 }
+
+fn isActive(job: u32) -> bool { return ((activeJobs[job / 32u] >> (job % 32u)) & 1u) != 0u; }

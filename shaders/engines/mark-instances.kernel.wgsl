@@ -10,11 +10,15 @@
 
 struct Params { jobCount: u32, firstSum: u32 }
 @bind var<storage> jobs: array<Job>;
+@bind var<storage> activeJobs: array<u32>;
+@bind var<storage> views: array<JobView>;
 @bind var<storage> sources: array<u32>;
 @bind var<storage, read_write> sums: array<atomic<u32>>;
 @bind var<storage> lastMarks: array<u32>;
 @bind var<uniform> depthView: DepthView;
 @bind var<storage> pyramid: Pyramid;
+// The triangles of the occluders, and of the instances that they hid.
+@bind var<storage, read_write> triangles: array<atomic<u32>, 2>;
 
 // The bits of 2^40. An instance with a larger number, or a NaN, is drawn untested.
 const LARGEST_BITS = 0x53800000u;
@@ -72,13 +76,26 @@ const ENDS = mat4x4f(vec4f(0), vec4f(0), vec4f(1, -1, 1, -1), vec4f(0, 1, 0, 1))
 // Four planes by columns, with what an error of `magnitudes` times a point's reach, and of `leeway`, does to each.
 struct Planes { normals: mat3x4f, offsets: vec4f, lengths: vec4f, magnitudes: mat3x4f, leeway: vec4f }
 
-fn planesOf(job: Job, mix: mat4x4f) -> Planes {
-  let m = job.toClip;
+// From the mesh's space to clip space. A vertex may lie `magnitudes` times its reach from there, and `leeway` more.
+struct Projection { toClip: mat4x4f, magnitudes: mat3x4f, leeway: vec4f }
+
+fn projectionOf(job: Job, view: JobView) -> Projection {
+  let toWorld = transpose(job.toWorld);
+  let linear = mat3x3f(toWorld[0], toWorld[1], toWorld[2]);
+  let fromWorld = mat3x4f(view.toClip[0], view.toClip[1], view.toClip[2]);
+  let turned = fromWorld * linear;
+  return Projection(
+    mat4x4f(turned[0], turned[1], turned[2], view.toClip * vec4f(toWorld[3], 1)),
+    mat3x4f(abs(fromWorld[0]), abs(fromWorld[1]), abs(fromWorld[2])) * magnitudesOfColumns(linear) * ROUNDING_SLACK,
+    view.leeway + view.gains * job.worldPadding,
+  );
+}
+
+fn planesOf(projection: Projection, mix: mat4x4f) -> Planes {
+  let m = projection.toClip;
   let normals = mix * mat3x4f(m[0], m[1], m[2]);
   let weights = mat4x4f(abs(mix[0]), abs(mix[1]), abs(mix[2]), abs(mix[3]));
-  let magnitudes = weights * mat3x4f(abs(m[0]), abs(m[1]), abs(m[2])) * ROUNDING_SLACK;
-  let leeway = weights * (job.leeway + abs(m[3]) * ROUNDING_SLACK) + TINY_LENGTH;
-  return Planes(normals, mix * m[3], lengthsOf(normals), magnitudes, leeway);
+  return Planes(normals, mix * m[3], lengthsOf(normals), weights * projection.magnitudes, weights * projection.leeway + TINY_LENGTH);
 }
 
 fn isBehind(planes: Planes, volume: Volume) -> bool {
@@ -89,52 +106,66 @@ fn isBehind(planes: Planes, volume: Volume) -> bool {
 }
 
 // The jobs of a mesh's levels of detail work this out alike, so that exactly one of them takes each instance.
-fn hasRightSize(job: Job, volume: Volume) -> bool {
+fn hasRightSize(job: Job, view: JobView, volume: Volume) -> bool {
   if !volume.testable { return job.sizeLimit == LARGEST_FLOAT; }
-  let turn = transpose(mat3x3f(job.toEye[0].xyz, job.toEye[1].xyz, job.toEye[2].xyz));
+  let turn = transpose(mat3x3f(job.toWorld[0].xyz, job.toWorld[1].xyz, job.toWorld[2].xyz));
   let arms = turn * volume.ownAxes;
   let stretch = sqrt(max(dot(turn[0], turn[0]), max(dot(turn[1], turn[1]), dot(turn[2], turn[2]))));
   let radius = length(vec3f(length(arms[0]), length(arms[1]), length(arms[2]))) + volume.radius * stretch;
-  let distance = mix(1f, length(vec4f(volume.centre, 1) * job.toEye), job.perspective);
-  let size = min(radius * job.sizeScale / max(distance, 1e-20), 1e30);
+  let distance = mix(1f, length(vec4f(volume.centre, 1) * job.toWorld - view.eye), view.perspective);
+  let size = min(radius * view.sizeScale / max(distance, 1e-20), 1e30);
   return size >= job.leastSize && size < job.sizeLimit;
 }
 
 #if $STAGE == unhidden
-fn isHidden(job: Job, volume: Volume) -> bool {
-  if (job.flags & MAY_HIDE) == 0u { return false; }
+fn isHidden(projection: Projection, volume: Volume) -> bool {
+  let m = projection.toClip;
   let hull = Hull(shrunk(volume.centre), shrunkColumns(volume.axes), volume.radius * SHRINK, 0);
-  let leeway = job.leeway + lengthsOf(mat3x4f(job.toClip[0], job.toClip[1], job.toClip[2])) * volume.padding;
-  return !mayShow(footprintOf(hull, job.toClip, leeway), true);
+  let rounding = projection.magnitudes * (abs(volume.centre) + halfSpan(volume.axes) + volume.radius);
+  let leeway = projection.leeway + rounding + lengthsOf(mat3x4f(m[0], m[1], m[2])) * volume.padding;
+  return !mayShow(footprintOf(hull, m, leeway), true);
 }
 #end
 
 fn main(thread: u32) {
   let word = thread * $RUN / 32u;
-  let job = jobs[jobOfWord(word, params.jobCount)];
+  let index = jobOfWord(word, params.jobCount);
+  if !isActive(index) { return; }
+  let job = jobs[index];
   let start = thread * $RUN - 32u * job.firstWord;
   let end = min(start + $RUN, job.count);
   var wanted = 0xffffffffu;
 #if $STAGE == occluders
   if (job.flags & OCCLUDES) == 0u { return; }
-  if job.lastFirstWord != NOTHING { wanted = lastMarks[job.lastFirstWord + start / 32u]; }
+  if (job.flags & HAS_HISTORY) != 0u { wanted = lastMarks[word]; }
 #end
-  let sides = planesOf(job, SIDES);
-  let ends = planesOf(job, ENDS);
+  let view = views[job.view];
+  let projection = projectionOf(job, view);
+  let sides = planesOf(projection, SIDES);
+  let ends = planesOf(projection, ENDS);
   var marks = 0u;
+  var hidden = 0u;
   for (var instance = start; instance < end; instance++) {
     let volume = volumeOf(job, job.firstId + instance);
-    let isTested = volume.testable & ((job.flags & KEEPS_ALL) == 0u);
-    let isOutside = isBehind(sides, volume) | (isBehind(ends, volume) & ((job.flags & CLAMPS_DEPTH) == 0u));
-    var keeps = !(isTested & isOutside);
-    if keeps && job.sizeScale != 0 { keeps = hasRightSize(job, volume); }
+    let isOutside = isBehind(sides, volume) | (isBehind(ends, volume) & (view.changesDepth == 0u));
+    var keeps = !(volume.testable & isOutside);
+    if keeps && (job.flags & HAS_SIZES) != 0u { keeps = hasRightSize(job, view, volume); }
 #if $STAGE == unhidden
-    if keeps && isTested { keeps = !isHidden(job, volume); }
+    if keeps && volume.testable && (job.flags & MAY_HIDE) != 0u {
+      keeps = !isHidden(projection, volume);
+      hidden += u32(!keeps);
+    }
 #end
     marks |= u32(keeps) << (instance % 32u);
   }
   marks &= wanted;
+#if $STAGE == unhidden
+  if hidden > 0u { atomicAdd(&triangles[1], hidden * job.triangles); }
+#end
   if marks == 0u { return; }
+#if $STAGE == occluders
+  atomicAdd(&triangles[0], countOneBits(marks) * job.triangles);
+#end
   atomicOr(&sums[word], marks);
   atomicAdd(&sums[params.firstSum + word], countOneBits(marks));
 }

@@ -30,12 +30,6 @@ fn linearOf(given: mat3x3f) -> Linear {
   return Linear(m, LEAST_DOUBT * sqrt(skew), thickness < 0, abs(thickness) < 0x1p-10f + skew * ROUNDING_SLACK);
 }
 
-// Two flat matrices have one turn between them, mirrored or not, only if they flatten the body along the same direction.
-fn shareHandedness(a: Linear, b: Linear) -> bool {
-  if !(a.isFlat & b.isFlat) { return a.isFlat | b.isFlat | (a.isMirrored == b.isMirrored); }
-  return sumOf(squaresOf(withUnitNorm(cofactorsOf(a.matrix)) * transpose(withUnitNorm(cofactorsOf(b.matrix))))) > 1 - 0x1p-14f;
-}
-
 // The orthogonal factor of the polar decomposition, by Newton's iteration (Higham, 1986).
 fn orientationOf(matrix: mat3x3f, isMirrored: bool) -> mat3x3f {
   var m = withUnitNorm(matrix);
@@ -96,7 +90,8 @@ fn turnBetween(first: mat4x3f, next: mat4x3f, bounds: Bounds) -> Turn {
   let before = linearOf(linearPart(first));
   let after = linearOf(linearPart(next));
   let doubt = before.doubt + after.doubt;
-  if doubt < MOST_DOUBT && largest < 0x1p125f && shareHandedness(before, after) {
+  let keepsHandedness = before.isFlat | after.isFlat | (before.isMirrored == after.isMirrored);
+  if keepsHandedness && doubt < MOST_DOUBT && largest < 0x1p125f {
     let isMirrored = select(before.isMirrored, after.isMirrored, before.isFlat);
     let whole = quaternionOf(orientationOf(after.matrix, isMirrored) * transpose(orientationOf(before.matrix, isMirrored)));
     // A half turn is as short either way.

@@ -63,13 +63,6 @@ export function invalidVolume(name: string, index: number): RangeError {
   );
 }
 
-/** For options where a misspelt one would silently cull by the wrong bounds. */
-export function checkKeys(options: object, keys: string[]): void {
-  if (typeof options !== 'object' || !options) throw new TypeError(`options is ${describe(options)}; pass an object.`);
-  const unknown = Object.keys(options).find((key) => !keys.includes(key));
-  if (unknown) throw new TypeError(`${describe(unknown)} is no option here; use one of ${keys.join(', ')}.`);
-}
-
 /** The workgroup size of a user's kernel, for which a pass writes dispatch arguments. */
 export function checkDispatchSize(value: number | undefined): number {
   return checkInteger('dispatchSize', value ?? 64, 1, 65536);

@@ -1,5 +1,5 @@
-// The engines' shaders use the last row of an instance's matrix, and culling does not.
-import type { Mirror } from './mirrors.js';
+// Some engines' shaders use the last row of an instance's matrix, and culling does not.
+import { forChangedItems, type Items } from './uploads/contents.js';
 
 /** A matrix of zeros draws nothing, so it passes too. */
 function isAffine(floats: Float32Array, at: number): boolean {
@@ -9,21 +9,32 @@ function isAffine(floats: Float32Array, at: number): boolean {
   return true;
 }
 
-/**
- * The function tells whether the first `count` matrices that the buffer holds are affine. It reads each once between uploads.
- * `offset` and `stride` are in bytes.
- */
-export function createAffineCheck(mirror: Mirror, offset: number, stride: number): (count: number) => boolean {
-  const floats = mirror.floats.subarray(offset / 4);
-  const held = Math.floor((floats.length - 16) / (stride / 4)) + 1;
-  let checkedVersion = mirror.version;
+/** The function tells whether the first `count` matrices are affine. It reads each once between its changes. */
+export function createAffineCheck(matrices: Items): (count: number) => boolean {
+  const { contents, offset, stride } = matrices;
+  let checkedVersion = contents.version;
   let affineCount = 0;
 
+  /** The first from `first` on that is not, or else `end`. */
+  function firstOther(first: number, end: number): number {
+    let id = first;
+    while (id < end && isAffine(contents.floats as Float32Array, offset + id * stride)) id++;
+    return id;
+  }
+
+  function recheck(first: number, end: number): void {
+    const other = firstOther(first, Math.min(end, affineCount));
+    if (other < Math.min(end, affineCount)) affineCount = other;
+  }
+
   return (count) => {
-    if (checkedVersion !== mirror.version) affineCount = 0;
-    checkedVersion = mirror.version;
-    const end = Math.min(count, held);
-    while (affineCount < end && isAffine(floats, (affineCount * stride) / 4)) affineCount++;
-    return affineCount >= end;
+    if (checkedVersion !== contents.version) {
+      const changes = contents.changesSince(checkedVersion);
+      if (changes) forChangedItems(matrices, changes, recheck);
+      else affineCount = 0;
+      checkedVersion = contents.version;
+    }
+    if (affineCount < count) affineCount = firstOther(affineCount, count);
+    return affineCount >= count;
   };
 }

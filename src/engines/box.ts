@@ -1,3 +1,5 @@
+import type { Items } from './uploads/contents.js';
+
 /** A centre and half-extents. */
 export type Box = readonly number[];
 
@@ -14,6 +16,21 @@ export function boxOf(range: Range): Box {
   const rounding = 2 ** -22 * Math.max(...range.map(Math.abs));
   return [...center, ...center.map((middle, k) => range[k + 3] - middle + rounding)];
 }
+
+/** What holds a geometry, in both forms. It is the same object for as long as that is unchanged. */
+export interface Bounds {
+  range: Range;
+  box: Box;
+  isFinite: boolean;
+  /** A tighter `Box` for each instance. */
+  boxes?: Items;
+}
+
+export const boundsOf = (range: Range): Bounds => ({
+  range,
+  box: boxOf(range),
+  isFinite: range.every(Number.isFinite),
+});
 
 export function growByPoint(range: Range, { x, y, z }: { x: number; y: number; z: number }): void {
   range[0] = Math.min(range[0], x);

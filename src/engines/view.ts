@@ -1,67 +1,111 @@
-// A camera as seen from a mesh's own space, so that moving the mesh or its parents changes nothing for each instance.
-import { mat4n } from 'wgpu-matrix';
-import type { Range } from './box.js';
+// A vertex is drawn at `view × model × instance × position`. All matrices are by columns.
+import { cross, dot, intersectPlanes, lengthOf, xyz } from '../math/vector.js';
 
-export interface View {
-  /** From the mesh's space to WebGPU's clip space. */
-  toClip: number[];
-  /** How far from there a vertex may lie, in x, y, z and w. */
-  leeway: number[];
-  /** Whether the pass draws what lies before its near plane or beyond its far one. */
-  clampsDepth: boolean;
-}
-
-/** A vertex is drawn at `projection × toView × instance × position`. All are by columns. */
-export interface Placement {
-  /** To depths from 0 to 1, in either direction. */
-  projection: ArrayLike<number>;
-  toView: ArrayLike<number>;
-  /** The lengths of the translations that went into `toView`, added. The engine's rounding grows with it. */
-  reach: number;
-  /** The farthest that a shader moves a vertex in view space. */
-  viewPadding?: number;
-  clampsDepth?: boolean;
-}
-
-/** What float32 may lose in a few products. */
-const ROUNDING = 2 ** -20;
-/** The kernel multiplies these by an instance's numbers, and larger ones could overflow there. */
+/** What float32 may lose in the engine's few products and in ours. */
+export const ROUNDING = 2 ** -19;
+/** The kernel multiplies these by each other and by an instance's numbers, and larger ones could overflow there. */
 const LARGEST = 2 ** 36;
 
-/** Null if the matrices are not finite, or too large to cull by. */
-export function viewOf({ projection, toView, reach, viewPadding = 0, clampsDepth = false }: Placement): View | null {
-  const toClip = mat4n.multiply(projection as number[], toView as number[]);
-  const distance = viewPadding + ROUNDING * reach;
+export interface View {
+  /** From the world to WebGPU's clip space. */
+  toClip: number[];
+  /** How far a unit's step in the world can change x, y, z and w. */
+  gains: number[];
+  /** How far from where `toClip` puts it any vertex may lie. */
+  leeway: number[];
+  /** Whether the shader sets the depth itself, so that the near and far planes say nothing. */
+  changesDepth: boolean;
+  /** The `toClip` of the camera that judges sizes. */
+  sizeBy: number[];
+  /** For each plane: its normal, its offset with the leeway, and its gain. */
+  planes: number[];
+}
+
+export interface ViewInputs {
+  /** To depths from 0 to 1, in either direction. */
+  toClip: number[];
+  /** How far the shader may move any vertex in the world, whatever its material. */
+  padding?: number;
+  changesDepth?: boolean;
+  /** By default, the view itself. */
+  sizeBy?: number[];
+}
+
+/** Null if the matrix is not finite, or too large to cull by. */
+export function viewOf({ toClip, padding = 0, changesDepth = false, sizeBy = toClip }: ViewInputs): View | null {
+  const gains = [0, 0, 0, 0];
   const leeway = [0, 0, 0, 0];
   for (let row = 0; row < 4; row++) {
-    const gain = Math.abs(projection[row]) + Math.abs(projection[row + 4]) + Math.abs(projection[row + 8]);
-    leeway[row] = distance * gain + ROUNDING * Math.abs(projection[row + 12]);
+    gains[row] = Math.abs(toClip[row]) + Math.abs(toClip[row + 4]) + Math.abs(toClip[row + 8]);
+    leeway[row] = padding * gains[row] + ROUNDING * Math.abs(toClip[row + 12]);
+    if (!(gains[row] + Math.abs(toClip[row + 12]) + leeway[row] < LARGEST)) return null;
   }
-  for (let k = 0; k < 16; k++) if (!(Math.abs(toClip[k]) + leeway[k % 4] < LARGEST)) return null;
-  return { toClip, leeway, clampsDepth };
-}
-
-export function isSameView(a: View | null, b: View | null): boolean {
-  if (!a || !b) return a === b;
-  for (let k = 0; k < 16; k++) if (a.toClip[k] !== b.toClip[k] || a.leeway[k % 4] !== b.leeway[k % 4]) return false;
-  return a.clampsDepth === b.clampsDepth;
-}
-
-/** Whether a range of the mesh's space, grown by `padding`, certainly lies behind one of the view's planes. */
-export function isOutside({ toClip, leeway, clampsDepth }: View, range: Range, padding: number): boolean {
-  for (let plane = 0; plane < (clampsDepth ? 4 : 6); plane++) {
+  const planes: number[] = [];
+  for (let plane = 0; plane < (changesDepth ? 4 : 6); plane++) {
     // The planes are w + x, w - x, w + y, w - y, z alone, and w - z.
     const row = plane >> 1;
     const sign = plane & 1 ? -1 : 1;
     const w = plane === 4 ? 0 : 1;
-    let highest = sign * toClip[row + 12] + w * toClip[15] + leeway[row] + w * leeway[3];
-    for (let k = 0; k < 3; k++) {
-      const slope = sign * toClip[row + 4 * k] + w * toClip[3 + 4 * k];
-      const farthest = slope > 0 ? range[k + 3] + padding : range[k] - padding;
-      const magnitude = Math.abs(toClip[row + 4 * k]) + Math.abs(toClip[3 + 4 * k]);
-      highest += slope * farthest + 2 * ROUNDING * magnitude * Math.abs(farthest);
-    }
-    if (highest < 0) return true;
+    for (let k = 0; k < 12; k += 4) planes.push(sign * toClip[row + k] + w * toClip[3 + k]);
+    planes.push(sign * toClip[row + 12] + w * toClip[15] + leeway[row] + w * leeway[3], gains[row] + w * gains[3]);
   }
-  return false;
+  return { toClip, gains, leeway, changesDepth, sizeBy, planes };
+}
+
+export function isSameMatrix(a: ArrayLike<number>, b: ArrayLike<number>, startOfB = 0): boolean {
+  for (let k = 0; k < 16; k++) if (a[k] !== b[startOfB + k]) return false;
+  return true;
+}
+
+export function copyMatrix(numbers: ArrayLike<number>, start = 0): number[] {
+  const copy: number[] = [];
+  for (let k = 0; k < 16; k++) copy.push(numbers[start + k]);
+  return copy;
+}
+
+export function isSameView(a: View, b: View): boolean {
+  if (a === b) return true;
+  const hasSameLeeway = a.leeway.every((value, k) => value === b.leeway[k]);
+  return (
+    hasSameLeeway &&
+    a.changesDepth === b.changesDepth &&
+    isSameMatrix(a.toClip, b.toClip) &&
+    isSameMatrix(a.sizeBy, b.sizeBy)
+  );
+}
+
+/** A size is a radius times `scale`, over the distance from the eye if there is one. */
+export function sizingOf({ sizeBy }: View) {
+  const [x, y, , w] = [0, 1, 2, 3].map((row) => [sizeBy[row], sizeBy[row + 4], sizeBy[row + 8], sizeBy[row + 12]]);
+  const eye = intersectPlanes(x, y, w);
+  return { eye, scale: eye ? lengthOf(cross(y, w)) / dot(w, w) : lengthOf(y) / Math.abs(w[3]) };
+}
+
+/** A mesh's matrix. It is the same object for as long as that is unchanged. */
+export class Model {
+  readonly isAffine: boolean;
+  readonly isTestable: boolean;
+  /** How far the engine's rounding of its translation, and ours, may move a vertex. */
+  readonly rounding: number;
+
+  constructor(readonly matrix: number[]) {
+    this.isAffine = matrix[3] === 0 && matrix[7] === 0 && matrix[11] === 0 && matrix[15] === 1;
+    this.isTestable = matrix.every((value) => Math.abs(value) < LARGEST);
+    this.rounding = ROUNDING * translationOf(matrix);
+  }
+}
+
+export function translationOf(matrix: ArrayLike<number>): number {
+  return Math.abs(matrix[12]) + Math.abs(matrix[13]) + Math.abs(matrix[14]);
+}
+
+export const IDENTITY = /* @__PURE__ */ new Model([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
+
+/** No vector shrinks to less than this share of its length (Gershgorin's bound, exact without shear). */
+export function leastStretchOf(matrix: number[]): number {
+  const columns = [0, 4, 8].map((at) => xyz(matrix, at));
+  const bounds = columns.map(
+    (a, k) => dot(a, a) - Math.abs(dot(a, columns[(k + 1) % 3])) - Math.abs(dot(a, columns[(k + 2) % 3])),
+  );
+  return Math.sqrt(Math.max(Math.min(...bounds), 0));
 }

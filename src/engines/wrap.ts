@@ -13,8 +13,9 @@ export function wrap<T extends Record<K, Method>, K extends string>(
   around: (inner: T[K]) => T[K],
 ): () => void {
   const layer: { inner: Method | undefined } = { inner: Object.hasOwn(object, name) ? object[name] : undefined };
+  const prototype = Object.getPrototypeOf(object);
   function inner(this: unknown, ...args: unknown[]) {
-    return (layer.inner ?? Object.getPrototypeOf(object)[name]).apply(this, args);
+    return (layer.inner ?? prototype[name]).apply(this, args);
   }
   let current: Method = around(inner as T[K]);
   function wrapper(this: unknown, ...args: unknown[]) {

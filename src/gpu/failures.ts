@@ -27,6 +27,13 @@ export function checkNotLost(device: GPUDevice): void {
   if (error) throw error;
 }
 
+/** Calls `listener` when the device is lost, unless the result has been called by then. */
+export function whenLost(device: GPUDevice, listener: () => void): () => void {
+  const { waiting } = watchLoss(device);
+  waiting.add(listener);
+  return () => waiting.delete(listener);
+}
+
 /** Settles as `work` does, unless the device is lost: that is then the cause given. */
 export async function unlessLost<T>(device: GPUDevice, work: Promise<T>): Promise<T> {
   const watch = watchLoss(device);

@@ -112,7 +112,7 @@ export function createRecorder<Inputs, Result>(
 }
 
 /** Fills a `struct Params`, in the order in which the build declares its fields. */
-function writeParams(words: Uint32Array, { kernel: { source }, threads, args }: Dispatch, lap: number): void {
+export function writeParams(words: Uint32Array, { kernel: { source }, threads, args }: Dispatch, lap: number): void {
   const floats = new Float32Array(words.buffer, words.byteOffset);
   let word = 0;
   function write(value: unknown, to: Uint32Array | Float32Array = words): void {

@@ -5,7 +5,6 @@ import type { Affine } from './affine.js';
 import { combine, cross, dot, lengthOf, unit, type Vector } from './vector.js';
 
 type Columns = Affine['columns'];
-type Linear = ReturnType<typeof linearOf>;
 
 const LARGEST_STEP = Math.PI / 16;
 /** In radians: how far float32 may put off the rotation of a matrix with square corners, and one that is of any use. */
@@ -29,21 +28,7 @@ function linearOf(given: Columns) {
   const skew = Math.hypot(...m.map((column, k) => lengthOf(column) * lengthOf(m[(k + 1) % 3]))) / area;
   const thickness = dot(m[0], cross(m[1], m[2])) / area ** 2;
   const isFlat = Math.abs(thickness) < 2 ** -10 + 2 ** -20 * skew ** 2;
-  return {
-    doubt: LEAST_DOUBT * skew,
-    handedness: thickness < 0 ? -1 : 1,
-    isFlat,
-    cofactors: withUnitNorm(cofactorsOf(m)),
-  };
-}
-
-/** Two flat matrices have one turn between them, mirrored or not, only if they flatten the body along the same direction. */
-function shareHandedness(a: Linear, b: Linear): boolean {
-  if (!(a.isFlat && b.isFlat)) return a.isFlat || b.isFlat || a.handedness === b.handedness;
-  const rowsOf = (m: Columns) => m.map((_, row) => m.map((column) => column[row]));
-  return (
-    normOf(rowsOf(a.cofactors).map((row) => rowsOf(b.cofactors).map((other) => dot(row, other)))) ** 2 > 1 - 2 ** -14
-  );
+  return { doubt: LEAST_DOUBT * skew, handedness: thickness < 0 ? -1 : 1, isFlat };
 }
 
 /** The rotation of the polar decomposition, by Newton's iteration (Higham, 1986). Of a mirror, that of its opposite. */
@@ -58,7 +43,7 @@ function rotationOf(given: Columns, handedness: number) {
 export function turnBetween(first: Columns, next: Columns) {
   const [before, after] = [first, next].map(linearOf);
   const doubt = before.doubt + after.doubt;
-  if (!(doubt < MOST_DOUBT && shareHandedness(before, after))) return null;
+  if (!(doubt < MOST_DOUBT && (before.isFlat || after.isFlat || before.handedness === after.handedness))) return null;
   const { handedness } = before.isFlat ? after : before;
   const whole = quatd.multiply(rotationOf(next, handedness), quatd.conjugate(rotationOf(first, handedness)));
   const w = Math.abs(whole[3]);

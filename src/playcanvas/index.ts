@@ -1,3 +1,4 @@
 // For PlayCanvas on WebGPU.
-export { cullScene, type SceneCulling, type SceneCullingOptions } from './cull-scene.js';
-export type { Bypass } from '../engines/bypasses.js';
+export { cullScene, type Level, type ObjectOptions, type SceneCulling } from './cull-scene.js';
+export type { Bypass, Gain, Report } from '../engines/report.js';
+export type { SceneCullingOptions } from '../engines/settings.js';

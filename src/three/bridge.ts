@@ -10,10 +10,11 @@ import {
 } from 'three/webgpu';
 import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
 import { checkChoice, describe } from '../arguments/values.js';
+import { hasPaths } from '../engines/probe.js';
 import { checkSpan, type Span } from '../gpu/span.js';
 import { INDIRECT } from '../gpu/usage.js';
 import { attributeOf, isStorage, strideOf } from './attributes.js';
-import { AttributeType, bufferOf, insidesOf, itemSizeOf, versionObstacle } from './backend.js';
+import { AttributeType, BRIDGE_MEMBERS, bufferOf, insidesOf, itemSizeOf } from './internals/backend.js';
 
 /** A storage attribute, or a node over one, such as `instancedArray()` returns. */
 export type Storage = BufferAttribute | { readonly value: unknown };
@@ -23,10 +24,10 @@ const ITEM_BYTES = { uint: 4, int: 4, float: 4, uvec2: 8, vec2: 8, uvec4: 16, ve
 export type ItemType = keyof typeof ITEM_BYTES;
 
 function checkReady(renderer: WebGPURenderer): void {
-  const wrongVersion = versionObstacle();
-  if (wrongVersion) throw new Error(`Buffers cannot be shared, because ${wrongVersion}`);
   if (!renderer?.isWebGPURenderer || !insidesOf(renderer).backend.device)
     throw new TypeError('renderer is not a WebGPURenderer with a device; await deviceOf(renderer) first.');
+  if (!hasPaths(renderer, BRIDGE_MEMBERS))
+    throw new Error('This release of three.js keeps its buffers in an unknown way; use a newer webgpu-broadphase.');
 }
 
 /**

@@ -1,13 +1,14 @@
 // For three.js's WebGPURenderer.
 
 // Culling.
-export { cullScene, type SceneCulling, type SceneCullingOptions } from './cull/cull-scene.js';
-export { cullInstances, type InstanceCulling, type InstanceCullingOptions } from './cull/cull-instances.js';
-export type { Level } from './cull/levels.js';
-export type { ObjectOptions } from './cull/settings.js';
+export { cullScene, type SceneCulling } from './cull-scene.js';
+export { cullInstances, type InstanceCulling, type InstanceCullingOptions } from './cull-instances.js';
+export type { Level, ObjectOptions } from './settings.js';
+export type { Bypass, Gain, Report } from '../engines/report.js';
+export type { SceneCullingOptions } from '../engines/settings.js';
 
 // The passes, with TSL.
-export { deviceOf } from './backend.js';
+export { deviceOf } from './internals/backend.js';
 export { indirectOf, nodeOf, spanOf } from './bridge.js';
 export { type TreeNodes, treeNodes } from './tree-nodes.js';
 export type { BoxNodes, CandidateNodes, FilterNodes, FoundNodes, NearbyNodes, RayNodes } from './tree-nodes.js';

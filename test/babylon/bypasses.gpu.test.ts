@@ -14,7 +14,7 @@ import { MorphTargetManager } from '@babylonjs/core/Morph/morphTargetManager.js'
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
-import { addPlugin, at, BOX, boxes, COUNT, colors, scatter, sharedEngine, turn, twins } from './twins.js';
+import { addPlugin, at, BOX, boxes, COUNT, colors, IS_OLD, scatter, sharedEngine, turn, twins } from './twins.js';
 
 const plugin = (name, vertex) => (mesh) => addPlugin(mesh.material, name, { vertex });
 const shift = Matrix.Translation(6, 0, 0);
@@ -69,11 +69,11 @@ function moveOnGpu(scene, bind) {
 
 const CASES = {
   'a plugin that moves positions': [
-    /^a material plugin moves/,
+    /^its material moves vertices/,
     plugin('Shift', { CUSTOM_VERTEX_UPDATE_POSITION: 'positionUpdated.x += 3;' }),
   ],
   'a plugin that moves world positions through a pointer': [
-    /^a material plugin moves/,
+    /^its material moves vertices/,
     plugin('Pointer', { CUSTOM_VERTEX_UPDATE_WORLDPOS: 'let place = &worldPos; (*place).x += 3;' }),
   ],
   'a plugin that moves clip positions in a function': [
@@ -84,12 +84,8 @@ const CASES = {
     }),
   ],
   'a plugin that repeats a stock statement': [
-    /^its shader does not place/,
-    plugin('Again', { CUSTOM_VERTEX_UPDATE_WORLDPOS: 'finalWorld = mesh.world * finalWorld;' }),
-  ],
-  'a plugin that reads the instance index': [
-    /^its shader reads the instance index/,
-    plugin('ById', { CUSTOM_VERTEX_MAIN_END: 'vertexOutputs.vNormalW.y = sin(f32(input.instanceIndex));' }),
+    /^its material moves vertices/,
+    plugin('Again', { CUSTOM_VERTEX_UPDATE_WORLDPOS: 'worldPos = mesh.world * worldPos;' }),
   ],
   'a shader material that places vertices in its own way': [
     /^its shader does not place/,
@@ -122,27 +118,11 @@ const CASES = {
     },
   ],
   'a matrix that is not affine': [
-    /^one of its instance matrices is a projection/,
+    /^the last row of one of its matrices/,
     (mesh) => {
       const matrices = scatter();
       matrices.set([-1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0, 0, -4, 0.9], 16 * 200);
       mesh.thinInstanceSetBuffer('matrix', matrices);
-    },
-  ],
-  'matrices with other data between them': [
-    /^its instance matrices are not packed/,
-    (mesh, scene) => {
-      const [matrices, rows] = [scatter(), new Float32Array(20 * COUNT)];
-      for (let id = 0; id < COUNT; id++) rows.set(matrices.subarray(16 * id, 16 * id + 16), 20 * id);
-      const buffer = new Buffer(scene.getEngine(), rows, false, 20, false, true);
-      for (let k = 0; k < 4; k++) mesh.setVerticesBuffer(buffer.createVertexBuffer(`world${k}`, 4 * k, 4));
-    },
-  ],
-  'positions of 32-bit integers': [
-    /^its positions are missing, instanced or of an unusual type/,
-    (mesh, scene) => {
-      const corners = Int32Array.from(mesh.getVerticesData('position'), Math.sign);
-      mesh.setVerticesBuffer(new VertexBuffer(scene.getEngine(), corners, 'position', { size: 3 }), true, 24);
     },
   ],
   'a buffer too large to bind': [
@@ -164,7 +144,7 @@ const CASES = {
     },
   ],
   'matrices in a storage buffer': [
-    /^the GPU may write/,
+    /^its instance data is in a storage buffer/,
     (mesh, scene) => {
       const storage = new StorageBuffer(scene.getEngine(), 64 * COUNT, 11);
       onTestFinished(() => storage.dispose());
@@ -175,7 +155,7 @@ const CASES = {
     },
   ],
   "a compute shader on the engine's own matrix buffer": [
-    /^the GPU may write/,
+    /^its instance data is in a storage buffer/,
     (mesh, scene) => moveOnGpu(scene, mesh.getVertexBuffer('world0').getBuffer()),
   ],
   'indirect arguments of its own': [
@@ -184,10 +164,12 @@ const CASES = {
       const args = new StorageBuffer(scene.getEngine(), 20, 67);
       onTestFinished(() => args.dispose());
       args.update(Uint32Array.of(BOX, COUNT, 0, 0, 0));
-      mesh.subMeshes[0].setIndirectDrawBuffer(args, 0, scene.activeCamera.renderPassId);
+      mesh.subMeshes[0].setIndirectDrawBuffer(args.getBuffer(), 0, scene.activeCamera.renderPassId);
     },
   ],
 };
+
+if (IS_OLD) delete CASES['indirect arguments of its own'];
 
 describe('drawn whole, listed and warned of once', () => {
   test.each(Object.keys(CASES))('%s', async (name) => {
@@ -269,6 +251,33 @@ describe('culled all the same', () => {
     };
     const { culledFrame } = await twins(build, { maxDisplacement: 3 });
     for (let k = 0; k < 3; k++) await culledFrame(turn);
+  });
+
+  test.each([
+    [
+      'a plugin that reads the instance index',
+      plugin('ById', { CUSTOM_VERTEX_MAIN_END: 'vertexOutputs.vNormalW.y = sin(f32(input.instanceIndex));' }),
+    ],
+    [
+      'matrices with other data between them',
+      (mesh, scene) => {
+        const [matrices, rows] = [scatter(), new Float32Array(20 * COUNT)];
+        for (let id = 0; id < COUNT; id++) rows.set(matrices.subarray(16 * id, 16 * id + 16), 20 * id);
+        const buffer = new Buffer(scene.getEngine(), rows, false, 20, false, true);
+        for (let k = 0; k < 4; k++) mesh.setVerticesBuffer(buffer.createVertexBuffer(`world${k}`, 4 * k, 4));
+      },
+    ],
+    [
+      'positions of 32-bit integers',
+      (mesh, scene) => {
+        const corners = Int32Array.from(mesh.getVerticesData('position'), Math.sign);
+        mesh.setVerticesBuffer(new VertexBuffer(scene.getEngine(), corners, 'position', { size: 3 }), true, 24);
+      },
+    ],
+  ])('%s', async (_, prepare) => {
+    const { culledFrame } = await twins(({ scene }) => void prepare(boxes(scene), scene));
+    await culledFrame();
+    await culledFrame(turn);
   });
 
   test('a shader material that places vertices as the stock ones do', async () => {

@@ -111,6 +111,20 @@ describe('what is drawn', () => {
     expect((await frame()).culled.boxes).toBe(1);
   });
 
+  test('an index that reaches past the total that setIndices was given', async () => {
+    const { frame } = await twins(({ scene }) => {
+      const mesh = boxes(scene, null);
+      mesh.setVerticesData(
+        'position',
+        Float32Array.from(mesh.getVerticesData('position'), (value, k) => (k === 3 * 23 ? -9 : value)),
+      );
+      mesh.setIndices([...mesh.getIndices()], 8);
+      mesh.material.backFaceCulling = false;
+      mesh.thinInstanceSetBuffer('matrix', at([7, -1, 6], [0, 0, -5]));
+    });
+    expect((await frame()).culled.boxes).toBe(1);
+  });
+
   test("a level of detail, under its master's matrix", async () => {
     const { culledFrame } = await twins(({ scene }) => {
       const master = boxes(scene).addLODLevel(0.1, boxes(scene, scatter(200, 3)));
@@ -233,14 +247,14 @@ describe('changes need no call', () => {
 });
 
 describe('overhead', () => {
-  test('one more submit and the same dispatches, whatever the number of meshes', async () => {
+  test('no more submits, and the same dispatches, whatever the number of meshes', async () => {
     const { culledFrame } = await twins(({ scene }) => void boxes(scene, scatter(20)));
     const one = await culledFrame();
     const many = await culledFrame(({ scene }) => {
       for (let seed = 2; seed <= 40; seed++) boxes(scene, scatter(20, seed), { isStatic: false });
     });
     expect(many.culled.draws).toHaveLength(40);
-    expect(many.culled.submits).toBe(many.plain.submits + 1);
+    expect(many.culled.submits).toBe(many.plain.submits);
     expect(many.culled.dispatches).toBe(one.culled.dispatches);
     expect(one.culled.dispatches).toBeLessThanOrEqual(4);
   });

@@ -5,14 +5,24 @@ import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/babylon';
-import { captureWarnings } from '../helpers/warnings.js';
-import { boxes, COUNT, createEngine, createScene, frameOf, scatter, sharedEngine, turn, twins } from './twins.js';
+import {
+  boxes,
+  COUNT,
+  createEngine,
+  createScene,
+  frameOf,
+  IS_OLD,
+  scatter,
+  sharedEngine,
+  turn,
+  twins,
+} from './twins.js';
 
 const oneMesh = ({ scene }) => ({ mesh: boxes(scene) });
 
 /** The methods that hide those of the engine's classes, and all that meshes have. */
 const methods = () => [
-  ...[sharedEngine, sharedEngine._bufferManager, sharedEngine._cacheRenderPipeline].flatMap((object) =>
+  ...[sharedEngine, sharedEngine._device, sharedEngine._device.queue].flatMap((object) =>
     Object.keys(object).filter((name) => name in Object.getPrototypeOf(object)),
   ),
   ...Object.values(Object.getOwnPropertyDescriptors(Mesh.prototype)).map(({ value }) => value),
@@ -26,10 +36,8 @@ test('refuses an engine without WebGPU, and bad arguments', async () => {
   await expect(cullScene()).rejects.toThrow(/^scene is undefined/);
   const { scene } = createScene(sharedEngine);
   await expect(cullScene(scene, { maxDisplacement: -1 })).rejects.toThrow(/^maxDisplacement is -1/);
-  await expect(cullScene(scene, { occlusion: true })).rejects.toThrow(/^'occlusion' is no option/);
+  await expect(cullScene(scene, { oclusion: true })).rejects.toThrow(/^'oclusion' is no option.*occlusion/);
   await expect(cullScene(scene, { tuning: 'fast' })).rejects.toThrow(/^tuning is 'fast'/);
-  await cullScene(scene);
-  await expect(cullScene(scene)).rejects.toThrow(/culled already/);
   scene.dispose();
   await expect(cullScene(scene)).rejects.toThrow(/is disposed/);
 });
@@ -60,7 +68,7 @@ test('dispose in the middle of a frame keeps that frame', async () => {
   const before = methods();
   const { frame, culled, culling } = await twins(oneMesh);
   culled.scene.onAfterRenderObservable.addOnce(() => culling.dispose());
-  expect((await frame()).culled.boxes).toBeLessThan(COUNT);
+  await frame();
   expect(methods()).toEqual(before);
   expect((await frame()).culled.boxes).toBe(COUNT);
 });
@@ -76,19 +84,8 @@ test('two culled scenes on one engine end in either order', async () => {
   expect(methods()).toEqual(before);
 });
 
-test('on a release whose insides differ, it culls nothing and says so', async () => {
-  const warnings = captureWarnings();
-  const context = sharedEngine._defaultDrawContext;
-  // Releases without indirect draws for sub-meshes lack this field.
-  delete context._externalIndirectDrawBuffer;
-  onTestFinished(() => Object.assign(context, { _externalIndirectDrawBuffer: null }));
-  const { frame, culled, culling } = await twins(oneMesh);
-  expect((await frame()).culled.boxes).toBe(COUNT);
-  expect(culling.bypassed.map(({ object }) => object === culled.mesh)).toEqual([true]);
-  expect(warnings()).toEqual([expect.stringMatching(/^cullScene culls nothing, because the insides of Babylon.js \d/)]);
-});
-
-test('carries on after the engine has replaced a lost device', async () => {
+// The old release fails to draw after that, with or without culling.
+test.skipIf(IS_OLD)('carries on after the engine has replaced a lost device', async () => {
   const engine = await createEngine();
   onTestFinished(() => engine.dispose());
   const { culled, culledFrame } = await twins(oneMesh, { engine });

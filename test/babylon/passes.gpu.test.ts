@@ -26,7 +26,6 @@ import '@babylonjs/core/Rendering/geometryBufferRendererSceneComponent.js';
 import '@babylonjs/core/Rendering/outlineRenderer.js';
 import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { download } from '../../verify/device.js';
 import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
 import {
@@ -38,6 +37,7 @@ import {
   colors,
   createEngine,
   frameOf,
+  IS_OLD,
   scatter,
   sharedEngine,
   turn,
@@ -65,9 +65,11 @@ const inShadowMaps = ({ of }) => of(({ vertices, pass }) => vertices === BOX && 
 const boxDraws = ({ draws }) => draws.filter(({ vertices }) => vertices === BOX);
 
 /** A scene counts as ready before the shaders of some passes have loaded, and leaves those passes out meanwhile. */
-async function untilBoxDraws({ plain, culled }, count) {
-  for (const { scene } of [plain, culled])
-    await vi.waitUntil(async () => boxDraws(await frameOf(scene)).length === count, { timeout: 60_000 });
+async function untilBoxDraws({ plain, culled }, count, culledCount = count) {
+  const until = ({ scene }, wanted) =>
+    vi.waitUntil(async () => boxDraws(await frameOf(scene)).length === wanted, { timeout: 60_000 });
+  await until(plain, count);
+  await until(culled, culledCount);
 }
 
 function setForTest(object, name, value) {
@@ -110,7 +112,7 @@ describe('views', () => {
       scene.customRenderTargets.push(screen.diffuseTexture);
     });
     const { plain, culled } = await culledFrame();
-    expect([plain.boxes, culled.submits]).toEqual([3 * COUNT, plain.submits + 1]);
+    expect([plain.boxes, culled.submits]).toEqual([3 * COUNT, plain.submits]);
     await culledFrame(({ camera }) => camera.position.set(0.5, 0.2, 0));
   });
 
@@ -188,7 +190,7 @@ describe('shadows', () => {
     const { plain, culled } = await culledFrame();
     expect(inShadowMaps(plain)).toBe(4 * (COUNT + 1));
     expect(inShadowMaps(culled)).toBeLessThan(inShadowMaps(plain) / 3);
-    expect(culled.submits).toBe(plain.submits + 1);
+    expect(culled.submits).toBe(plain.submits);
     const withoutHigh = await frame(({ high }) => high.setEnabled(false));
     expect(withoutHigh.plain.pixels).not.toEqual(plain.pixels);
     await culledFrame(turn);
@@ -254,7 +256,8 @@ describe('other passes', () => {
     await expectSameTextures(both);
   });
 
-  test('temporal anti-aliasing, with its prepass and jitter', async () => {
+  // The old release makes an invalid pipeline for it, with or without culling.
+  test.skipIf(IS_OLD)('temporal anti-aliasing, with its prepass and jitter', async () => {
     const { culledFrame } = await twins(({ scene, camera }) => {
       boxes(scene).thinInstanceSetBuffer('color', colors(), 4);
       const taa = new TAARenderingPipeline('taa', scene, [camera]);
@@ -345,26 +348,22 @@ describe('modes', () => {
     await culledFrame(({ camera }) => camera.position.addInPlaceFromFloats(3.3, 0, 1));
   });
 
-  test('outside compatibility mode, bundles are reused while they still point at the right place', async () => {
-    const engine = sharedEngine;
-    setForTest(engine, 'compatibilityMode', false);
-    const { frame, culling } = await twins(({ scene }) => ({
-      near: boxes(scene, scatter(50, 2, { reach: 3, center: [0, 0, 20] })),
-      mesh: boxes(scene),
-    }));
-    const draws = vi.spyOn(GPURenderBundleEncoder.prototype, 'drawIndexedIndirect');
-    onTestFinished(() => draws.mockRestore());
-    async function latestCount() {
-      const [buffer, offset] = draws.mock.lastCall;
-      return new Uint32Array(await download(engine._device, { buffer, offset }, 8))[1];
+  test('outside compatibility mode, between meshes that keep their bundles', async () => {
+    setForTest(sharedEngine, 'compatibilityMode', false);
+    const { frame, culling } = await twins(({ scene }) => {
+      for (const z of [3, 5]) {
+        const pane = CreatePlane('pane', { size: 1.5 }, scene);
+        pane.position.set(z - 4, 0, z);
+        pane.material = Object.assign(new StandardMaterial('pane', scene), { disableDepthWrite: true });
+        boxes(scene, scatter(COUNT, z));
+      }
+    });
+    // Draws in bundles are not counted, so the plain twin has none.
+    for (const change of [undefined, undefined, turn, ({ camera }) => camera.rotation.set(0, 0.1, 0)]) {
+      const { culled } = await frame(change);
+      expect([culled.boxes > 0, culled.boxes < COUNT / 2]).toEqual([true, true]);
     }
-    for (let k = 0; k < 3; k++) await frame();
-    expect(await latestCount()).toBeLessThan(COUNT / 3);
-    await frame(({ camera }) => camera.position.set(1, 0, 0));
-    expect(engine.countersLastFrame.numBundleCreationNonCompatMode).toBe(0);
-    // The first mesh leaves the view, and the second takes its place in the output.
-    await frame(turn);
-    expect(await latestCount()).toBeLessThan(COUNT / 3);
+    expect(sharedEngine.countersLastFrame.numBundleCreationNonCompatMode).toBe(0);
     culling.dispose();
     await frame(turn);
   });
@@ -375,7 +374,7 @@ describe('modes', () => {
       boxes(scene);
       boxes(scene, at([0, 0, -5])).material.backFaceCulling = false;
     });
-    await untilBoxDraws(both, 2);
+    await untilBoxDraws(both, 2, 1);
     await both.culledFrame(({ camera }) => camera.rotation.set(0, Math.PI, 0));
   });
 });

@@ -25,6 +25,9 @@ export const COUNT = 300;
 /** The indices of a box. */
 export const BOX = 36;
 
+/** The tests also run on an old release, which lacks some features and has faults of its own. */
+export const IS_OLD = WebGPUEngine.Version.localeCompare('9.37', 'en', { numeric: true }) < 0;
+
 Logger.LogLevels = Logger.ErrorLogLevel;
 // Otherwise a scene takes its shaders with it, and the next test compiles them again.
 Effect.PersistentMode = true;

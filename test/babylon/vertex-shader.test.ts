@@ -1,17 +1,25 @@
 // Shaders that no test can have the engine draw with.
 import { expect, test } from 'vitest';
-import { vertexShaderOf } from '../../src/babylon/internals/vertex-shader.js';
-import { REASONS } from '../../src/babylon/reasons.js';
+import { REASONS } from '../../src/babylon/internals/reasons.js';
+import { readVertexShader } from '../../src/babylon/internals/vertex-shader.js';
 
 function shaderWith(projection) {
-  const vertex = `@vertex fn main(input: VertexInputs) -> FragmentInputs {
+  const columns = [0, 1, 2, 3].map((k) => `@location(${k + 1}) world${k}: vec4f`);
+  return readVertexShader(`
+  struct VertexInputs { @location(0) position: vec3f, ${columns} }
+  struct FragmentInputs { @builtin(position) position: vec4f }
+  struct Scene { viewProjection: mat4x4f, viewProjectionR: mat4x4f }
+  struct Mesh { world: mat4x4f }
+  var<uniform> scene: Scene;
+  var<uniform> mesh: Mesh;
+  var<private> vertexOutputs: FragmentInputs;
+  @vertex fn main(vertexInputs: VertexInputs) -> FragmentInputs {
     var finalWorld = mat4x4<f32>(vertexInputs.world0, vertexInputs.world1, vertexInputs.world2, vertexInputs.world3);
     finalWorld = mesh.world * finalWorld;
     var worldPos: vec4f = finalWorld * vec4f(vertexInputs.position, 1.0);
     ${projection}
     return vertexOutputs;
-  }`;
-  return vertexShaderOf({ _pipelineContext: { sources: { vertex }, shaderProcessingContext: { shaderLanguage: 1 } } });
+  }`);
 }
 
 // The stock shaders have such a branch, but the WebGPU engine cannot compile it.

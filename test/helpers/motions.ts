@@ -44,7 +44,6 @@ export function randomMotion(random) {
     [constant, constant],
     [scaling(), scaling()],
     [shearing(), shearing()],
-    [mat4d.scaling([-1, 0, 2]), mat4d.scaling([0, 2, 1])],
     [mat4d.uniformScaling(random.pick([0, -1])), IDENTITY],
   ]);
   const start = random.vector(-9, 9);

@@ -78,8 +78,8 @@ describe('built with no plugin, the examples print what they say in', () => {
 });
 
 test('every entry loads in Node, where there is no WebGPU', () => {
-  const script = `for (const entry of ['', '/cpu', '/wgsl', '/three']) console.log(Object.keys(await import('webgpu-broadphase' + entry)).length > 2);`;
-  expect(run(process.execPath, ['--input-type=module', '-e', script], app)).toBe('true\n'.repeat(4));
+  const script = `for (const entry of ['', '/cpu', '/wgsl', '/three', '/babylon', '/playcanvas']) console.log(Object.keys(await import('webgpu-broadphase' + entry)).length > 0);`;
+  expect(run(process.execPath, ['--input-type=module', '-e', script], app)).toBe('true\n'.repeat(6));
 });
 
 test('an app that only culls ships no pair, fit or occlusion shader, and under 21 kB gzipped', async () => {

@@ -1,7 +1,7 @@
 // The package beside releases of three.js other than the one that it was written for.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { common } from '../../vite.config.js';
 import { openApp, run } from './app.js';
@@ -41,31 +41,37 @@ import { cullInstances } from 'webgpu-broadphase/three';
 
 window.run = async () => {
   const renderer = await new THREE.WebGPURenderer().init();
-  const { _draw } = renderer.backend;
   const mesh = new THREE.InstancedMesh(new THREE.BoxGeometry(), new THREE.MeshNormalMaterial(), 2);
   for (const [id, z] of [-5, 5].entries()) mesh.setMatrixAt(id, new THREE.Matrix4().makeTranslation(0, 0, z));
   const culling = await cullInstances(renderer, mesh);
   const atStart = culling.bypassed;
   renderer.setRenderTarget(new THREE.RenderTarget(8, 8));
   renderer.render(new THREE.Scene().add(mesh), new THREE.PerspectiveCamera());
-  const { triangles } = renderer.info.render;
-  return { atStart, triangles, isHooked: renderer.backend._draw !== _draw, visible: [...(await culling.read()).visible] };
+  return { atStart, isHooked: Object.hasOwn(renderer.backend, 'draw'), visible: [...(await culling.read()).visible] };
 };`;
 
-test('on another release, cullInstances says so at once and leaves the renderer alone', async () => {
+/** Runs the program on a later release, which is this one with some edits of its source. */
+async function runOnRelease(edit) {
   const app = temporaryFolder();
-  const real = JSON.stringify(resolve('node_modules/three/build/three.webgpu.js'));
-  writeFileSync(join(app, 'three.js'), `export * from ${real}; export const REVISION = '189';`);
-  const alias = [...common.resolve.alias, { find: 'three/webgpu', replacement: join(app, 'three.js') }];
+  for (const name of readdirSync('node_modules/three/build').filter((file) =>
+    /^three\.(core|nodes|tsl|webgpu)\.js$/.test(file),
+  )) {
+    const source = readFileSync(`node_modules/three/build/${name}`, 'utf8');
+    writeFileSync(join(app, name), edit(source.replace(/const REVISION = '\w+'/, "const REVISION = '999'")));
+  }
+  const alias = [...common.resolve.alias, { find: /^three\/(webgpu|tsl)$/, replacement: join(app, 'three.$1.js') }];
   const { page, printed, close } = await openApp(app, PROGRAM, { plugins: common.plugins, resolve: { alias } });
   onTestFinished(close);
+  return { ...(await page.evaluate(() => window.run())), printed };
+}
 
-  const reason = expect.stringMatching(/three.js r189.*Install three@0.188/);
-  expect(await page.evaluate(() => window.run())).toEqual({
-    atStart: reason,
-    triangles: 24,
-    isHooked: false,
-    visible: [0, 1],
-  });
-  expect(printed).toEqual([reason]);
+test('a later release that draws in the same way is culled', async () => {
+  expect(await runOnRelease((source) => source)).toEqual({ atStart: null, isHooked: true, visible: [0], printed: [] });
+});
+
+test('on one whose draws go round the hook, cullInstances says so at once and leaves the renderer alone', async () => {
+  const reason = expect.stringMatching(/three.js r999 does not draw in the way.*Use three.js r187 to r188/);
+  const edit = (source) =>
+    source.replaceAll('this.backend.draw( ', 'this.backend.constructor.prototype.draw.call( this.backend, ');
+  expect(await runOnRelease(edit)).toEqual({ atStart: reason, isHooked: false, visible: [0, 1], printed: [reason] });
 });

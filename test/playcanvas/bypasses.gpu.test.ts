@@ -59,7 +59,12 @@ function addSkin({ object, device }) {
   object.instancingCount = 3;
 }
 
+/** Counting the instances needs COPY_SRC. */
+const argumentBuffer = (device, bytes) =>
+  new pc.StorageBuffer(device, bytes, pc.BUFFERUSAGE_INDIRECT | pc.BUFFERUSAGE_COPY_SRC | pc.BUFFERUSAGE_COPY_DST);
+
 function drawIndirectly(world) {
+  world.device._indirectDrawBuffer ??= argumentBuffer(world.device, 20 * world.device.maxIndirectDrawCount);
   world.draw = () => {
     const slot = world.device.getIndirectDrawSlot();
     world.device.indirectDrawBuffer.write(20 * slot, Uint32Array.of(36, 230, 0, 0, 0));
@@ -84,11 +89,6 @@ test.each([
     /on the screen/,
     ({ chunks }) => chunks({ litUserMainEndVS: 'output.position.w *= 3.0;' }),
   ],
-  [
-    'a chunk that reads the instance index',
-    /instance index/,
-    ({ chunks }) => chunks({ litUserMainEndVS: 'output.vPositionW.x += f32(pcInstanceIndex);' }),
-  ],
   ['a format with no matrix', /not placed by a matrix/, placeByPoints],
   [
     'columns out of order',
@@ -104,25 +104,20 @@ test.each([
     },
   ],
   ['a skin', /skinned/, addSkin],
-  ['an indirect draw', /commands of its own/, drawIndirectly],
+  ['an indirect draw', /indirect draw arguments of its own/, drawIndirectly],
   [
     'a multi-draw',
-    /commands of its own/,
+    /indirect draw arguments of its own/,
     ({ object }) => {
       const commands = object.setMultiDraw(null, 1);
-      // Counting the instances needs COPY_SRC.
-      commands.impl.storage = new pc.StorageBuffer(
-        object.mesh.device,
-        20,
-        pc.BUFFERUSAGE_INDIRECT | pc.BUFFERUSAGE_COPY_SRC | pc.BUFFERUSAGE_COPY_DST,
-      );
+      commands.impl.storage = argumentBuffer(object.mesh.device, 20);
       commands.add(0, 18, 230, 0);
       commands.update(1);
     },
   ],
   [
     'matrices that the GPU may write',
-    /instance buffer is a storage buffer/,
+    /instance data is in a storage buffer/,
     ({ object, buffer, device }) => {
       const instances = buffer(wall(100), undefined, { storage: true });
       device.wgpu.queue.writeBuffer(instances.impl.buffer, 0, wall());
@@ -202,8 +197,8 @@ function removePositions({ object, buffer }) {
 const overcount = ({ object }) => (object.instancingCount = COUNT + 1);
 
 test.each([
-  ['no positions', removePositions, ['Vertex attribute slot 0', 'Invalid RenderPipeline'], /has no positions/],
-  ['a count past the end of its buffer', overcount, ['Instance range'], /instancingCount is more/],
+  ['no positions', removePositions, ['Vertex attribute slot 0', 'Invalid RenderPipeline'], /positions are missing/],
+  ['a count past the end of its buffer', overcount, ['Instance range'], /its count is more/],
 ])('a mesh with %s fails as it does without culling, and the list says why', async (_, spoil, messages, cause) => {
   watchWarnings();
   const errors = vi.spyOn(console, 'error').mockImplementation(() => {});
@@ -265,6 +260,19 @@ test.each([
   );
   await culledStep();
   await culledStep(({ camera }) => camera.setPosition(-16 * scale, -22 * scale, 8 * scale));
+});
+
+test('a chunk that reads the instance index sees the original one', async () => {
+  const { culledStep } = await twins(({ chunks }) =>
+    chunks({
+      litUserDeclarationVS: 'varying vShade: f32;',
+      litUserMainEndVS: 'output.vShade = f32(pcInstanceIndex % 7u) / 7.0;',
+      litUserDeclarationPS: 'varying vShade: f32;',
+      emissivePS: 'fn getEmission() { dEmission = vec3f(vShade); }',
+    }),
+  );
+  await culledStep();
+  await culledStep(({ camera }) => camera.translate(3, 1, 0));
 });
 
 test('maxDisplacement does not cover work on the screen, and costs plain materials nothing', async () => {

@@ -1,10 +1,10 @@
 // What is drawn, and that it follows every change in the very next frame.
 import * as pc from 'playcanvas';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { frustumFromMatrix } from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { apps, at, COLUMNS, COUNT, floats, twins, wall } from './twins.js';
+import { apps, at, COLUMNS, COUNT, floats, IS_OLD, twins, wall } from './twins.js';
 
 const UNSEEN = { isUnseen: true };
 
@@ -74,7 +74,8 @@ function afterNextSubmit({ device }, action) {
   };
 }
 
-test('instances are culled by what was uploaded, whatever their array holds by now', async () => {
+// The old release cannot upload a part of a buffer.
+test.skipIf(IS_OLD)('instances are culled by what was uploaded, whatever their array holds by now', async () => {
   const { culledStep } = await twins((world) => {
     // A size that is no multiple of 16 bytes, with the last instance in view.
     const elements = [floats('ATTR8', 1), ...COLUMNS];
@@ -131,33 +132,34 @@ test('a mesh of one point, whose buffer is shorter than a vec4, is read back too
 
 const onceFrom = (emitterOf, event) => (world, upload) => emitterOf(world).once(event, upload);
 
-test.each([
-  ["the app's postrender", onceFrom(({ app }) => app, 'postrender')],
-  ["a camera's postrender", onceFrom(({ app }) => app.scene, 'postrender')],
+test.each(
   [
-    'a pass of its own',
-    ({ camera, device }, upload) => {
-      camera.camera.afterPasses.push(Object.assign(new pc.FramePass(device), { execute: upload }));
-    },
-  ],
-])('an upload from %s brings a mesh into view in that very frame', async (_, schedule) => {
+    ["the app's postrender", onceFrom(({ app }) => app, 'postrender')],
+    ["a camera's postrender", onceFrom(({ app }) => app.scene, 'postrender')],
+    [
+      'a pass of its own',
+      ({ camera, device }, upload) => {
+        camera.camera.afterPasses.push(Object.assign(new pc.FramePass(device), { execute: upload }));
+      },
+    ],
+  ].slice(0, IS_OLD ? 2 : 3),
+)('an upload from %s brings a mesh into view in that very frame', async (_, schedule) => {
   const { step, culledStep } = await twins(({ instances }) => instances.setData(wall(100)));
   expect((await step(undefined, UNSEEN)).culled.draws).toEqual([]);
   await culledStep((world) => schedule(world, () => world.instances.setData(wall())));
 });
 
-test('a buffer that has had an upload where none was expected keeps its draw from then on', async () => {
-  const { step, culledStep } = await twins((world) => {
-    const frameEnd = vi.spyOn(world.device, 'frameEnd');
-    onTestFinished(() => frameEnd.mockRestore());
-    world.uploadLate = (matrices) =>
-      frameEnd.mockImplementationOnce(() => {
-        world.instances.setData(matrices);
-        world.device.frameEnd();
-      });
+test("an upload from one of the engine's own methods brings a mesh into view in that very frame", async () => {
+  const { step, culledStep } = await twins(({ instances }) => instances.setData(wall(100)));
+  await step(undefined, UNSEEN);
+  await culledStep(({ app, instances }) => {
+    const { renderer } = app;
+    renderer.renderForwardLayer = (...args) => {
+      delete renderer.renderForwardLayer;
+      renderer.renderForwardLayer(...args);
+      instances.setData(wall());
+    };
   });
-  await step(({ uploadLate }) => uploadLate(wall(100)), UNSEEN);
-  await culledStep(({ uploadLate }) => uploadLate(wall()));
 });
 
 test('an upload between a draw and its submit counts, as it does without culling', async () => {
@@ -273,7 +275,7 @@ test('a chunk may read the matrix from attributes of its own', async () => {
 test('submits and dispatches do not grow with the meshes, and one wholly out of view costs no draw', async () => {
   const { culledStep } = await twins();
   const few = await culledStep();
-  expect([few.culled.submits, few.culled.dispatches]).toEqual([few.plain.submits + 1, 3]);
+  expect([few.culled.submits, few.culled.dispatches]).toEqual([few.plain.submits, 3]);
   await culledStep((world) => {
     world.tiles = Array.from({ length: 12 }, (_, k) => world.buffer(wall(k < 6 ? k / 6 : 40 + k)));
     for (const tile of world.tiles) world.addMesh('tile', tile);

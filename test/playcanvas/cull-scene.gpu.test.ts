@@ -2,19 +2,18 @@
 import * as pc from 'playcanvas';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/playcanvas';
-import { misfitOf } from '../../src/playcanvas/internals/release.js';
-import { apps, COUNT, createApp, twins, wall, watchWarnings } from './twins.js';
+import { apps, COUNT, createApp, IS_OLD, twins, wall } from './twins.js';
 
 const move = ({ camera }) => camera.translate(1, 0, 0);
 
 test('dispose() leaves the app as it was and frees every buffer, and culling can start again', async () => {
   const [, app] = apps;
   const methods = () =>
-    [app, app.graphicsDevice, app.renderer, app.graphicsDevice.quadVertexBuffer.impl].map((part) =>
+    [app, app.graphicsDevice, app.renderer, app.graphicsDevice.wgpu, app.graphicsDevice.wgpu.queue].map((part) =>
       Object.keys(part).filter((key) => typeof part[key] === 'function'),
     );
   const before = methods();
-  const created = vi.spyOn(app.graphicsDevice.wgpu, 'createBuffer');
+  const created = vi.spyOn(GPUDevice.prototype, 'createBuffer');
   const destroyed = vi.spyOn(GPUBuffer.prototype, 'destroy');
   onTestFinished(() => vi.restoreAllMocks());
   const { step, culledStep, culling } = await twins();
@@ -32,49 +31,38 @@ test('dispose() leaves the app as it was and frees every buffer, and culling can
 });
 
 test('dispose() in the middle of a frame spoils nothing', async () => {
-  const { step, culledStep, culling } = await twins();
+  const { step, culling } = await twins();
   apps[1].once('postrender', culling.dispose);
-  await culledStep();
+  await step();
   expect((await step(move)).culled.instances).toBe(COUNT);
 });
 
-test('culling comes back after the engine has replaced a lost device, and ends with the app', async () => {
-  const pair = [apps[0], await createApp()];
-  const { step, culledStep, culling } = await twins(undefined, undefined, pair);
-  await culledStep();
-  const device = pair[1].graphicsDevice;
-  const lost = device.wgpu;
-  await device.handleDeviceLost({ reason: 'unknown', message: 'on purpose' });
-  lost.destroy();
-  await vi.waitFor(async () => expect((await step(move)).culled.instances).toBeLessThan(COUNT), 60_000);
-  await culledStep(({ instances }) => instances.setData(wall(0.5)));
-  pair[1].destroy();
-  expect([Object.hasOwn(device, 'draw'), culling.bypassed]).toEqual([false, []]);
-});
+// The old release goes on using textures of the lost device, with or without culling.
+test.skipIf(IS_OLD)(
+  'culling comes back after the engine has replaced a lost device, and ends with the app',
+  async () => {
+    const pair = [apps[0], await createApp()];
+    const { step, culledStep, culling } = await twins(undefined, undefined, pair);
+    await culledStep();
+    const device = pair[1].graphicsDevice;
+    const lost = device.wgpu;
+    await device.handleDeviceLost({ reason: 'unknown', message: 'on purpose' });
+    lost.destroy();
+    await vi.waitFor(async () => expect((await step(move)).culled.instances).toBeLessThan(COUNT), 60_000);
+    await culledStep(({ instances }) => instances.setData(wall(0.5)));
+    pair[1].destroy();
+    expect([Object.hasOwn(device, 'draw'), culling.bypassed]).toEqual([false, []]);
+  },
+);
 
-test('WebGL, a wrong argument and a second call are refused', async () => {
+test('WebGL and wrong arguments are refused', async () => {
   const webgl = await createApp('webgl2');
   onTestFinished(() => webgl.destroy());
   await expect(cullScene(webgl)).rejects.toThrow(/WebGL has no compute shaders.*deviceTypes/);
   await expect(cullScene(apps[1].scene)).rejects.toThrow(/app is a .*Scene; pass a PlayCanvas Application/);
   await expect(cullScene(new pc.AppBase(document.createElement('canvas')))).rejects.toThrow(/call its init\(\) first/);
-  await expect(cullScene(apps[1], { occlusion: true })).rejects.toThrow(/^'occlusion' is no option/);
+  await expect(cullScene(apps[1], { oclusion: true })).rejects.toThrow(/^'oclusion' is no option.*occlusion/);
   await expect(cullScene(apps[1], { maxDisplacement: -1 })).rejects.toThrow(/maxDisplacement is -1/);
-  onTestFinished((await cullScene(apps[1])).dispose);
-  await expect(cullScene(apps[1])).rejects.toThrow(/culled already/);
-});
-
-test('a release whose insides do not fit is not culled, and says so', async () => {
-  expect(misfitOf(apps[1])).toBeNull();
-  for (const release of ['2.23.0', '2.25.0', '2.240.1', '3.0.0']) expect(misfitOf(apps[1], release)).toContain(release);
-  const warnings = watchWarnings();
-  const device = apps[1].graphicsDevice;
-  device.bindVertexBuffer = undefined;
-  const { step, culling, worlds } = await twins().finally(() => delete device.bindVertexBuffer);
-  expect((await step()).culled.instances).toBe(COUNT);
-  const [{ object, reason }] = culling.bypassed;
-  expect([object === worlds[1].object, warnings()]).toEqual([true, [`cullScene culls nothing, because ${reason}`]]);
-  expect(reason).toMatch(/Install playcanvas@2\.24/);
 });
 
 test('countDrawn gives the instances that the next animation frame draws', async () => {

@@ -6,6 +6,8 @@ import { drawnBy } from '../../verify/instruments/drawn.js';
 import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
 
+/** The tests also run on an old release, which lacks some features and has faults of its own. */
+export const IS_OLD = pc.version.localeCompare('2.24', 'en', { numeric: true }) < 0;
 export const SIZE = 64;
 const SIDE = 20;
 export const COUNT = SIDE * SIDE;
@@ -52,7 +54,7 @@ export async function createApp(deviceType = 'webgpu') {
 export const apps = [await createApp(), await createApp()];
 
 /** A lit shader takes several times as long to compile, and each vertex format compiles it again. */
-function unlitMaterial() {
+export function unlitMaterial() {
   const material = Object.assign(new pc.StandardMaterial(), { useLighting: false, emissive: pc.Color.RED });
   material.update();
   return material;

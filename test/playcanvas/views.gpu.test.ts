@@ -94,7 +94,7 @@ test('each cascade of a directional shadow gets its own casters', async () => {
   await culledStep(({ sun }) => sun.setEulerAngles(90, 55, 0));
   await culledStep(({ instances }) => instances.setData(wall(0.8)));
   await culledStep(({ camera }) => camera.setPosition(3, 3, -1));
-  await culledStep(({ object }) => (object.castShadows = false));
+  await culledStep(({ object }) => (object.node.render.castShadows = false));
 });
 
 test.each(['spot', 'omni'])('%s lights get the casters that they reach, though the camera sees none', async (type) => {

@@ -1,32 +1,12 @@
-// The private fields and methods of Babylon.js that culling uses. `release.ts` checks that an engine has them.
+// The private fields and methods of Babylon.js that culling uses.
+import type { AbstractEngine } from '@babylonjs/core/Engines/abstractEngine.js';
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
+import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 
 export interface DataBuffer {
   underlyingResource: GPUBuffer;
-  /** The `uniqueId` of the engine that made it. */
-  engineId?: number;
 }
-
-/** As much of a vertex buffer as the engine reads to bind it. It binds from `byteOffset` unless the range is valid. */
-export interface Binding {
-  effectiveBuffer: DataBuffer | null;
-  byteOffset: number;
-  _validOffsetRange?: boolean;
-}
-
-export interface VertexBuffer extends Binding {
-  effectiveByteOffset: number;
-  effectiveByteStride: number;
-  type: number;
-  normalized: boolean;
-  getSize(inBytes?: boolean): number;
-  getIsInstanced(): boolean;
-  isUpdatable(): boolean;
-  getData(): unknown;
-}
-
-export type VertexBuffers = Record<string, VertexBuffer | null | undefined>;
 
 export interface UniformBuffer {
   _uniformLocations: Record<string, number | undefined>;
@@ -38,68 +18,76 @@ export interface UniformBuffer {
 
 export interface Effect {
   _pipelineContext: {
-    sources: { vertex: string };
+    sources: { vertex: string; fragment: string };
     /** The uniforms that stand in no block. */
     uniformBuffer: UniformBuffer | null;
-    shaderProcessingContext: { shaderLanguage: number; attributeNamesFromEffect: string[] };
+    shaderProcessingContext: { shaderLanguage: number };
   };
-}
-
-/** One for each sub-mesh and pass. */
-export interface DrawContext {
-  buffers: Record<string, DataBuffer | null | undefined>;
-  /** Outside compatibility mode, the draw as it was first recorded. */
-  fastBundle: GPURenderBundle | undefined;
-  indirectDrawBuffer?: GPUBuffer;
-  _enableIndirectDrawInCompatMode: boolean;
-  _externalIndirectDrawBuffer: DataBuffer | null;
-  _externalIndirectDrawByteOffset: number;
 }
 
 export type ComputeBindings = Record<string, { object?: Partial<DataBuffer> }>;
 
+interface PipelineCache {
+  /** While this is set, it makes a pipeline without looking for one. */
+  disabled: boolean;
+  getRenderPipeline(fillMode: number, effect: Effect, sampleCount: number, textureState: number): unknown;
+}
+
 export interface Engine {
-  uniqueId: number;
-  frameId: number;
   isDisposed: boolean;
-  compatibilityMode: boolean;
+  scenes: Scene[];
   snapshotRendering: boolean;
-  asynchronousPipelineCreation: boolean;
+  currentSampleCount: number;
+  _virtualScenes: Scene[];
+  _compatibilityMode: boolean;
   _device: GPUDevice;
   _contextWasLost: boolean;
   _storageBuffers: { getBuffer(): DataBuffer }[];
   _currentEffect: Effect;
-  _currentDrawContext: DrawContext;
-  _bufferManager: {
-    setRawData(buffer: GPUBuffer, offset: number, source: ArrayBufferView, start: number, length: number): void;
-  };
-  _cacheRenderPipeline: {
-    _vertexBuffers: VertexBuffers;
-    _overrideVertexBuffers: VertexBuffers | null;
-    /** The first attribute of each slot. `_setVertexState` fills it while the pipeline is looked up. */
-    vertexBuffers: Binding[];
-    _setVertexState(effect: Effect): void;
-  };
-  createVertexBuffer(...args: unknown[]): DataBuffer;
-  /** Submits all that has been recorded. Nothing else submits a draw. */
-  flushFramebuffer(...args: unknown[]): void;
+  _currentMaterialContext: { textureState: number };
+  /** One for each sub-mesh and pass. Outside compatibility mode, `fastBundle` is the draw as it was first recorded. */
+  _currentDrawContext: { buffers: Record<string, DataBuffer | null | undefined>; fastBundle: unknown };
+  /** The block that makes a shader turn the picture upside down. */
+  _ubInvertY: DataBuffer;
+  /** Outside compatibility mode, what the open render pass has yet to be given. */
+  _bundleList: { run(pass: GPURenderPassEncoder): void; reset(): void };
+  _cacheRenderPipeline: PipelineCache;
+  getRenderWidth(): number;
+  getRenderHeight(): number;
+  enableEffect(effect: unknown): void;
+  /** Submits all that has been recorded, and makes the next encoders. Nothing else submits a draw. */
+  flushFramebuffer(fromEndFrame?: boolean): void;
+  _getCurrentRenderPass(): GPURenderPassEncoder;
   _draw(kind: number, fillMode: number, start: number, count: number, instances: number): void;
   _computeDispatch(effect: unknown, context: unknown, bindings: ComputeBindings, ...rest: unknown[]): void;
 }
 
+export const MEMBERS = [
+  '_storageBuffers',
+  '_virtualScenes',
+  '_compatibilityMode',
+  '_ubInvertY',
+  '_bundleList.run',
+  '_cacheRenderPipeline.getRenderPipeline',
+  '_getCurrentRenderPass',
+  '_draw',
+  'flushFramebuffer',
+];
+
 export interface MeshClass {
-  _renderWithThinInstances(this: Mesh, subMesh: unknown, fillMode: number, effect: Effect, engine: Engine): void;
+  /** Draws a sub-mesh, with or without instances, in any kind of pass. */
+  _processRendering(this: Mesh, mesh: unknown, subMesh: SubMesh, effect: Effect, ...rest: unknown[]): unknown;
 }
 
-export const engineOf = (scene: Scene) => scene.getEngine() as unknown as Engine;
-
-/** The engine replaces it after a loss. */
-export const deviceOf = (scene: Scene): GPUDevice => engineOf(scene)._device;
+export const engineOf = (engine: AbstractEngine) => engine as unknown as Engine;
 
 /** The class is taken from a mesh: an import might be another copy of the engine, and would keep all of it in a bundle. */
-export function meshClassOf(mesh: object): MeshClass | null {
-  let prototype = Object.getPrototypeOf(mesh);
-  while (prototype && !Object.hasOwn(prototype, '_renderWithThinInstances'))
+export function meshClassOf({ scenes, _virtualScenes }: Engine): MeshClass | null {
+  const mesh = [...scenes, ..._virtualScenes]
+    .flatMap(({ meshes }) => meshes)
+    .find((each) => '_processRendering' in each);
+  let prototype = mesh && Object.getPrototypeOf(mesh);
+  while (prototype && '_processRendering' in Object.getPrototypeOf(prototype))
     prototype = Object.getPrototypeOf(prototype);
-  return prototype;
+  return prototype ?? null;
 }

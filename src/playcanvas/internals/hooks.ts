@@ -1,84 +1,75 @@
-// Steps into the engine's draws and submits.
-//
-// The engine records all of a frame's passes and submits them together. Its forward and shadow renderers, which the prepass
-// and the picker use too, set up a view, then name each mesh instance and call the device's `draw`. We step in at that last
-// call, where everything that the GPU will use is settled, so no mesh instance, material or shader is ever changed.
+// Steps into the engine's draws. Its forward and shadow renderers, which the prepass and the picker use too, set up a
+// camera, then name each mesh instance and call the device's `draw`.
 import type { AppBase, MeshInstance } from 'playcanvas';
-import type { Outcome } from '../../engines/job.js';
+import type { Culler } from '../../engines/culler.js';
+import type { Recorder } from '../../engines/recording/recorder.js';
+import type { DrawNote } from '../../engines/types.js';
 import { wrap } from '../../engines/wrap.js';
-import { type Draw, describeDraw, type ViewState } from './describe-draw.js';
+import { createDescriber, type PassState } from './describer.js';
 import { deviceOf, rendererOf } from './engine.js';
-import { hasLateCode } from './late-code.js';
 
-export interface Listener {
-  /** A string says why the draw cannot be culled. */
-  draw(object: MeshInstance, draw: Draw | string): Outcome;
-  /** A frame's passes have been recorded. */
-  afterFrame(): void;
-  /** All uploads that the recorded draws will see have been made. */
-  beforeSubmit(): void;
-}
-
-/** Counts the frames. */
-export const frameOf = (app: AppBase): number => deviceOf(app).renderVersion;
-
-/** With these as its indirect commands, the device's `draw` sets all of its state and draws nothing. */
-const NO_COMMANDS = { count: 0, impl: { storage: { impl: {} } }, getPrimitiveCount: () => 0 };
-
-/** Tells the listener of each instanced draw and each submit, and draws as it says, until the result is called. */
-export function hookInto(app: AppBase, listener: Listener): () => void {
+export function hookInto(app: AppBase, culler: Culler<MeshInstance>, recorder: Recorder<DrawNote>): () => void {
   const [device, renderer] = [deviceOf(app), rendererOf(app)];
-  const view: ViewState = { viewProjection: new Float32Array(16), isXr: false, maySkip: false };
-  /** The instanced mesh that the next draw is for. */
+  const { renderPipeline } = device;
+  const { shadowRenderer } = renderer;
+  const describer = createDescriber(app);
+  const state: PassState = { camera: null, isXr: false, view: undefined, shadowFor: undefined, pipelineArgs: [] };
+  /** The mesh instance that the next draw is for. */
   let next: MeshInstance | null = null;
-  let isInFrame = false;
+  // What is recorded already is not held back, and neither would be the rest of its encoder.
+  if (device.commandEncoder && !Reflect.get(device, 'insideRenderPass')) device.submit();
 
   const removers = [
-    wrap(app, 'renderComposition', (inner) => (composition) => {
-      isInFrame = true;
-      try {
-        inner.call(app, composition);
-      } finally {
-        isInFrame = false;
-      }
-      listener.afterFrame();
+    wrap(device, 'getCommandEncoder', (inner) => () => {
+      recorder.holdsBack = true;
+      const encoder = inner.call(device);
+      recorder.holdsBack = false;
+      return encoder;
     }),
 
-    wrap(renderer, 'setupViewUniformBuffers', (inner) => (format, xrViews) => {
-      inner.call(renderer, format, xrViews);
-      view.viewProjection.set(renderer.viewProjId.value);
-      view.isXr = Boolean(xrViews);
-      // Draws between frames, such as the picker's, wait for their submit while the app goes on.
-      view.maySkip = isInFrame && !hasLateCode(app);
+    wrap(shadowRenderer, 'renderFace', (inner) => (light, camera, ...rest) => {
+      state.shadowFor = camera ?? app.scene.layers.cameras[0]?.camera ?? null;
+      try {
+        inner.call(shadowRenderer, light, camera, ...rest);
+      } finally {
+        state.shadowFor = undefined;
+      }
+    }),
+
+    wrap(renderer, 'setCameraUniforms', (inner) => (camera, target) => {
+      const xrViews = inner.call(renderer, camera, target);
+      state.camera = camera;
+      state.isXr = Boolean(xrViews);
+      state.view = undefined;
+      return xrViews;
     }),
 
     wrap(renderer, 'setMeshInstanceMatrices', (inner) => (object, withNormals) => {
       inner.call(renderer, object, withNormals);
-      next = object.instancingData ? object : null;
+      next = object;
     }),
 
-    wrap(device, 'draw', (inner) => (primitive, indices, count, commands, ...rest) => {
+    wrap(
+      renderPipeline,
+      'get',
+      (inner) =>
+        function (this: unknown, ...args) {
+          state.pipelineArgs = args;
+          return inner.apply(this, args);
+        },
+    ),
+
+    wrap(device, 'draw', (inner) => (primitive, indices, count, commands, first, last, firstInstance) => {
       const object = next;
       next = null;
-      let outcome: Outcome = null;
-      if (object && device.shader.ready && !device.shader.failed) {
-        const call = { object, primitive, isIndexed: Boolean(indices), hasCommands: Boolean(commands) };
-        outcome = listener.draw(object, describeDraw(app, view, call));
-      }
-      if (!outcome) return inner.call(device, primitive, indices, count, commands, ...rest);
-      if ('skip' in outcome) return device.clearVertexBuffer();
-
-      const { format } = device.vertexBuffers[0];
-      const instanceSlot = format.interleaved ? 1 : format.elements.length;
-      inner.call(device, primitive, indices, count, NO_COMMANDS, ...rest);
-      device.bindVertexBuffer(instanceSlot, outcome.buffer, outcome.columnOffsets[0]);
-      if (indices) device.passEncoder.drawIndexedIndirect(outcome.buffer, outcome.argsOffset);
-      else device.passEncoder.drawIndirect(outcome.buffer, outcome.argsOffset);
+      recorder.drawCount = 0;
+      inner.call(device, primitive, indices, count, commands, first, last, firstInstance);
+      culler.describe(object, object?.instancingData ? culler.meshOf(object) : undefined, describer, state);
     }),
 
-    wrap(device, 'submit', (inner) => () => {
-      listener.beforeSubmit();
+    wrap(device, 'frameEnd', (inner) => () => {
       inner.call(device);
+      culler.endFrame();
     }),
   ];
   return () => {

@@ -9,7 +9,7 @@ import { fitBounds } from '../../fit/one-call.js';
 import type { Volumes } from '../../kinds/kinds.js';
 import { findPairs } from '../../pairs/one-call.js';
 import { transformBounds } from '../../transform/one-call.js';
-import { deviceOf } from '../backend.js';
+import { deviceOf } from '../internals/backend.js';
 import { gatherParts, type Part } from './gather.js';
 import { growVolumes } from './grow.js';
 import type { PartOptions } from './parts.js';

@@ -1,7 +1,9 @@
 // Ways to change the field of cubes, for several test files.
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { at, shades } from '../twins.js';
+import { at, SIDE, shades } from '../twins.js';
+
+export const REVISION = Number.parseInt(THREE.REVISION, 10);
 
 export const pan = ({ camera }) => camera.translateX(3.3);
 export const placing =
@@ -78,7 +80,25 @@ export function skinned(world) {
 }
 
 export function morphed({ mesh }) {
-  mesh.geometry.morphAttributes.position = [mesh.geometry.clone().translate(5, 0, 0).getAttribute('position')];
+  const { geometry } = mesh;
+  // r187 can give instances only relative targets.
+  geometry.morphTargetsRelative = REVISION < 188;
+  const target = geometry.clone().scale(...Array(3).fill(geometry.morphTargetsRelative ? 0 : 1));
+  geometry.morphAttributes.position = [target.translate(5, 0, 0).getAttribute('position')];
   for (let id = 0; id < mesh.count; id++) mesh.setMorphAt(id, { morphTargetInfluences: [id % 2] });
   mesh.morphTexture.needsUpdate = true;
 }
+
+/** The field as a BatchedMesh of three geometries. */
+export const batched = (material) => (world) => {
+  const mesh = new THREE.BatchedMesh(500, 2000, 4000, material());
+  const shapes = [new THREE.BoxGeometry(), new THREE.ConeGeometry(0.5, 1.4, 5), new THREE.SphereGeometry(0.6, 5, 4)];
+  const ids = shapes.map((shape) => mesh.addGeometry(shape));
+  for (let k = 0; k < SIDE * SIDE; k++) {
+    const id = mesh.addInstance(ids[k % 3]);
+    mesh.setMatrixAt(id, world.mesh.getMatrixAt(k, at(0, 0, 0)).multiply(at(0, 0, (k % 7) / 9)));
+    mesh.setColorAt(id, new THREE.Color().setHSL(k / 17, 1, 0.5));
+  }
+  world.parent.clear().add(mesh);
+  world.mesh = mesh;
+};

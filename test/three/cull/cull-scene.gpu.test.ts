@@ -8,9 +8,11 @@ import { cullInstances, cullScene } from 'webgpu-broadphase/three';
 import { buffersLeftBy } from '../../../verify/instruments/profile.js';
 import { openWorld } from '../../../verify/scenes/open-world.js';
 import { device } from '../../helpers/gpu.js';
+import { watchGpuUse } from '../../helpers/gpu-use.js';
 import { reasonsOf } from '../../helpers/reasons.js';
 import { at, createStage, createTestStage, differing, field, SIDE, shades, watchWarnings } from '../twins.js';
 import {
+  batched,
   both,
   lit,
   manyAttributes,
@@ -18,6 +20,7 @@ import {
   pan,
   patched,
   placing,
+  REVISION,
   skinned,
   storageMatrices,
   using,
@@ -230,19 +233,6 @@ describe('posed bounds', () => {
 });
 
 describe('a BatchedMesh', () => {
-  const batched = (material) => (world) => {
-    const mesh = new THREE.BatchedMesh(500, 2000, 4000, material());
-    const shapes = [new THREE.BoxGeometry(), new THREE.ConeGeometry(0.5, 1.4, 5), new THREE.SphereGeometry(0.6, 5, 4)];
-    const ids = shapes.map((shape) => mesh.addGeometry(shape));
-    for (let k = 0; k < SIDE * SIDE; k++) {
-      const id = mesh.addInstance(ids[k % 3]);
-      mesh.setMatrixAt(id, world.mesh.getMatrixAt(k, at(0, 0, 0)).multiply(at(0, 0, (k % 7) / 9)));
-      mesh.setColorAt(id, new THREE.Color().setHSL(k / 17, 1, 0.5));
-    }
-    world.parent.clear().add(mesh);
-    world.mesh = mesh;
-  };
-
   test('takes one draw for each geometry, through every change', async () => {
     const { step, culling, culled } = await sceneTwins(
       both(
@@ -261,6 +251,8 @@ describe('a BatchedMesh', () => {
       ({ mesh }) => mesh.setGeometryAt(0, new THREE.BoxGeometry().translate(0, 7, 0)),
       ({ mesh }) => {
         mesh.setInstanceCount(900);
+        // r187 goes on with the old textures until its shader is built again.
+        if (REVISION < 188) mesh.material.needsUpdate = true;
         mesh.setMatrixAt(mesh.addInstance(1), at(2, -1, 3));
       },
       ({ mesh }) => Object.assign(mesh, { sortObjects: false, perObjectFrustumCulled: false }).setVisibleAt(212, false),
@@ -358,6 +350,25 @@ describe('instances that a shader places are culled, given', () => {
       },
     ],
     [
+      'a node that reads an instanced attribute by its name',
+      (world) => {
+        const centers = TSL.attribute('center', 'vec3');
+        const mesh = boxes(TSL.positionLocal.add(centers));
+        mesh.geometry.setAttribute('center', new THREE.InstancedBufferAttribute(grid(3), 3));
+        counted(world, mesh, { centers, radius: 0.87 });
+      },
+    ],
+    [
+      'centres in the world, for an object that stands elsewhere',
+      (world) => {
+        const centers = TSL.instancedArray(grid(3), 'vec3');
+        const inWorld = vec4(TSL.positionGeometry.add(centers.element(instanceIndex)), 1);
+        const mesh = boxes().translateX(30).rotateY(1);
+        mesh.material.vertexNode = TSL.cameraProjectionMatrix.mul(TSL.cameraViewMatrix).mul(inWorld);
+        counted(world, mesh, { centers, radius: 0.87, space: 'world' });
+      },
+    ],
+    [
       'matrices',
       (world) => {
         const matrices = TSL.instancedArray(world.mesh.instanceMatrix.array, 'mat4');
@@ -403,6 +414,43 @@ describe('instances that a shader places are culled, given', () => {
     expect(warnings()).toHaveLength(1);
   });
 
+  test('and an InstancedMesh that a compute shader places is told to pass its centres', async () => {
+    const warnings = watchWarnings();
+    const { step, culledStep, culling, culled } = await sceneTwins((world) => {
+      world.centers = TSL.instancedArray(grid(3), 'vec3');
+      world.mesh.material.positionNode = TSL.positionLocal.add(world.centers.element(instanceIndex));
+      for (let id = 0; id < world.mesh.count; id++) world.mesh.setMatrixAt(id, at(0, 0, 0));
+    });
+    await step();
+    expect(warnings()).toEqual([expect.stringMatching(/reads a buffer\. Configure it with centers and a radius/)]);
+    culling.configure(culled.mesh, { centers: culled.centers, radius: 0.87 });
+    await culledStep(pan);
+  });
+
+  test('and what was made for a node is freed with its mesh, while an attribute costs nothing in a still frame', async () => {
+    const world = field(({ parent }) => parent.clear(), renderer);
+    const culling = await cullScene(renderer, world.scene);
+    onTestFinished(culling.dispose);
+    const draw = (frames) => Array.from({ length: frames }, world.draw);
+    const { buffers } = await buffersLeftBy(device, async () => {
+      const centers = vec3(instanceIndex.toFloat().mul(2), 0, 0);
+      const mesh = Object.assign(boxes(TSL.positionLocal.add(centers)), { count: 50_000 });
+      world.parent.add(mesh);
+      culling.configure(mesh, { centers, radius: 0.87 });
+      expect((await frameOf(world)).instances).toBeLessThan(9);
+      mesh.removeFromParent();
+      draw(70);
+    });
+    expect(buffers.filter(({ size }) => size > 200_000).map(({ label }) => label)).toEqual([]);
+
+    const centers = new THREE.InstancedBufferAttribute(grid(3), 3);
+    const mesh = boxes(TSL.positionLocal.add(TSL.instancedBufferAttribute(centers)));
+    counted(world, mesh);
+    culling.configure(mesh, { centers, radius: 0.87 });
+    expect((await frameOf(world)).instances).toBeLessThan(60);
+    expect(await watchGpuUse().during(() => draw(300))).toEqual({ made: 0, uploaded: 0 });
+  });
+
   test('and a padded vec3 is never taken for a sphere', async () => {
     const { step, culling, culled } = await sceneTwins(particles);
     await step();
@@ -412,7 +460,7 @@ describe('instances that a shader places are culled, given', () => {
     expect(() => culling.configure(culled.mesh, { centers: culled.centers })).toThrow(/with a radius/);
     expect(() => culling.configure(culled.mesh, { radius: 1 })).toThrow(/without centers/);
     expect(() => culling.configure(culled.mesh, { ...culled.options, matrices: culled.centers })).toThrow(/only one/);
-    expect(() => culling.configure(culled.mesh, { centers: culled.centers })).toThrow(/centres.* is no option/);
+    expect(() => culling.configure(culled.mesh, { centres: culled.centers })).toThrow(/centres.* is no option/);
   });
 });
 
@@ -453,10 +501,8 @@ describe('sizes', () => {
 
     Object.assign(mesh.material, { positionNode: TSL.positionLocal.add(0), needsUpdate: true });
     culling.configure(mesh, { maxDisplacement: 3 });
-    const displaced = (await frameOf(world)).draws.filter(
-      ({ vertices, isDepthOnly }) => vertices === 144 && !isDepthOnly,
-    );
-    expect(displaced, 'displacement adds nothing to a size').toMatchObject([{ instances: 4 }]);
+    const displaced = (await frameOf(world)).draws.findLast(({ vertices }) => vertices === 144);
+    expect(displaced.instances, 'displacement adds nothing to a size').toBe(4);
 
     const bare = coarse.clone().deleteAttribute('normal');
     expect(() => culling.configure(mesh, { levels: [{ geometry: bare, below: 0.1 }] })).toThrow(/normal is missing/);
@@ -500,6 +546,29 @@ test('what cannot be shown safe is listed for as long as that lasts', async () =
   expect(warnings()).toHaveLength(1);
 });
 
+test('a BundleGroup that was recorded before the call is listed', async () => {
+  const warnings = watchWarnings();
+  const world = field(({ scene, parent }) => scene.add(new THREE.BundleGroup().add(parent)), renderer);
+  await pixelsOf(world);
+  const culling = await cullScene(renderer, world.scene);
+  onTestFinished(culling.dispose);
+  const { left } = await culling.report(world.draw);
+  expect([left, culling.bypassed]).toEqual(
+    Array(2).fill([{ object: world.mesh, reason: expect.stringMatching(/BundleGroup/) }]),
+  );
+  expect(warnings()).toHaveLength(1);
+});
+
+test('a scene at map coordinates is culled with highPrecision', async () => {
+  const stage = await createTestStage();
+  stage.renderer.highPrecision = true;
+  const { culledStep } = await stage.sceneTwins(({ parent, camera }) => {
+    parent.add(camera).position.set(412_345.6, 30, 5_612_345.1);
+  });
+  expect((await culledStep()).culled.instances).toBe(25);
+  await culledStep(pan);
+});
+
 test('beside MeshletDrawingPipeline, it takes what that leaves and lists the rest', async () => {
   watchWarnings();
   const stage = await createTestStage();
@@ -527,7 +596,6 @@ test('dispose() frees every buffer, even in the middle of a render, and bad call
   const before = await pixelsOf(world);
   const { buffers } = await buffersLeftBy(device, async () => {
     const culling = await cullScene(renderer, world.scene, { occlusion: true });
-    await expect(cullScene(renderer, world.scene)).rejects.toThrow(/already being culled/);
     world.mesh.onAfterRender = culling.dispose;
     expect(differing(await pixelsOf(world), before)).toBe(0);
     expect(() => culling.configure(world.mesh, {})).toThrow(/after dispose/);

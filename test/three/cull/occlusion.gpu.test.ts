@@ -1,7 +1,7 @@
 // With occlusion, twin scenes must give the same pixels in every frame, and hidden instances must not be drawn.
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createRandom } from '../../../verify/scenes/random.js';
 import { at, createStage, createTestStage, field } from '../twins.js';
 import { both, inPass, lit, pan, patched, placing, using, withNormals } from './changes.js';
@@ -143,6 +143,42 @@ test('instances hide one another along a walk with cuts, and equal depths keep t
     }
     expect(drawn).toBeLessThan(60);
   }
+});
+
+test('a hidden fragment that writes to a buffer is still drawn', async () => {
+  const { step } = await stage.sceneTwins(
+    both(walled({}, 1), (world) => {
+      const touched = TSL.instancedArray(400, 'uint').toAtomic();
+      world.mesh.material = new THREE.MeshBasicNodeMaterial();
+      world.mesh.material.colorNode = TSL.Fn(() => {
+        TSL.atomicAdd(touched.element(TSL.instanceIndex), 1);
+        return TSL.vec3(1, 0, 0);
+      })();
+    }),
+    OCCLUSION,
+  );
+  expect(cubesIn(await step())).toBe(25);
+});
+
+test('an occluder has an invariant position both for its depth and for its colour', async () => {
+  const codes = new Map();
+  const { culled } = await (await createTestStage()).sceneTwins(walled(), OCCLUSION);
+  // three.js reuses its descriptors, so each is read at once.
+  function noteCode(name, codeIn) {
+    const make = GPUDevice.prototype[name];
+    vi.spyOn(GPUDevice.prototype, name).mockImplementation(function (descriptor) {
+      const made = make.call(this, descriptor);
+      codes.set(made, codeIn(descriptor));
+      return made;
+    });
+  }
+  noteCode('createShaderModule', ({ code }) => code);
+  noteCode('createRenderPipeline', ({ vertex }) => codes.get(vertex.module));
+  const used = vi.spyOn(GPURenderPassEncoder.prototype, 'setPipeline');
+  onTestFinished(() => vi.restoreAllMocks());
+  culled.renderer.setRenderTarget(new THREE.RenderTarget(64, 64));
+  culled.draw();
+  expect(used.mock.calls.map(([pipeline]) => codes.get(pipeline).includes('@invariant'))).toEqual(Array(4).fill(true));
 });
 
 test('countDrawn leaves out what is hidden, and the depth-only pass', async () => {

@@ -51,6 +51,8 @@ const storedAs =
     );
     geometry.computeBoundingSphere();
     geometry.setAttribute('position', makeAttribute(points));
+    // r187 would give this shader to meshes with other positions.
+    mesh.material.customProgramCacheKey = () => makeAttribute.toString();
   };
 
 describe('instances are culled, with no warning, under', () => {
@@ -344,12 +346,12 @@ describe('a mesh that moves between its own draw calls loses no instance, when t
     ],
   ])('%s', async (_, addCallback) => {
     const warnings = watchWarnings();
-    const { step } = await twins(({ mesh }) => {
+    const { culledStep } = await twins(({ mesh }) => {
       mesh.material = Array(6).fill(mesh.material);
       addCallback(mesh);
     });
-    await step();
-    expect(warnings()).toEqual([expect.stringMatching(/middle of a render pass/)]);
+    await culledStep();
+    expect(warnings()).toEqual([]);
   });
 });
 

@@ -1,0 +1,67 @@
+// Makes recorded draws on a real render pass, and sets only the state that differs from the last draw's.
+import type { BufferBinding, DrawState, GroupBinding, IndexBinding, RecordedDraw } from './pass.js';
+import { type Command, runCommand } from './snapshot.js';
+
+function isSameBuffer(a: BufferBinding, b: BufferBinding | null | undefined): boolean {
+  return a.buffer === b?.buffer && a.offset === b.offset && a.size === b.size;
+}
+
+export class Player {
+  private pipeline: GPURenderPipeline | null = null;
+  private groups: (GroupBinding | undefined)[] = [];
+  private vertices: (BufferBinding | undefined)[] = [];
+  private index: IndexBinding | null = null;
+
+  constructor(private readonly pass: GPURenderPassEncoder) {}
+
+  run(command: Command): void {
+    runCommand(this.pass, command);
+    if (command.name !== 'executeBundles') return;
+    this.pipeline = this.index = null;
+    this.groups = [];
+    this.vertices = [];
+  }
+
+  draw(draw: RecordedDraw, pipeline: GPURenderPipeline): void {
+    const { index, count, instances, first, firstInstance } = draw;
+    this.set(pipeline, draw.groups, draw.vertices, index);
+    if (draw.indirect) runCommand(this.pass, draw.indirect);
+    else if (index) this.pass.drawIndexed(count, instances, first, draw.baseVertex, firstInstance);
+    else this.pass.draw(count, instances, first, firstInstance);
+  }
+
+  drawIndirect({ pipeline, groups, vertices, index }: DrawState, args: GPUBuffer, offset: number): void {
+    this.set(pipeline, groups, vertices, index);
+    if (index) this.pass.drawIndexedIndirect(args, offset);
+    else this.pass.drawIndirect(args, offset);
+  }
+
+  private set(
+    pipeline: GPURenderPipeline,
+    groups: DrawState['groups'],
+    vertices: DrawState['vertices'],
+    index: IndexBinding | null,
+  ): void {
+    const { pass } = this;
+    if (pipeline !== this.pipeline) pass.setPipeline(pipeline);
+    this.pipeline = pipeline;
+    for (let slot = 0; slot < groups.length; slot++) {
+      const binding = groups[slot];
+      if (!binding || binding === this.groups[slot]) continue;
+      if (binding.offsets) pass.setBindGroup(slot, binding.group, binding.offsets);
+      else pass.setBindGroup(slot, binding.group);
+      this.groups[slot] = binding;
+    }
+    for (let slot = 0; slot < vertices.length; slot++) {
+      const binding = vertices[slot];
+      if (!binding || isSameBuffer(binding, this.vertices[slot])) continue;
+      if (binding.size === undefined) pass.setVertexBuffer(slot, binding.buffer, binding.offset);
+      else pass.setVertexBuffer(slot, binding.buffer, binding.offset, binding.size);
+      this.vertices[slot] = binding;
+    }
+    if (!index || (isSameBuffer(index, this.index) && index.format === this.index?.format)) return;
+    if (index.size === undefined) pass.setIndexBuffer(index.buffer as GPUBuffer, index.format, index.offset);
+    else pass.setIndexBuffer(index.buffer as GPUBuffer, index.format, index.offset, index.size);
+    this.index = index;
+  }
+}

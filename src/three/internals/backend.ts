@@ -1,0 +1,195 @@
+// The private fields and methods of three.js that this package uses.
+import type {
+  BufferAttribute,
+  BufferGeometry,
+  Camera,
+  Material,
+  Object3D,
+  Texture,
+  WebGPURenderer,
+} from 'three/webgpu';
+import type { Items } from '../../engines/uploads/contents.js';
+import type { Uploads } from '../../engines/uploads/uploads.js';
+import { type Attribute, strideOf, type VertexAttribute } from '../attributes.js';
+
+export interface Binding {
+  name?: string;
+  /** Of a storage buffer. */
+  attribute?: Attribute;
+  /** Of a sampled texture. */
+  texture?: Texture;
+  /** Of a uniform buffer: what was last sent to the GPU, and where each member starts in it. */
+  buffer?: Float32Array;
+  uniforms?: { name: string; offset: number }[];
+}
+
+interface BindGroup {
+  bindings: Binding[];
+}
+
+/** The shaders that three.js built. Draws that need the same ones share this object. */
+export interface Shaders {
+  vertexShader: string;
+  fragmentShader: string;
+  nodeAttributes: {
+    name: string;
+    node: { attribute?: object; getObjectAttribute(object: Object3D): VertexAttribute } | null;
+  }[];
+}
+
+/** A render pass. */
+export interface RenderContext {
+  width: number;
+  height: number;
+}
+
+/** One object with one material in one pass. When it is drawn, three.js's buffers for it are up to date. */
+export interface RenderObject {
+  renderer: WebGPURenderer;
+  object: Object3D;
+  material: Material;
+  geometry: BufferGeometry;
+  group: BufferGeometry['groups'][0] | null;
+  camera: Camera;
+  context: RenderContext;
+  pipeline: object;
+  getIndex(): BufferAttribute | null;
+  getVertexBuffers(): Attribute[];
+  getBindings(): BindGroup[];
+  getNodeBuilderState(): Shaders;
+}
+
+interface Backend {
+  isWebGPUBackend?: boolean;
+  device: GPUDevice;
+  /** `_itemSize` is an attribute's own, if it was padded for the GPU. */
+  get(object: object): { buffer?: GPUBuffer; texture?: GPUTexture; _itemSize?: number };
+  has(object: object): boolean;
+  createRenderPipeline(draw: RenderObject, promises: null): void;
+  /** Makes the encoder of a render pass, which `finishRender` submits. */
+  beginRender(context: RenderContext): void;
+  draw(draw: RenderObject, info: object): void;
+  finishRender(context: RenderContext): void;
+}
+
+export interface DrawingPipeline {
+  isCulled(object: Object3D, camera: Camera): boolean;
+}
+
+interface Insides {
+  backend: Backend;
+  /** Since r187. */
+  drawingPipeline?: DrawingPipeline;
+  _attributes: { update(attribute: Attribute, type: number): void };
+  _geometries: {
+    has(geometry: BufferGeometry): boolean;
+    initGeometry(geometry: BufferGeometry): void;
+    updateAttribute(attribute: VertexAttribute, type: number): void;
+  };
+  /** `updateForRender` comes after any nested render, and before the object's uniforms and textures are uploaded. */
+  _nodes: { getForCompute(kernel: object): unknown; updateForRender(draw: RenderObject): void };
+  /** It gets `promises` only from `compileAsync`. */
+  _pipelines: { getForRender(draw: RenderObject, promises?: Promise<unknown>[] | null): unknown };
+  _currentRenderBundle: object | null;
+  _renderScene(scene: Object3D, camera: Camera, useFrameBufferTarget?: boolean): unknown;
+}
+
+/** What sharing buffers with TSL needs, and what culling does. */
+export const BRIDGE_MEMBERS = ['backend.get', '_attributes.update'];
+export const CULLING_MEMBERS = [
+  ...BRIDGE_MEMBERS,
+  ...['has', 'createRenderPipeline', 'beginRender', 'draw', 'finishRender'].map((name) => `backend.${name}`),
+  ...['has', 'initGeometry', 'updateAttribute'].map((name) => `_geometries.${name}`),
+  '_nodes.getForCompute',
+  '_nodes.updateForRender',
+  '_pipelines.getForRender',
+  '_currentRenderBundle',
+  '_renderScene',
+  'compileAsync',
+];
+
+export const AttributeType = { VERTEX: 1, INDEX: 2, STORAGE: 3 };
+
+export function insidesOf(renderer: WebGPURenderer): Insides {
+  return renderer as unknown as Insides;
+}
+
+/** The renderer's device, once the renderer is ready. Passes made on it can share buffers with three.js. */
+export async function deviceOf(renderer: WebGPURenderer): Promise<GPUDevice> {
+  if (!renderer?.isWebGPURenderer) {
+    throw new TypeError(
+      "renderer is not a WebGPURenderer; make one from 'three/webgpu'. A WebGL renderer cannot run compute shaders.",
+    );
+  }
+  await renderer.init();
+  const { backend } = insidesOf(renderer);
+  if (backend.isWebGPUBackend) return backend.device;
+  throw new Error(
+    'This renderer runs on its WebGL back end, which has no compute shaders. three.js falls back to that without WebGPU, so await renderer.init(), and go on only if renderer.backend.isWebGPUBackend.',
+  );
+}
+
+export function bufferOf(renderer: WebGPURenderer, attribute: Attribute): GPUBuffer {
+  return insidesOf(renderer).backend.get(attribute).buffer as GPUBuffer;
+}
+
+/** An attribute's own item size, which three.js changes from 3 to 4 when it pads it for storage. */
+export function itemSizeOf(renderer: WebGPURenderer, attribute: BufferAttribute): number {
+  return insidesOf(renderer).backend.get(attribute)._itemSize ?? attribute.itemSize;
+}
+
+/** An attribute's items as the GPU has them. */
+export function itemsOf(renderer: WebGPURenderer, uploads: Uploads, attribute: Attribute, offset = 0): Items {
+  return { contents: uploads.contentsOf(bufferOf(renderer, attribute)), offset, stride: strideOf(attribute) / 4 };
+}
+
+/** The buffer or texture that three.js has made for something, if it has. */
+export function resourceOf(renderer: WebGPURenderer, owner: object | null | undefined) {
+  const { backend } = insidesOf(renderer);
+  const made = owner && backend.has(owner) ? backend.get(owner) : {};
+  return made.buffer ?? made.texture;
+}
+
+export function findBinding(draw: RenderObject, matches: (binding: Binding) => boolean): Binding | undefined {
+  for (const { bindings } of draw.getBindings()) for (const binding of bindings) if (matches(binding)) return binding;
+  return undefined;
+}
+
+/** The first of a draw's textures that `matches`. */
+export function boundTexture(draw: RenderObject, matches: (texture: Texture) => boolean): Texture | undefined {
+  return findBinding(draw, ({ texture }) => Boolean(texture && matches(texture)))?.texture;
+}
+
+/** The attribute that feeds an input of the vertex shader. */
+export function attributeNamed(draw: RenderObject, name: string): VertexAttribute | undefined {
+  const input = draw.getNodeBuilderState().nodeAttributes.find((each) => each.name === name);
+  if (!input) return undefined;
+  return input.node?.attribute ? input.node.getObjectAttribute(draw.object) : draw.geometry.getAttribute(name);
+}
+
+/** So that draws which share a uniform get the very same view of it. */
+const matrixViews = /* @__PURE__ */ new WeakMap<Float32Array, Float32Array[]>();
+
+/** The matrix that the GPU has for a uniform such as `render.cameraViewMatrix`, as a live view. */
+export function uniformNamed(draw: RenderObject, name: string): Float32Array | undefined {
+  const [struct, member] = name.split('.');
+  for (const { bindings } of draw.getBindings()) {
+    const { buffer, uniforms } = bindings.find((each) => each.name === struct) ?? {};
+    const offset = uniforms?.find((each) => each.name === member)?.offset;
+    if (!buffer || offset === undefined) continue;
+    const views = matrixViews.get(buffer) ?? [];
+    matrixViews.set(buffer, views);
+    views[offset] ??= buffer.subarray(offset, offset + 16);
+    return views[offset];
+  }
+  return undefined;
+}
+
+/** The binding of a buffer that the vertex shader declares. */
+export function bindingNamed(draw: RenderObject, name: string): Binding | undefined {
+  const declaration = new RegExp(
+    String.raw`@binding\( (\d+) \) @group\( (\d+) \)\s+var<(?:uniform|storage, read)> ${name} `,
+  );
+  const [, binding, group] = declaration.exec(draw.getNodeBuilderState().vertexShader) ?? [];
+  return draw.getBindings()[Number(group)]?.bindings[Number(binding)];
+}
