@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { defineConfig, type TestProjectConfiguration } from 'vitest/config';
+import { resolve } from 'node:path';
+import { defineConfig, type Plugin, type TestProjectInlineConfiguration } from 'vitest/config';
 import { DATA_FOLDER } from './tools/data-folder.js';
 import { puppeteerProvider } from './tools/vitest-puppeteer.js';
 import { common } from './vite.config.js';
@@ -7,13 +8,15 @@ import { common } from './vite.config.js';
 const GPU_TESTS = 'test/**/*.gpu.test.ts';
 const TREE_TESTS = 'test/{pairs,query,events,clashes,tree,sort,gpu}/**/*.gpu.test.ts';
 
+const ENGINE_TESTS = 'test/{engines,three/cull,babylon,playcanvas}/*.gpu.test.ts';
+
 const shared = {
   testTimeout: 240_000,
   hookTimeout: 240_000,
   provide: { dataFolder: existsSync(DATA_FOLDER) ? DATA_FOLDER : '' },
 };
 
-function inBrowser(name: string, include: string[], exclude: string[] = []): TestProjectConfiguration {
+function inBrowser(name: string, include: string[], exclude: string[] = []): TestProjectInlineConfiguration {
   return {
     ...common,
     server: { fs: { allow: ['.', DATA_FOLDER] } },
@@ -38,16 +41,26 @@ function inBrowser(name: string, include: string[], exclude: string[] = []): Tes
   };
 }
 
-export default defineConfig({
-  test: {
-    projects: [
-      {
-        ...common,
-        test: { ...shared, name: 'node', include: ['test/**/*.test.ts'], exclude: [GPU_TESTS, '**/node_modules/**'] },
-      },
-      // Two browsers, because one compiles its shaders on a single core. Tests that share the tree's kernels stay together.
-      inBrowser('gpu trees', [TREE_TESTS]),
-      inBrowser('gpu others', [GPU_TESTS], [TREE_TESTS]),
-    ],
+/** Takes the engines from `test/releases`, which has the oldest that culling supports. */
+const oldestEngines: Plugin = {
+  name: 'oldest engines',
+  enforce: 'pre',
+  resolveId(id) {
+    if (!/^(three|playcanvas|@babylonjs\/core)(\/|$)/.test(id)) return null;
+    return this.resolve(id, resolve('test/releases/package.json'), { skipSelf: true });
   },
-});
+};
+
+const all: TestProjectInlineConfiguration[] = [
+  {
+    ...common,
+    test: { ...shared, name: 'node', include: ['test/**/*.test.ts'], exclude: [GPU_TESTS, '**/node_modules/**'] },
+  },
+  // Two browsers, because one compiles its shaders on a single core. Tests that share the tree's kernels stay together.
+  inBrowser('gpu trees', [TREE_TESTS]),
+  inBrowser('gpu others', [GPU_TESTS], [TREE_TESTS]),
+];
+
+const oldest = [{ ...inBrowser('oldest engines', [ENGINE_TESTS]), plugins: [oldestEngines, common.plugins] }];
+
+export default defineConfig(({ mode }) => ({ test: { projects: { oldest }[mode] ?? all } }));
