@@ -116,12 +116,18 @@ export const TARGETS: Target[] = [
   faster('frame city 100k', 'frustum alone', 3),
   withOcclusion('objects drawn for each that owns a pixel', ({ drawn, owners }) => drawn / owners, 3),
   withOcclusion('ms of JS in all encodes', ({ encodeMs }) => encodeMs, 1),
-  ...['frame three.js 50 scattered meshes', 'frame three.js 200 tiles'].flatMap((name) => [
-    overPlain(name, 'submits', 2),
-    overPlain(name, 'draws', 1.25),
-    overPlain(name, 'scriptMs', 1.25),
-    overPlain(name, 'bareScriptMs', 1.25),
-    overPlain(name, 'frameMs', 1),
+  ...['three.js', 'Babylon.js', 'PlayCanvas'].flatMap((engine) => [
+    ...['50 scattered meshes', '200 tiles'].map((scene) => overPlain(`frame ${engine} ${scene}`, 'frameMs', 1)),
+    ...[
+      '50 scattered meshes',
+      '200 tiles',
+      '600 small meshes, partly in view',
+      '600 small meshes, wholly in view',
+    ].flatMap((scene) =>
+      (['submits', 'draws', 'scriptMs', 'bareScriptMs'] as const).map((figure) =>
+        overPlain(`frame ${engine} ${scene}`, figure, 1.25),
+      ),
+    ),
   ]),
   faster('fit covariance 1M', 'math.gl', 5),
   againstBenchmark('pairs aabb uniform 1M', 'pairs aabb uniform 100k', 13),

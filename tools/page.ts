@@ -20,6 +20,8 @@ export async function withPage<T>(
   const server = await createServer({
     ...common,
     plugins: [common.plugins, plugin],
+    // Otherwise PlayCanvas's debug build would be measured.
+    resolve: { ...common.resolve, conditions: ['module', 'browser', 'production'] },
     root: ROOT,
     configFile: false,
     logLevel: 'error',

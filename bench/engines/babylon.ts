@@ -25,11 +25,12 @@ function sceneOf(engine: WebGPUEngine, world: ReturnType<typeof worldOf>) {
     maxZ: far,
   });
   const sun = new DirectionalLight('sun', Vector3.FromArray(world.sun.position.toArray()).negate(), scene);
-  const shadows = Object.assign(new CascadedShadowGenerator(SHADOW_SIZE, sun), {
+  const cascades = {
     numCascades: CASCADES.cascades,
     shadowMaxZ: CASCADES.maxFar,
     bias: 0.005,
-  });
+  };
+  const shadows = world.sun.castShadow ? Object.assign(new CascadedShadowGenerator(SHADOW_SIZE, sun), cascades) : null;
   const material = new StandardMaterial('props', scene);
   material.sideOrientation = Material.CounterClockWiseSideOrientation;
 
@@ -42,7 +43,7 @@ function sceneOf(engine: WebGPUEngine, world: ReturnType<typeof worldOf>) {
   for (const source of world.meshes) {
     const mesh = copyOf(source);
     mesh.thinInstanceSetBuffer('matrix', source.instanceMatrix.array as Float32Array);
-    shadows.addShadowCaster(mesh);
+    shadows?.addShadowCaster(mesh);
   }
   return { scene, camera };
 }
@@ -72,7 +73,12 @@ export const createStages: CreateStages = async ({ keep }, layout) => {
       return new Uint8Array((await engine.readPixels(0, 0, WIDTH, HEIGHT, true, false)).buffer);
     }
 
-    return { device: engine._device, render, pixelsAt };
+    function setBare(isBare: boolean): void {
+      for (const mesh of scene.meshes) mesh.subMeshes[0].indexCount = isBare ? 0 : mesh.getTotalIndices();
+      engine.setSize(isBare ? 16 : WIDTH, isBare ? 9 : HEIGHT);
+    }
+
+    return { device: engine._device, render, pixelsAt, setBare };
   }
 
   return { plain: await stageWith(false), ours: await stageWith(true) };

@@ -1,4 +1,4 @@
-// Whole frames of an open world in each engine, with and without cullScene.
+// Whole frames of a world in each engine, with and without cullScene.
 import { expectSame } from '../../verify/checks/common.js';
 import { drawnBy } from '../../verify/instruments/drawn.js';
 import type { Benchmark, Row, Times } from '../benchmark.js';
@@ -8,7 +8,7 @@ import type { Stage } from './stage.js';
 /** Frames that are timed whole, and for how long at most. */
 const [ROUNDS, BUDGET_MS] = [21, 10_000];
 /** Frames that draw next to nothing come first: some so that the JavaScript is compiled, and some to time it alone. */
-const [WARMING_FRAMES, BARE_FRAMES] = [200, 150];
+const [WARMING_FRAMES, BARE_FRAMES] = [300, 300];
 
 // Each engine is loaded only if one of its benchmarks runs.
 const ENGINES = {
@@ -19,6 +19,8 @@ const ENGINES = {
 const LAYOUTS = [
   ['50 scattered meshes', 'scattered'],
   ['200 tiles', 'tiles'],
+  ['600 small meshes, partly in view', 'partly in view'],
+  ['600 small meshes, wholly in view', 'wholly in view'],
 ] as const;
 
 async function createContender(name: string, { device, render, pixelsAt, setBare }: Stage) {

@@ -38,7 +38,12 @@ function fill(app: pc.AppBase, world: ReturnType<typeof worldOf>, renderTarget: 
     shadowDistance: CASCADES.maxFar,
     shadowResolution: 2 * SHADOW_SIZE,
   };
-  const sun = add('light', { type: 'directional', castShadows: true, normalOffsetBias: 0.1, ...shadows });
+  const sun = add('light', {
+    type: 'directional',
+    castShadows: world.sun.castShadow,
+    normalOffsetBias: 0.1,
+    ...shadows,
+  });
   sun.setRotation(new pc.Quat().setFromDirections(pc.Vec3.UP, new pc.Vec3(world.sun.position.toArray()).normalize()));
   const { fov, near, far } = world.camera;
   return add('camera', { fov, nearClip: near, farClip: far, renderTarget });
@@ -51,7 +56,8 @@ export const createStages: CreateStages = async ({ keep }, layout) => {
     const app = keep(new pc.Application(canvas, { graphicsDevice }));
     const colorBuffer = new pc.Texture(graphicsDevice, { width: WIDTH, height: HEIGHT, mipmaps: false });
     const world = worldOf(layout);
-    const camera = fill(app, world, new pc.RenderTarget({ colorBuffer }));
+    const target = new pc.RenderTarget({ colorBuffer });
+    const camera = fill(app, world, target);
     if (culls) await cullScene(app);
 
     function render(step: number): void {
@@ -66,7 +72,15 @@ export const createStages: CreateStages = async ({ keep }, layout) => {
       return colorBuffer.read(0, 0, WIDTH, HEIGHT, { immediate: true });
     }
 
-    return { device: Reflect.get(graphicsDevice, 'wgpu'), render, pixelsAt };
+    function setBare(isBare: boolean): void {
+      for (const { meshInstances } of app.root.findComponents('render') as pc.RenderComponent[]) {
+        const { primitive, indexBuffer } = meshInstances[0].mesh as pc.Mesh;
+        primitive[0].count = isBare ? 0 : indexBuffer[0].numIndices;
+      }
+      target.resize(isBare ? 16 : WIDTH, isBare ? 9 : HEIGHT);
+    }
+
+    return { device: Reflect.get(graphicsDevice, 'wgpu'), render, pixelsAt, setBare };
   }
 
   return { plain: await stageWith(false), ours: await stageWith(true) };

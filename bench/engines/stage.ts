@@ -1,11 +1,14 @@
 import type { Mesh } from 'three/webgpu';
 import { openWorld, type WorldOptions } from '../../verify/scenes/open-world.js';
+import { smallMeshes } from '../../verify/scenes/small-meshes.js';
 import type { Bench } from '../benchmark.js';
 
 export const [WIDTH, HEIGHT, SHADOW_SIZE] = [640, 360, 512];
 const INSTANCES = 20_000;
 
-/** The open world in one engine, with one way of culling. */
+export type Layout = WorldOptions['layout'] | 'partly in view' | 'wholly in view';
+
+/** A world in one engine, with one way of culling. */
 export interface Stage {
   device: GPUDevice;
   /** Draws the frame at a step of the walk. */
@@ -17,10 +20,11 @@ export interface Stage {
 }
 
 /** Each engine has a stage named `plain`, then one named `ours`, and perhaps more. */
-export type CreateStages = (bench: Bench, layout: WorldOptions['layout']) => Promise<Record<string, Stage>>;
+export type CreateStages = (bench: Bench, layout: Layout) => Promise<Record<string, Stage>>;
 
 /** It is made in three.js. The other engines copy its meshes, sun and camera. */
-export function worldOf(layout: WorldOptions['layout']) {
+export function worldOf(layout: Layout) {
+  if (layout === 'partly in view' || layout === 'wholly in view') return smallMeshes(layout, WIDTH / HEIGHT);
   return openWorld({ layout, instances: INSTANCES, shadowSize: SHADOW_SIZE, aspect: WIDTH / HEIGHT });
 }
 

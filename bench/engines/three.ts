@@ -29,7 +29,8 @@ export const createStages: CreateStages = async ({ keep }, layout) => {
     }
 
     function setBare(isBare: boolean): void {
-      for (const { geometry } of world.meshes) geometry.setDrawRange(0, isBare ? 0 : Number.POSITIVE_INFINITY);
+      for (const { geometry } of [world.ground, ...world.meshes])
+        geometry.setDrawRange(0, isBare ? 0 : Number.POSITIVE_INFINITY);
       target.setSize(isBare ? 16 : WIDTH, isBare ? 9 : HEIGHT);
       world.sun.shadow.mapSize.setScalar(isBare ? 16 : SHADOW_SIZE);
     }

@@ -37,8 +37,8 @@ export function checkSwept(swept: Volumes, local: Volumes, matrices: Float32Arra
     const turn = turnBetween(first, next);
     // Where the matrices barely show the turn, float32 may not see it, and then allows for any.
     if (turns && turn && (turn.doubt > 2 ** -8 || Math.cos(turn.angle / 2) < 2 * turn.doubt)) continue;
-    // The steps of a turn are not the reference's, which matters most where the body also stretches.
-    const rounding = turns ? 0.5 : kind === 'obb' ? 1e-3 : 1e-5;
+    // The steps of a turn are not the reference's.
+    const rounding = turns ? 0.1 : kind === 'obb' ? 1e-3 : 1e-5;
     // Boxes may choose other axes, and a k-DOP's reach comes from only three of its slabs.
     const allowed = { sphere: 1.04, aabb: 1 }[kind as string] ?? 3;
     if (measure(volume) > allowed * measure(wanted) + rounding * reach + 1e-25)
