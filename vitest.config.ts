@@ -10,6 +10,13 @@ const TREE_TESTS = 'test/{pairs,query,events,clashes,tree,sort,gpu}/**/*.gpu.tes
 
 const ENGINE_TESTS = 'test/{engines,three/cull,babylon,playcanvas}/*.gpu.test.ts';
 
+/** Together these reach every pass and engine, and compile few kernels. */
+const QUICK = {
+  node: ['test/{cpu,engines}/*.test.ts', 'test/tools/shaders.test.ts', 'test/examples/models.test.ts'],
+  trees: ['test/{events/tracker,query/cases,pairs/cases}.gpu.test.ts'],
+  others: ['test/{cli/pipeline,cull/draws,engines/features,three/cull/cull-instances}.gpu.test.ts'],
+};
+
 const shared = {
   testTimeout: 240_000,
   hookTimeout: 240_000,
@@ -51,16 +58,19 @@ const oldestEngines: Plugin = {
   },
 };
 
-const all: TestProjectInlineConfiguration[] = [
-  {
-    ...common,
-    test: { ...shared, name: 'node', include: ['test/**/*.test.ts'], exclude: [GPU_TESTS, '**/node_modules/**'] },
-  },
+function inNode(include: string[]): TestProjectInlineConfiguration {
+  return { ...common, test: { ...shared, name: 'node', include, exclude: [GPU_TESTS, '**/node_modules/**'] } };
+}
+
+const all = [
+  inNode(['test/**/*.test.ts']),
   // Two browsers, because one compiles its shaders on a single core. Tests that share the tree's kernels stay together.
   inBrowser('gpu trees', [TREE_TESTS]),
   inBrowser('gpu others', [GPU_TESTS], [TREE_TESTS]),
 ];
 
+const quick = [inNode(QUICK.node), inBrowser('gpu trees', QUICK.trees), inBrowser('gpu others', QUICK.others)];
+
 const oldest = [{ ...inBrowser('oldest engines', [ENGINE_TESTS]), plugins: [oldestEngines, common.plugins] }];
 
-export default defineConfig(({ mode }) => ({ test: { projects: { oldest }[mode] ?? all } }));
+export default defineConfig(({ mode }) => ({ test: { projects: { quick, oldest }[mode] ?? all } }));
