@@ -9,7 +9,7 @@ import { createOcclusion, type Occlusion } from './occlusion/occlusion.js';
 import type { Pipeline } from './pipeline.js';
 import { createDrawPlanner, type EngineTraits } from './plan-draw.js';
 import { playDraw } from './play-draw.js';
-import { NOTES, REASONS } from './reasons.js';
+import { misread, NOTES, REASONS } from './reasons.js';
 import type { RecordedPass } from './recording/pass.js';
 import { createRecorder, type Recorder } from './recording/recorder.js';
 import { runFrame, Tally } from './report.js';
@@ -147,11 +147,15 @@ export class Culler<T extends object> implements SubmitContext {
     let instancing: Instancing | string | null = null;
     for (let k = 0; k < drawCount; k++) {
       const draw = draws[k];
-      const pipeline = mesh || this.occlusion ? this.pipelineOf(draw, describer, call) : null;
-      if (mesh)
-        instancing ??= pipeline
-          ? describer.instancing(call, mesh, pipeline, draw)
-          : (describer.unknownPipeline ?? REASONS.unknownPipeline);
+      let pipeline: Pipeline | null = null;
+      try {
+        if (mesh || this.occlusion) pipeline = this.pipelineOf(draw, describer, call);
+        if (mesh && pipeline) instancing ??= describer.instancing(call, mesh, pipeline, draw);
+      } catch (error) {
+        // A release may differ where the probe does not look, and its frame must go on.
+        instancing = misread(error);
+      }
+      if (mesh) instancing ??= describer.unknownPipeline ?? REASONS.unknownPipeline;
       // biome-ignore format: one line reads better
       draw.extra = { object, pipeline, mesh: mesh ?? null, instancing, parts: null, isCulled: false, groupKey: null, occludes: false, mayHide: false };
     }

@@ -28,3 +28,6 @@ export const NOTES = {
   reading:
     'its buffers were uploaded before culling followed them, and are being read back. It is culled in a frame or two.',
 };
+
+export const misread = (error: unknown) =>
+  `the engine drew it in an unknown way (${error}). Use a release that the tests run on, or a newer webgpu-broadphase.`;

@@ -56,6 +56,16 @@ async function cullAsUnknown({ engine, root, createAdapter }) {
   return culling;
 }
 
+test('a difference that the probe does not meet leaves only its own draws whole', async () => {
+  const warnings = captureWarnings();
+  const { culled, step } = twinsOf(ENGINES[0][1], ({ add }) => [1, 2].map((seed) => add(scatter(300, seed))));
+  const culling = await cullAsUnknown(culled);
+  culling.configure(culled[0].object, { levels: [{ geometry: culled.box(1), below: 0.1 }] });
+  disguise(culled.engine, '_geometries', {});
+  expect((await step()).culled.draws.map(({ instances }) => instances === 300).sort()).toEqual([false, true]);
+  expect(warnings()).toEqual([expect.stringMatching(/drew it in an unknown way \(TypeError/)]);
+});
+
 describe.each(ENGINES)('%s', (name, engine) => {
   const field = ({ add }) => add(scatter(300));
 

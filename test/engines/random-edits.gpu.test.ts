@@ -1,6 +1,7 @@
 // Seeded edits of twin scenes, one of them culled. Every frame must give the same picture.
 import { describe, expect, test } from 'vitest';
 import { createRandom } from '../../verify/scenes/random.js';
+import { reasonsOf } from '../helpers/reasons.js';
 import { cull, ENGINES, expectSamePicture, expectSameWithinBorder, scatter, twinsOf } from './twins.js';
 
 const STEPS = 80;
@@ -83,7 +84,7 @@ describe.each(ENGINES)('%s', (_, engine) => {
       const frames = await step((world) => changes.map((change) => change(world)), `step ${k}: ${chosen}`);
       for (const twin of ['plain', 'culled']) boxes[twin] += frames[twin].boxes;
     }
-    expect(culling.bypassed).toEqual([]);
+    expect(reasonsOf(culling)).toEqual([]);
     expect([boxes.culled > 5 * STEPS, boxes.culled < boxes.plain / 3]).toEqual([true, true]);
   });
 });

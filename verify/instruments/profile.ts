@@ -1,4 +1,5 @@
 // Watches the commands and buffers of a pass from outside, for the figures that do not depend on the adapter.
+import { wrap } from '../../src/engines/wrap.js';
 import { COPY_SRC } from '../../src/gpu/usage.js';
 import { download, submit } from '../device.js';
 
@@ -77,8 +78,7 @@ export async function buffersLeftBy<T>(
   work: () => Promise<T>,
 ): Promise<{ result: T; buffers: GPUBuffer[]; bytes: number }> {
   const alive = new Set<GPUBuffer>();
-  const create = device.createBuffer;
-  device.createBuffer = (descriptor) => {
+  const unwrap = wrap(device, 'createBuffer', (create) => (descriptor) => {
     const buffer = create.call(device, descriptor);
     const destroy = buffer.destroy.bind(buffer);
     buffer.destroy = () => {
@@ -87,11 +87,11 @@ export async function buffersLeftBy<T>(
     };
     alive.add(buffer);
     return buffer;
-  };
+  });
   try {
     const result = await work();
     return { result, buffers: [...alive], bytes: [...alive].reduce((sum, buffer) => sum + buffer.size, 0) };
   } finally {
-    device.createBuffer = create;
+    unwrap();
   }
 }

@@ -33,7 +33,8 @@ export interface Shaders {
   fragmentShader: string;
   nodeAttributes: {
     name: string;
-    node: { attribute?: object; getObjectAttribute(object: Object3D): VertexAttribute } | null;
+    /** The method is there since r187. */
+    node: { attribute?: VertexAttribute; getObjectAttribute?(object: Object3D): VertexAttribute } | null;
   }[];
 }
 
@@ -82,8 +83,8 @@ interface Insides {
   drawingPipeline?: DrawingPipeline;
   _attributes: { update(attribute: Attribute, type: number): void };
   _geometries: {
-    has(geometry: BufferGeometry): boolean;
-    initGeometry(geometry: BufferGeometry): void;
+    has(geometry: object): boolean;
+    initGeometry(geometry: object): void;
     updateAttribute(attribute: VertexAttribute, type: number): void;
   };
   /** `updateForRender` comes after any nested render, and before the object's uniforms and textures are uploaded. */
@@ -164,7 +165,10 @@ export function boundTexture(draw: RenderObject, matches: (texture: Texture) => 
 export function attributeNamed(draw: RenderObject, name: string): VertexAttribute | undefined {
   const input = draw.getNodeBuilderState().nodeAttributes.find((each) => each.name === name);
   if (!input) return undefined;
-  return input.node?.attribute ? input.node.getObjectAttribute(draw.object) : draw.geometry.getAttribute(name);
+  const { node } = input;
+  return node?.attribute
+    ? (node.getObjectAttribute?.(draw.object) ?? node.attribute)
+    : draw.geometry.getAttribute(name);
 }
 
 /** So that draws which share a uniform get the very same view of it. */

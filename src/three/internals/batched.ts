@@ -8,7 +8,6 @@ import {
   LessDepth,
   LessEqualDepth,
   type Material,
-  MaterialBlending,
   NoBlending,
   NormalBlending,
   type Texture,
@@ -56,6 +55,9 @@ interface GeometryRun {
 }
 
 export type Grouper = ReturnType<typeof createGrouper>;
+
+/** Older releases, which must be able to load this entry, have no such export. */
+const MaterialBlending = 6;
 
 /** With fewer instances of each geometry than this, the draws that three.js saves on the CPU are worth more. */
 const LEAST_RUN = 4;

@@ -139,7 +139,7 @@ export function instancingOf(
   else
     places = grouper.isGrouped()
       ? (grouper.placesOf(draw, uploads) ?? REASONS.staticBatch)
-      : (state.ungroupedBecause as string);
+      : (state.ungroupedBecause ?? REASONS.oldBatch);
   if (typeof places === 'string') return places;
   if (plan.isPosed) state.poser ??= createPoser(uploads);
   const { camera, context } = draw;

@@ -59,9 +59,11 @@ export function levelFor(
   names: (string | null)[],
 ): LevelGeometry {
   const { renderer } = draw;
-  const { _geometries: geometries } = insidesOf(renderer);
+  const { _geometries: geometries, drawingPipeline } = insidesOf(renderer);
   const { index, attributes, drawRange, groups } = geometry;
-  if (!geometries.has(geometry)) geometries.initGeometry(geometry);
+  // Before r187, these take the draw that has the geometry.
+  const holder = drawingPipeline ? geometry : { geometry, getAttributes: () => [] };
+  if (!geometries.has(holder)) geometries.initGeometry(holder);
   if (index) geometries.updateAttribute(index, AttributeType.INDEX);
   const vertices = names.map((name, slot) => {
     if (name === null) return recorded.vertices[slot];

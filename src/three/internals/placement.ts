@@ -174,7 +174,7 @@ function holdsMatrices(draw: RenderObject, name: string): boolean {
   const { instanceMatrix } = draw.object as InstancedMesh;
   if (!instanceMatrix) return false;
   const input = attributeNamed(draw, name);
-  if (input) return 'data' in input && (input.data as object) === instanceMatrix;
+  if (input) return 'data' in input && input.data.array === instanceMatrix.array;
   const binding = bindingNamed(draw, name);
   return binding?.attribute ? binding.attribute === instanceMatrix : binding?.buffer === instanceMatrix.array;
 }

@@ -7,5 +7,6 @@ export const REASONS = {
     "renderer.drawingPipeline draws it by its own means, as MeshletDrawingPipeline does with its own culling. Leave it to that, or use three.js's standard pipeline.",
   wasWhole: 'one of its passes could not be culled lately, so three.js culls it in all. See the warning for that pass.',
   staticBatch: 'three.js still draws it from textures that have been replaced. Set static to false for a frame.',
+  oldBatch: 'this release of three.js draws its instances one by one, and culls them itself. Use r187 or later.',
   tooFar: 'it is so far from the origin that float32 cannot tell what is in view. Set renderer.highPrecision to true.',
 };
