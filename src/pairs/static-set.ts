@@ -1,12 +1,14 @@
+import keepVolumesSource from '../../shaders/pairs/keep-volumes.kernel.wgsl';
 import reportStaticSource from '../../shaders/pairs/report-static.kernel.wgsl';
 import sealStaticSource from '../../shaders/pairs/seal-static.kernel.wgsl';
 import { SECOND_SET } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
+import type { SpanArgument } from '../gpu/kernel-types.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { nextSerial, STATUS_BYTES } from '../gpu/status.js';
-import type { Kind } from '../kinds/kinds.js';
+import { bytesPerVolume, KINDS, type Kind, kindOptions } from '../kinds/kinds.js';
 import { createTreeBuffer } from '../tree/buffer.js';
 import type { createTreeBuilder } from '../tree/build.js';
 import { ANY_LABELS, createSetBinder, hasLabels, type ObjectSet, type SetInputs } from '../tree/object-set.js';
@@ -41,11 +43,28 @@ export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: 
     report: buildReport,
     firstIndex: SECOND_SET,
   });
+  const stride = bytesPerVolume(kind);
+  const { maxStorageBufferBindingSize, maxBufferSize } = pass.device.limits;
+  // No input can hold more, whatever the capacity.
+  const mostInOneBinding = Math.floor(Math.min(maxStorageBufferBindingSize, maxBufferSize) / stride);
+  // Exact tests read these, so that the caller's buffer is free once the tree is built.
+  const keptBytes = KINDS[kind].isItsBounds ? 0 : stride * Math.min(capacity, mostInOneBinding);
+  const kept = keptBytes > 0 ? pass.memory.storage('static volumes', keptBytes, options.setting) : null;
   const list = createPairList(pass, worklist, { ...options.list, report: searchReport });
   let serial = 0;
   let built: (ObjectSet & { twin?: Twin }) | undefined;
   /** Stands in for the set in the finder's dry runs. */
   let largest: ObjectSet;
+
+  function keepVolumes(commands: Commands, { count: objectCount, volumes }: ObjectSet): SpanArgument {
+    if (!kept) return null;
+    commands.run(pass.kernel(keepVolumesSource, kindOptions(kind)), objectCount.threads(), {
+      objectCount,
+      volumes,
+      kept,
+    });
+    return { buffer: kept, offset: 0, size: keptBytes, skip: 0, stride };
+  }
 
   const hardest = { volumes: ANY_SPAN, count: ANY_SPAN };
   const record = recorderOnDemand(
@@ -56,8 +75,9 @@ export function createStaticSet(pass: PassBuilder, worklist: Worklist, options: 
       // The moving objects may have tags in any later encode.
       const twin = buildWithTwin(commands, set, (...into) => options.buildTree(commands, ...into, true));
       commands.run(pass.kernel(sealStaticSource, {}, 1), 1, { serial: nextSerial(serial), buildReport });
+      const volumes = keepVolumes(commands, set);
       largest ??= set;
-      return { ...set, twin };
+      return { ...set, volumes, twin };
     },
     [hardest],
     { are: hasLabels, dryRuns: [{ ...hardest, ...ANY_LABELS }] },

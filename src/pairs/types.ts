@@ -65,8 +65,8 @@ export interface PairFinder extends Pass {
   readonly staticPairs: Required<Span> | undefined;
   readonly staticDispatchArgs: Required<Span> | undefined;
   /**
-   * Builds the tree of the static set, which later encodes reuse. Call it again whenever the set changes;
-   * until then its `volumes` must stay as they are.
+   * Builds the tree of the static set, which later encodes reuse. Call it again whenever the set changes.
+   * The finder keeps what it needs, so later commands may overwrite the inputs.
    */
   setStatic(encoder: GPUCommandEncoder, inputs: StaticInputs): void;
   encode(encoder: GPUCommandEncoder, inputs: PairFinderInputs): void;

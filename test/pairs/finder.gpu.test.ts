@@ -149,6 +149,24 @@ describe.each(TUNINGS)('the pair finder, tuned for %s', (tuning) => {
   });
 });
 
+test.each(['aabb', 'sphere', 'triangle'])("a static set of kind %s outlives its inputs' buffers", async (kind) => {
+  const count = 300;
+  const finder = await make(createPairFinder, { kind, maxObjects: count, maxStatic: count, maxPairs: count ** 2 });
+  const against = sceneVolumes(kind, 'mixed', count);
+  const groups = Uint32Array.from({ length: count }, (_, id) => id % 3);
+  const inputs = { volumes: upload(against.data), count: upload(Uint32Array.of(count)), groups: upload(groups) };
+  submit((encoder) => finder.setStatic(encoder, inputs));
+  const expectRightPairs = async () => {
+    const { staticPairs } = await frame(finder, { volumes: upload(against.data), count, groups: upload(groups) });
+    expect(staticPairs.length).toBeGreaterThan(0);
+    checkPairs(staticPairs, against, { against, groups, againstGroups: groups });
+  };
+  for (const { buffer } of Object.values(inputs)) device.queue.writeBuffer(buffer, 0, new Uint8Array(buffer.size));
+  await expectRightPairs();
+  for (const { buffer } of Object.values(inputs)) buffer.destroy();
+  await expectRightPairs();
+});
+
 test('a static set that is missing, invalid or too crowded is reported', async () => {
   const finder = await make(createPairFinder, {
     kind: 'aabb',
