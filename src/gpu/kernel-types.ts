@@ -8,20 +8,19 @@ export interface ShaderSource<Options = never> {
 export interface KernelSource<Options = never, Arguments = never> extends ShaderSource<Options> {
   name: string;
   optionNames: string[];
-  /** The fields that the kernel itself declares. */
-  params: ParamInfo[];
-  bindings: BindingInfo[];
+  /** The fields that the kernel itself declares, in order, and whether each holds floats. */
+  params: Record<string, boolean>;
+  /** In the order of their numbers. */
+  bindings: Record<string, BindingUse>;
   /** Never there. It carries the type of a dispatch's arguments. */
   takes?: (args: Arguments) => void;
 }
 
-export interface ParamInfo {
+export interface BindingInfo extends BindingUse {
   name: string;
-  float?: boolean;
 }
 
-export interface BindingInfo {
-  name: string;
+export interface BindingUse {
   role: 'bind' | 'span' | 'byteSpan' | 'count';
   layout: Pick<GPUBindGroupLayoutEntry, 'buffer' | 'texture' | 'storageTexture' | 'sampler'>;
 }

@@ -80,8 +80,8 @@ export function compileNow(device: GPUDevice, kernel: Kernel): Program {
 
 function shaderOf({ source, options, workgroup }: Kernel) {
   const used = reachedFrom(declarationsOf(source, { ...options, WORKGROUP: workgroup } as never), ['entry']);
-  const bindings = source.bindings
-    .map((binding, k) => ({ ...binding, number: COMMON_LAYOUTS.length + k }))
+  const bindings = Object.entries(source.bindings)
+    .map(([name, use], k) => ({ name, ...use, number: COMMON_LAYOUTS.length + k }))
     .filter((binding) => used.some(({ name }) => name === binding.name));
   return { label: `${source.name} (${workgroup} wide)`, code: used.map(({ text }) => text).join('\n'), bindings };
 }

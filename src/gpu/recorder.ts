@@ -124,8 +124,9 @@ export function writeParams(words: Uint32Array, { kernel: { source }, threads, a
   }
   write(lap);
   write(threads);
-  for (const { name, float } of source.params) write(args[name], float ? floats : words);
-  for (const { name, role } of source.bindings) {
+  for (const name in source.params) write(args[name], source.params[name] ? floats : words);
+  for (const name in source.bindings) {
+    const { role } = source.bindings[name];
     if (role === 'count') write((args[name] as ItemCount).most);
     if (role !== 'span' && role !== 'byteSpan') continue;
     const [span, unit] = [args[name] as SpanArgument, role === 'span' ? 4 : 1];

@@ -31,18 +31,17 @@ export function nextSerial(serial: number): number {
 }
 
 export function parseStatus(words: Uint32Array): { status: Status; serial: number } {
-  const { at } = PassStatus;
-  const invalid = words[at.invalid];
+  const invalid = words[PassStatus.at.invalid];
   const status = {
-    written: words[at.written],
-    needed: words[at.needed],
+    written: words[PassStatus.at.written],
+    needed: words[PassStatus.at.needed],
     invalid,
-    flags: words[at.flags],
-    firstInvalid: invalid === 0 ? -1 : 0xffffffff - words[at.firstInvalid],
-    staticWritten: words[at.staticWritten],
-    staticNeeded: words[at.staticNeeded],
+    flags: words[PassStatus.at.flags],
+    firstInvalid: invalid === 0 ? -1 : 0xffffffff - words[PassStatus.at.firstInvalid],
+    staticWritten: words[PassStatus.at.staticWritten],
+    staticNeeded: words[PassStatus.at.staticNeeded],
   };
-  return { status, serial: words[at.serial] % 2 ** SERIAL_BITS };
+  return { status, serial: words[PassStatus.at.serial] % 2 ** SERIAL_BITS };
 }
 
 /** `later`, with what must not be forgotten of `earlier`. */

@@ -7,7 +7,6 @@ export const AABB = {
   floats: 6,
   name: 'Aabb',
   shape: 'Aabb',
-  family: 'shapes',
   isItsBounds: true,
   hasAxes: false,
   fittedFrom: 'axis slabs',

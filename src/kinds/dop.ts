@@ -15,7 +15,6 @@ export function dopInfo(k: K) {
     floats: k,
     name: `Dop${k}`,
     shape: 'Dop',
-    family: `${k}-DOPs`,
     isItsBounds: false,
     hasAxes: false,
     fittedFrom: 'all slabs',

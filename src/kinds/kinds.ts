@@ -45,8 +45,9 @@ export function isDop(kind: Kind): boolean {
   return KINDS[kind].shape === 'Dop';
 }
 
+/** Whether two kinds can be tested against each other. */
 export function kindsMix(a: Kind, b: Kind): boolean {
-  return KINDS[a].family === KINDS[b].family;
+  return a === b || !(isDop(a) || isDop(b));
 }
 
 export function inTestOrder(a: Kind, b: Kind): [Kind, Kind] {

@@ -16,7 +16,6 @@ export const OBB = {
   floats: 12,
   name: 'Obb',
   shape: 'Obb',
-  family: 'shapes',
   isItsBounds: false,
   hasAxes: true,
   fittedFrom: 'box search',

@@ -9,7 +9,6 @@ export const POINT = {
   floats: 3,
   name: 'Point',
   shape: 'Point',
-  family: 'shapes',
   isItsBounds: true,
   hasAxes: false,
 } as const satisfies KindInfo;

@@ -12,7 +12,6 @@ export const SPHERE = {
   floats: 4,
   name: 'Sphere',
   shape: 'Sphere',
-  family: 'shapes',
   isItsBounds: false,
   hasAxes: false,
   fittedFrom: 'sphere search',

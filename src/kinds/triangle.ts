@@ -11,7 +11,6 @@ export const TRIANGLE = {
   floats: 9,
   name: 'Triangle',
   shape: 'Triangle',
-  family: 'shapes',
   isItsBounds: false,
   hasAxes: false,
 } as const satisfies KindInfo;

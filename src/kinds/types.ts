@@ -15,8 +15,6 @@ export interface KindInfo {
   name: string;
   /** Ends the names of the WGSL functions for its geometry, which several kinds may share. */
   shape: string;
-  /** Two kinds can be tested against each other if they have the same family. */
-  family: string;
   /** Whether two volumes overlap just when their AABBs do. */
   isItsBounds: boolean;
   /** Whether it has axes of its own, along which a tree may be turned. */

@@ -82,7 +82,7 @@ test('every entry loads in Node, where there is no WebGPU', () => {
   expect(run(process.execPath, ['--input-type=module', '-e', script], app)).toBe('true\n'.repeat(6));
 });
 
-test('an app that only culls ships no pair, fit or occlusion shader, and under 21 kB gzipped', async () => {
+test('an app that only culls ships no pair, fit or occlusion shader, and at most 20 kB gzipped', async () => {
   const bundle = async (names) => {
     writeFileSync(join(app, 'entry.js'), `import { ${names} } from 'webgpu-broadphase'; console.log(${names});`);
     const { output } = await build({
@@ -96,6 +96,6 @@ test('an app that only culls ships no pair, fit or occlusion shader, and under 2
   const otherShaders = /fn overlapObbObb\(|\b(tree keys|fit sweep|occlusion occlude)\b/g;
   const culling = await bundle('createCuller, cull, classify, frustumFromMatrix');
   expect(culling.match(otherShaders)).toBeNull();
-  expect(gzipSync(culling).length).toBeLessThanOrEqual(20_900);
+  expect(gzipSync(culling).length).toBeLessThanOrEqual(20_000);
   expect((await bundle('findPairs, fitBounds, createDepthPyramid')).match(otherShaders)).toHaveLength(4);
 });

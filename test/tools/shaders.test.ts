@@ -6,6 +6,7 @@ import { declarationsIn, reachedFrom } from '../../src/gpu/shader-text.js';
 import { checkKinds } from '../../tools/shaders/check-kinds.js';
 import { parseShader } from '../../tools/shaders/dialect.js';
 import { SHADERS, shaderNames } from '../../tools/shaders/files.js';
+import { inlineMembers } from '../../tools/shaders/inline.js';
 import { globalNameShortener } from '../../tools/shaders/minify.js';
 import { moduleOf, textOf } from '../../tools/shaders/module.js';
 
@@ -62,7 +63,24 @@ describe('the dialect', () => {
   test('gives each line its origin, except in a release', () => {
     const file = parse('\nfn f() { let a = 1; }');
     expect(moduleOf(file)).toContain('let a = 1; } // a.wgsl:2');
-    expect(moduleOf(file, globalNameShortener('fn f() {}'))).toContain('fn A(){let a=1;}`');
+    expect(moduleOf(file, globalNameShortener('fn f() {}'))).toMatch(/fn [A-Z]\(\)\{let a=1;\}`/);
+  });
+
+  test('a release writes out small constants, and gives no name that a loop may spell', () => {
+    const shorten = globalNameShortener('const FEW_ITEMS = 3u;\nconst TWICE = 1u;\nconst TWICE = 2u;');
+    expect(shorten('FEW_ITEMS + TWICE')).toMatch(/^3u \+ [a-zA-Z]+$/);
+    expect(shorten('const FEW_ITEMS = 3u;')).toMatch(/^const [a-zA-Z]+ = 3u;$/);
+    const names = Array.from({ length: 1500 }, (_, k) => `name${k}`);
+    const shortenMany = globalNameShortener(`${names.map((name) => `fn ${name}() {}\n`).join('')}let e$axis = 0;`);
+    expect(names.map((name) => shortenMany(`${name}(`)).filter((name) => /^(e.|as|do|if|of)\($/.test(name))).toEqual(
+      [],
+    );
+  });
+
+  test("a release has the values of constants' members, except in strings", () => {
+    const code =
+      "import { StatusFlag as Flag } from './constants.js'; f('é Flag.BAD_COUNT', Flag.BAD_COUNT, a.Flag.OVERFLOW);";
+    expect(inlineMembers(code, 'src/a.ts')).toContain("f('é Flag.BAD_COUNT', (2), a.Flag.OVERFLOW);");
   });
 
   test('exports sizes with the padding that WGSL gives them', () => {

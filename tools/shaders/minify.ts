@@ -1,9 +1,12 @@
 // Makes shaders smaller to download. It knows the layout of this project's shaders, not all of WGSL.
+import { SHADER_CONSTANTS } from '../../src/constants.js';
 import { PUBLIC_NAMES } from '../../src/wgsl/public-names.js';
 
-// Local names are small letters, and global ones start with a capital.
-const LETTERS = [...'abcdefghijklmnopqrstuvwxyz'];
+// The commonest letters in minified JavaScript come first, since gzip gives those the shortest codes.
+const LETTERS = [...'etnraioscuflpdmhgbvxywkjqz'];
 const CAPITALS = LETTERS.map((letter) => letter.toUpperCase());
+
+const RESERVED = ['as', 'do', 'fn', 'if', 'of'];
 
 // A template's < and > have no space before them.
 const COMPARISON = / ([<>]+=?) /g;
@@ -43,7 +46,21 @@ export function localNameShortener(text: string): (piece: string) => string {
   return (piece) => piece.replace(/(?<![.\w])\w+/g, (word) => letters.get(word) ?? word);
 }
 
-/** Returns an edit that gives the functions, constants and structs of all shaders short names, unless users, the host or an option may spell them. */
+/** The literal of each `u32` constant that is declared once, and is no longer than a name and a declaration would be. */
+function smallConstantsIn(allShaders: string): Map<string, string> {
+  const literals = new Map<string, string>();
+  for (const [, name, value] of allShaders.matchAll(/^const ([A-Z_]{4,}) = \$?(\w+)u;/gm)) {
+    const literal = `${Reflect.get(SHADER_CONSTANTS, value) ?? value}u`;
+    const isUnique = allShaders.match(new RegExp(`\\bconst ${name}\\b`, 'g'))?.length === 1;
+    if (/^\d{1,4}u$/.test(literal) && isUnique && !maySpell(allShaders, name)) literals.set(name, literal);
+  }
+  return literals;
+}
+
+/**
+ * Returns an edit that gives the functions, constants and structs of all shaders short names, unless users, the host or
+ * an option may spell them. Where a small constant is used, it writes its value.
+ */
 export function globalNameShortener(allShaders: string): (piece: string) => string {
   const isKept = (name: string) =>
     name === 'entry' ||
@@ -57,11 +74,23 @@ export function globalNameShortener(allShaders: string): (piece: string) => stri
   const uses = new Map<string, number>();
   for (const [word] of allShaders.replace(/\/\/.*/g, '').matchAll(/\w+/g)) uses.set(word, (uses.get(word) ?? 0) + 1);
   const commonest = names.toSorted((a, b) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0)).slice(0, CAPITALS.length);
-  const pairs = CAPITALS.flatMap((capital) => [...LETTERS, ...CAPITALS].map((letter) => capital + letter));
-  const free = [...CAPITALS, ...pairs].filter((name) => !uses.has(name));
-  const short = new Map(
-    [...new Set([...commonest, 'params', 'recordedLap', ...names])].map((name, k) => [name, free[k]]),
+  // Single small letters are for local names.
+  const letters = [...LETTERS, ...CAPITALS];
+  const pairs = letters
+    .flatMap((first, j) => letters.map((second, k) => ({ name: first + second, rank: j + k })))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ name }) => name);
+  // A loop may spell a pair, as `a$axis` does.
+  const stems = new Set(allShaders.match(/(?<![\w$])\w(?=\$)/g));
+  const free = [...CAPITALS, ...pairs].filter(
+    (name) => !uses.has(name) && !RESERVED.includes(name) && !stems.has(name[0]),
   );
+  const short = new Map(
+    [...new Set(['params', ...commonest, 'recordedLap', ...names])].map((name, k) => [name, free[k]]),
+  );
+  const literals = smallConstantsIn(allShaders);
   return (piece) =>
-    piece.replace(/\w+(?=\()|\b(?:[A-Z]\w+|params\b|recordedLap\b)/g, (name) => short.get(name) ?? name);
+    piece
+      .replace(/(?<!const )\b[A-Z_]{4,}\b/g, (name) => literals.get(name) ?? name)
+      .replace(/\w+(?=\()|\b(?:[A-Z]\w+|params\b|recordedLap\b)/g, (name) => short.get(name) ?? name);
 }

@@ -1,10 +1,16 @@
 // Turns a parsed shader into a JavaScript module. Each part is an export that kernels import, so a bundle holds it
 // once, or not at all.
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import * as bufferUses from '../../src/gpu/buffer-uses.js';
+import type { BindingInfo } from '../../src/gpu/kernel-types.js';
 import { type Block, closureOf, type Line, linesOf, type ShaderFile } from './dialect.js';
+import { SHADERS } from './files.js';
 import { localNameShortener, squeeze } from './minify.js';
 import { type Grouping, type Part, partsOf, partsReachedBy } from './parts.js';
 import { checkNoHiddenBindings, exportsOf, interfaceOf, isKernel } from './reflect.js';
+
+const BUFFER_USES = join(SHADERS, '../src/gpu/buffer-uses.ts');
 
 /** A template literal that gives the text of some blocks from `options`. */
 function templateOf(blocks: Block[], lineText: (line: Line) => string): string {
@@ -28,6 +34,11 @@ const readableLine = (line: Line) => `\n${filledIn(line)} // ${line.origin}`;
 function minifiedLine(line: Line, shorten: (piece: string) => string): string {
   const text = filledIn(line, (piece) => squeeze(shorten(piece)));
   return `${/^[\w@]/.test(line.text) ? '\n' : ''}${text.trimStart()}${/\w$/.test(line.text) ? ' ' : ''}`;
+}
+
+function bindingField({ name, ...use }: BindingInfo): string {
+  const [usual] = Object.entries(bufferUses).find(([, each]) => isDeepStrictEqual(each, use)) ?? [];
+  return `${name}: ${usual ? `uses.${usual}` : JSON.stringify(use)}`;
 }
 
 /** One file's own text. */
@@ -63,19 +74,20 @@ export function moduleOf(
     // A bundler keeps a template that computes anything, used or not, unless it is in a function.
     return template.includes('${') ? `(options) => ${trimmed}` : trimmed;
   }
-  const groups = grouped(kernel ? partsReachedBy(file) : closureOf(file).flatMap(partsOf));
+  const groups = grouped(kernel ? partsReachedBy(file, shortenGlobals) : closureOf(file).flatMap(partsOf));
   const names = groups.map(([first], k) => (first.file === file ? `part${first.index}` : `included${k}`));
   const description = kernel && {
     name: `${basename(dirname(file.path))} ${basename(file.path, '.kernel.wgsl').replaceAll('-', ' ')}`,
-    optionNames: [...file.options.keys()],
-    params: kernel.params.map(({ name, type }) => (/f32|vec4f/.test(type) ? { name, float: true } : { name })),
-    bindings: kernel.bindings,
+    optionNames: [...file.options.keys()].filter((name) => name !== 'WORKGROUP'),
+    params: Object.fromEntries(kernel.params.map(({ name, type }) => [name, /f32|vec4f/.test(type)])),
   };
   const fields = [
     `parts: [${names}]`,
     ...Object.entries(description ?? {}).map(([name, value]) => `${name}: ${JSON.stringify(value)}`),
+    ...(kernel ? [`bindings: { ${kernel.bindings.map(bindingField)} }`] : []),
   ];
   return [
+    ...(kernel ? [`import * as uses from ${JSON.stringify(BUFFER_USES)};`] : []),
     ...groups.map((group, k) =>
       group[0].file === file
         ? `export const ${names[k]} = ${groupValue(group)};`

@@ -1,4 +1,5 @@
 // Cuts shader files into parts that a bundler can drop, and finds those that a kernel may reach under any options.
+import { dirname } from 'node:path';
 import { declarationsIn } from '../../src/gpu/shader-text.js';
 import { type Block, closureOf, linesOf, type ShaderFile } from './dialect.js';
 
@@ -23,8 +24,8 @@ export function partsOf(file: ShaderFile): Part[] {
 const mayBe = (word: string, name: string) =>
   word === name || (word.endsWith('$') && name.startsWith(word.slice(0, -1)));
 
-/** The kernel's own parts, and those of its includes that they or the entry point lead to. */
-export function partsReachedBy(kernel: ShaderFile): Part[] {
+/** The kernel's own parts, and those of its includes that they or the entry point lead to. A constant that `shorten` writes out leads nowhere. */
+export function partsReachedBy(kernel: ShaderFile, shorten = (word: string) => word): Part[] {
   const all = closureOf(kernel)
     .flatMap(partsOf)
     .map((part) => {
@@ -39,6 +40,7 @@ export function partsReachedBy(kernel: ShaderFile): Part[] {
   for (const { words } of reached) {
     for (const word of words.filter((each) => !tried.has(each))) {
       tried.add(word);
+      if (/^\d/.test(shorten(word))) continue;
       for (const other of all)
         if (other.names.some((name) => mayBe(word, name) || mayBe(name, word))) reached.add(other);
     }
@@ -46,19 +48,23 @@ export function partsReachedBy(kernel: ShaderFile): Part[] {
   return all.filter((each) => reached.has(each) || each.names.includes('')).map(({ part }) => part);
 }
 
-/** Sorts some parts into groups that a module can export as one. */
+/** Gives the groups that some parts belong to. A module exports a group as one. */
 export type Grouping = (parts: Part[]) => Part[][];
 
-/** Groups the parts of a file that the same kernels reach, since a bundle has all of those or none. */
-export function groupingFor(kernels: ShaderFile[]): Grouping {
+/**
+ * Groups the parts of a file that the same folders' kernels reach. An app takes most of a folder's kernels or none, and
+ * naming finer groups costs more bytes than it saves.
+ */
+export function groupingFor(kernels: ShaderFile[], shorten?: (word: string) => string): Grouping {
   const placeOf = ({ file, index }: Part) => `${file.path} ${index}`;
-  const reached = kernels.map((kernel) => new Set(partsReachedBy(kernel).map(placeOf)));
+  const folders = new Map<string, Set<string>>();
+  for (const kernel of kernels) {
+    for (const place of partsReachedBy(kernel, shorten).map(placeOf))
+      folders.set(place, (folders.get(place) ?? new Set<string>()).add(dirname(kernel.path)));
+  }
+  const keyOf = (part: Part) => `${part.file.path} ${[...(folders.get(placeOf(part)) ?? [])].sort()}`;
   return (parts) => {
-    const groups = new Map<string, Part[]>();
-    for (const part of parts) {
-      const key = `${part.file.path} ${reached.map((places) => Number(places.has(placeOf(part))))}`;
-      groups.set(key, [...(groups.get(key) ?? []), part]);
-    }
-    return [...groups.values()];
+    const files = new Map(parts.map((part) => [keyOf(part), part.file]));
+    return [...files].map(([key, file]) => partsOf(file).filter((part) => keyOf(part) === key));
   };
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Plugin } from 'vite';
 import { closureOf, parseShader } from './dialect.js';
 import { SHADERS, shaderNames } from './files.js';
+import { inlineMembers } from './inline.js';
 import { globalNameShortener } from './minify.js';
 import { moduleOf } from './module.js';
 import { type Grouping, groupingFor } from './parts.js';
@@ -20,8 +21,9 @@ export function wgsl({ minified = false } = {}): Plugin {
       if (!id.endsWith('.wgsl')) return null;
       const file = parseShader(id);
       for (const { path } of closureOf(file)) this.addWatchFile(path);
-      if (minified) grouping ??= groupingFor(paths.map((path) => parseShader(path)).filter(isKernel));
+      if (minified) grouping ??= groupingFor(paths.map((path) => parseShader(path)).filter(isKernel), shortenGlobals);
       return { code: moduleOf(file, shortenGlobals, grouping), moduleType: 'js' };
     },
+    transform: (code, id) => (minified && id.endsWith('.ts') ? inlineMembers(code, id) : null),
   };
 }
