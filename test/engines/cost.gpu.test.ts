@@ -16,6 +16,17 @@ async function drawFrames(world, count, change) {
   }
 }
 
+test('meshes that each fill over half of a binding are all culled', async () => {
+  const world = worldOf(ENGINES[0][1], 1);
+  const count = Math.ceil((0.55 * world.device.limits.maxStorageBufferBindingSize) / 64);
+  const [matrices, behind] = [new Float32Array(16 * count), at([0, 0, 9])];
+  for (let id = 0; id < count; id++) matrices.set(behind, 16 * id);
+  matrices.set(at([0, 0, -5], [1, 0, -5]), 16 * (count - 2));
+  for (const y of [0, 1]) world.add(matrices).moveTo(0, y, 0);
+  await cull(world);
+  expect((await frameOf(world)).draws.map(({ instances }) => instances)).toEqual([2, 2]);
+});
+
 describe.each(ENGINES)('%s', (_, engine) => {
   async function start(build, options) {
     const use = watchGpuUse();

@@ -1,5 +1,8 @@
 // What cullScene offers in every engine.
 import { describe, expect, test } from 'vitest';
+import { frustumFromMatrix } from 'webgpu-broadphase';
+import * as cpu from 'webgpu-broadphase/cpu';
+import { mat4 } from 'wgpu-matrix';
 import { reasonsOf } from '../helpers/reasons.js';
 import { captureWarnings } from '../helpers/warnings.js';
 import { at, cull, ENGINES, expectSamePicture, frameOf, scatter, twinsOf, worldOf } from './twins.js';
@@ -10,7 +13,25 @@ const sizeAt = (distance) => Math.sqrt(3) / 2 / Math.tan((25 * Math.PI) / 180) /
 const row = (...kept) => at(...kept.map((k) => [0.15 * (k - 2) * DISTANCES[k], 0, -DISTANCES[k]]));
 const field = ({ add }) => ({ mesh: add(scatter(300)) });
 
+function countInView(matrices) {
+  const cube = { kind: 'obb', data: Float32Array.of(0, 0, 0, 0.5, 0, 0, 0, 0.5, 0, 0, 0, 0.5) };
+  const boxes = cpu.transformBounds(cube, matrices, { boundsIndex: new Uint32Array(matrices.length / 16) });
+  return cpu.cull(boxes, frustumFromMatrix(mat4.perspective((50 * Math.PI) / 180, 1, 0.5, 100))).length;
+}
+
 describe.each(ENGINES)('%s', (_, engine) => {
+  test.each(['hardware', 'software'])(
+    'with the %s tuning, each mesh draws exactly its instances in view',
+    async (tuning) => {
+      const all = [1, 31, 32, 33, 700, 5000, 40_000].map((count, seed) => scatter(count, seed, [90, 90, 90]));
+      const world = worldOf(engine, 1, ({ add }) => all.map((matrices) => add(matrices)));
+      await cull(world, { tuning });
+      const counts = (await frameOf(world)).draws.map(({ instances }) => instances);
+      const ascending = (list) => list.filter((count) => count > 0).sort((a, b) => a - b);
+      expect(ascending(counts)).toEqual(ascending(all.map(countInView)));
+    },
+  );
+
   test('levels of detail and minSize give the picture of a scene that was built that way', async () => {
     const expected = await frameOf(worldOf(engine, 0, ({ add }) => [add(row(0, 1)), add(row(2, 3), 0.6)]));
     const world = worldOf(engine, 1, ({ add }) => ({ mesh: add(row(0, 1, 2, 3, 4)) }));
