@@ -42,15 +42,16 @@ export class Extent {
     const { contents, offset, stride } = matrices;
     const isSame = contents === this.contents && offset === this.offset && stride === this.stride;
     let isValid = isSame && box === this.box && padding === this.padding && count >= this.gathered;
+    const hasOtherCount = count !== this.count;
+    this.count = count;
     if (isValid && contents.version !== this.version) {
       const changes = contents.changesSince(this.version);
       if (changes)
         forChangedItems(matrices, changes, (first, end) => this.regather(first, Math.min(end, this.gathered)));
       isValid = changes !== null && this.moved <= count;
     }
-    if (!isValid || contents.version !== this.version || count !== this.count) this.serial++;
+    if (!isValid || contents.version !== this.version || hasOtherCount) this.serial++;
     this.version = contents.version;
-    this.count = count;
     if (!isValid && this.contents) this.changedFrame = frame;
     this.isStill = frame - this.changedFrame > STILL_FRAMES;
     if (isValid) return;

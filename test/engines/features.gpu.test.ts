@@ -121,6 +121,19 @@ describe.each(ENGINES)('%s', (_, engine) => {
     expect(warnings()).toHaveLength(1);
   });
 
+  test('an instance that moves into view while the count grows is drawn', async () => {
+    const pairAt = (z) => at([0, 0, z], [2, 0, z]);
+    const { culled, step } = twinsOf(engine, ({ add }) => ({ mesh: add(scatter(2000, 1, [2, 2, 2], [0, 0, 20])) }));
+    await cull(culled);
+    await step(({ mesh }) => mesh.setCount(2));
+    await step(({ mesh }) => mesh.upload(pairAt(30), 0));
+    const frames = await step(({ mesh }) => {
+      mesh.upload(pairAt(-10), 0);
+      mesh.setCount(10);
+    });
+    expect(frames.culled.boxes).toBe(2);
+  });
+
   test('an instance that is not finite is kept, and spoils no other', async () => {
     const matrices = at([Number.NaN, 0, 9], [0, 0, -5], [0, 0, 9], [0, Number.POSITIVE_INFINITY, 9]);
     const { culled, step } = twinsOf(engine, ({ add }) => add(matrices));
