@@ -81,7 +81,8 @@ export function planOf(draw: RenderObject, mesh: TrackedMesh, pipeline: Pipeline
     last?.settings === settings &&
     last.pipeline === pipeline &&
     last.vertexBuffers === vertexBuffers &&
-    last.matrices === matrices
+    last.matrices === matrices &&
+    (typeof last.plan === 'string' || (last.plan.factors.areCurrent?.() ?? true))
   )
     return last.plan;
   const plan = makePlan(draw, mesh, pipeline);

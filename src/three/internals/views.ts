@@ -22,6 +22,8 @@ type Factor = Matrix | 'resetW';
 export interface Factors {
   way: Way;
   model: Matrix;
+  /** For those that are not uniforms: whether the draw still has the same camera, and its object the same matrix. */
+  areCurrent?(): boolean;
 }
 
 /** All but the model. Draws that read the same uniforms share one. */
@@ -66,10 +68,14 @@ export function localFactors(draw: RenderObject, steps: Step[]): Factors | undef
 export function outerFactors(draw: RenderObject, [last]: Step[], isInWorld: boolean): Factors | undefined {
   const projection = last?.kind === 'uniform' && last.name === PROJECTION && uniformNamed(draw, PROJECTION);
   if (!projection) return undefined;
-  const view = uniformNamed(draw, VIEW) ?? draw.camera.matrixWorldInverse.elements;
+  const view = uniformNamed(draw, VIEW);
+  const viewNow = () => view ?? draw.camera.matrixWorldInverse.elements;
+  const modelNow = () => (isInWorld ? IDENTITY.matrix : draw.object.matrixWorld.elements);
+  const [toView, model] = [viewNow(), modelNow()];
   return {
-    way: wayOf(projection, ['resetW', view]),
-    model: isInWorld ? IDENTITY.matrix : draw.object.matrixWorld.elements,
+    way: wayOf(projection, ['resetW', toView]),
+    model,
+    areCurrent: () => toView === viewNow() && model === modelNow(),
   };
 }
 

@@ -334,6 +334,27 @@ test('a scene at map coordinates is culled with highPrecision', async () => {
   await culledStep(pan);
 });
 
+test('sprites under highPrecision, whose shader has no view matrix, follow a new camera or matrixWorld', async () => {
+  const stage = await createTestStage();
+  stage.renderer.highPrecision = true;
+  const { culledStep } = await stage.sceneTwins((world) => {
+    const places = Array.from({ length: SIDE * SIDE }, (_, id) => [id % SIDE, Math.floor(id / SIDE), SIDE / 2]);
+    const centers = new THREE.InstancedBufferAttribute(
+      Float32Array.from(places.flat(), (place) => 2 * place - SIDE),
+      3,
+    );
+    const material = new THREE.SpriteNodeMaterial({ positionNode: TSL.instancedBufferAttribute(centers) });
+    world.mesh = Object.assign(new THREE.Sprite(material), { count: centers.count, frustumCulled: false });
+    world.parent.clear().add(world.mesh);
+    world.options = { centers, radius: 1 };
+  });
+  await culledStep();
+  await culledStep((world) => {
+    world.camera = world.camera.clone().translateX(12.5);
+  });
+  await culledStep(({ mesh }) => Object.assign(mesh, { matrixWorldAutoUpdate: false, matrixWorld: at(9.3, 0, 0) }));
+});
+
 test('beside MeshletDrawingPipeline, it takes what that leaves and lists the rest', async () => {
   watchWarnings();
   const stage = await createTestStage();
