@@ -93,6 +93,14 @@ describe.each(ENGINES)('%s', (_, engine) => {
     expect(heldBytes()).toBeLessThan(200_000);
   });
 
+  test('occlusion allocates nothing for a camera that draws at several sizes in turn', async () => {
+    const build = ({ add, addWall }) => [add(scatter(300)), addWall(4).moveTo(0, 0, -5)];
+    const { world, during } = await start(build, { occlusion: true });
+    const drawAll = () => drawFrames(world, 12, (frame) => world.resize([16, 32, 48][frame % 3]));
+    await drawAll();
+    expect((await during(drawAll)).made).toBe(0);
+  });
+
   test('occlusion keeps only the depth of the present size, and dispose() frees all', async () => {
     const build = ({ add, addWall }) => [add(scatter(300)), addWall(4).moveTo(0, 0, -5)];
     const { world, culling, heldBytes } = await start(build, { occlusion: true });

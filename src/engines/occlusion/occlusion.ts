@@ -34,6 +34,8 @@ interface Outlook {
   buildPyramid: (encoder: GPUCommandEncoder, inputs: PyramidInputs) => GPUBufferBinding;
   rememberBuild: ReturnType<typeof createMemo<Build>>;
   target: Target | null;
+  /** That of the shape which it last had, even if it has no target while it rests. */
+  key: string;
   lastFrame: number;
   /** The latest submit that has used it. */
   serial: number;
@@ -48,6 +50,8 @@ export interface OccludedStretch extends Stretch {
 
 /** A camera that has not drawn for so long loses what is kept for it. */
 const IDLE_FRAMES = 32;
+/** So many of the shapes that a camera has left are remembered. */
+const LEFT_SHAPES = 16;
 
 export type Occlusion = Awaited<ReturnType<typeof createOcclusion>>;
 
@@ -64,13 +68,26 @@ export async function createOcclusion(pass: PassBuilder) {
   ]);
   const targets = createTargets(pass);
   const outlooks = new Map<object, Outlook[]>();
+  const leftKeys = new WeakMap<object, string[]>();
   let used: Outlook[] = [];
   let serial = 0;
 
-  function outlookFor(camera: object, frame: number): Outlook {
+  /** A new shape is taken for a resize. One that keeps coming back is another of the camera's targets. */
+  function reusableFor(camera: object, key: string): Outlook | undefined {
+    const unused = outlooks.get(camera)?.filter((each) => each.serial !== serial) ?? [];
+    const fitting = unused.find((each) => each.key === key);
+    if (fitting || unused.length === 0) return fitting;
+    const left = leftKeys.get(camera) ?? [];
+    if (left.indexOf(key) !== left.lastIndexOf(key)) return undefined;
+    const oldest = unused.reduce((a, b) => (b.lastFrame < a.lastFrame ? b : a));
+    leftKeys.set(camera, [...left, oldest.key].slice(-LEFT_SHAPES));
+    return oldest;
+  }
+
+  function outlookFor(camera: object, key: string, frame: number): Outlook {
     const list = outlooks.get(camera) ?? [];
     outlooks.set(camera, list);
-    let outlook = list.find((each) => each.serial !== serial);
+    let outlook = reusableFor(camera, key);
     if (!outlook) {
       const memory = createMemory(device, label);
       const buildPyramid = createReplay({ ...pass, memory }, plan);
@@ -80,11 +97,13 @@ export async function createOcclusion(pass: PassBuilder) {
         buildPyramid,
         rememberBuild: createMemo(),
         target: null,
+        key,
         lastFrame: 0,
         serial,
       };
       list.push(outlook);
     }
+    outlook.key = key;
     outlook.serial = serial;
     outlook.lastFrame = frame;
     used.push(outlook);
@@ -164,8 +183,8 @@ export async function createOcclusion(pass: PassBuilder) {
     /** The stretches of a pass that get occlusion in this frame. It gives their draws their roles. */
     plan(recorded: RecordedPass<DrawNote>, frame: number): OccludedStretch[] {
       return stretchesOf(recorded).flatMap((stretch) => {
-        const outlook = outlookFor((stretch.viewer as Viewer).camera, frame);
         const shape = shapeOf(stretch);
+        const outlook = outlookFor((stretch.viewer as Viewer).camera, shape ? keyOf(shape) : '', frame);
         // A resting camera keeps its target, unless that has the wrong size, so that a still frame allocates nothing.
         const isOn = outlook.payoff.isOn(frame);
         setTarget(outlook, isOn || (shape && outlook.target?.key === keyOf(shape)) ? shape : null);
