@@ -55,8 +55,13 @@ export class Session<T extends object, Options extends ObjectOptions<unknown>> {
     const { culler } = this;
     culler?.noteNewSettings();
     culler?.sweepSoon();
-    if (!culler?.occlusion || this.wantsOcclusion()) return;
-    culler.occlusion.free();
+    if (!culler) return;
+    if (this.wantsOcclusion()) {
+      // An earlier call's options may hold again.
+      this.prepare([]).catch(() => {});
+      return;
+    }
+    culler.occlusion?.free();
     culler.occlusion = undefined;
   }
 

@@ -20,6 +20,14 @@ describe.each(ENGINES)('%s', (_, engine) => {
     expect((await step(({ wall }) => wall.setVisible(false))).culled.boxes).toBeGreaterThan(500);
   });
 
+  test('it starts once a later call without it has ended', async () => {
+    const { culled, step } = twinsOf(engine, walledField);
+    const [, later] = await Promise.all([cull(culled, { occlusion: true }), cull(culled)]);
+    expect((await step()).culled.boxes).toBeGreaterThan(500);
+    later.dispose();
+    expect((await step()).culled.boxes).toBeLessThan(80);
+  });
+
   test('it rests after 30 or more frames in which it did not pay, and tries again', async () => {
     const { culled, step } = twinsOf(engine, ({ add, addWall }) => {
       const wall = addWall(20);
