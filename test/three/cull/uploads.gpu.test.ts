@@ -35,10 +35,10 @@ describe('matrices in a uniform count as they were sent, when their array change
     ],
   ])('%s', async (_, change, isStatic = false) => {
     const { culledStep } = await sceneTwins(
-      both(eightAttributes, ({ mesh }) => Object.assign(mesh, { static: isStatic })),
+      both(eightAttributes, ({ mesh }) => Object.assign(mesh, { static: isStatic, count: 300 })),
     );
     await culledStep();
-    await culledStep(both(change, pan));
+    await culledStep(both(change, pan, ({ mesh }) => Object.assign(mesh, { count: 400 })));
   });
 });
 
@@ -105,9 +105,12 @@ describe('a BatchedMesh', () => {
       },
     ],
   ])('is drawn where it was, if it is moved in %s', async (_, change) => {
-    const { step } = await sceneTwins(plainBatch);
+    const { step } = await sceneTwins(both(plainBatch, change));
+    const gather = ({ mesh }) => {
+      for (let id = 0; id < 400; id++) mesh.setMatrixAt(id, at(2 * (id % 20) - 20, 2 * Math.floor(id / 20) - 20, 0));
+    };
     await step();
-    expect((await step(both(change, pan))).culled.instances).toBeGreaterThan(20);
+    expect((await step(both(gather, pan))).culled.instances).toBeGreaterThan(20);
   });
 
   test.each([
