@@ -3,7 +3,7 @@
 // nothing is listed, and which thread wins does not depend on timing. A thread that runs out of steps notes its place, and
 // goes on from exactly there in the next submit.
 #include "../gpu/each-thread.wgsl"
-#include "distance.wgsl"
+#include "../kinds/overlap.wgsl"
 #include "forest.wgsl"
 #include "job.wgsl"
 #include "probe.wgsl"
@@ -62,6 +62,8 @@ fn nextBucket(probe: Probe, start: u32) -> u32 {
   return link;
 }
 
+fn thrice(point: vec3f) -> mat3x3f { return mat3x3f(point, point, point); }
+
 // The first face of the target, from the node `next` on, that clashes with a triangle; or NONE. Moves `next` on.
 fn firstClash(corners: mat3x3f, mesh: Placement, margin: f32, next: ptr<function, u32>) -> u32 {
   let probe = probeOf(corners, mat3x3f(), frameAlong(edgesOf(corners)), mesh, margin);
@@ -77,11 +79,7 @@ fn firstClash(corners: mat3x3f, mesh: Placement, margin: f32, next: ptr<function
     for (; near != 0u; near &= near - 1u) {
       let face = first + firstTrailingBit(near);
       let other = settledColumns(mesh.matrix * cornersOf(targetFaces[face]));
-#if $HAS_MARGIN
-      if trianglesWithin(corners, other, margin) { return face; }
-#else
       if overlapTriangleTriangle(corners, other, margin) { return face; }
-#end
     }
     *next = targetNodes[*next].escape;
     continuing { break if *next == NONE; }
