@@ -41,6 +41,11 @@ export interface RecordedDraw extends DrawState, VertexRange {
 /** `Extra` is what the culling notes on each draw. */
 export type PassStep<Extra> = (RecordedDraw & { extra: Extra | null }) | Command;
 
+function binds(binding: BufferBinding | null | undefined, buffer: GPUBuffer | null, offset: number, size?: number) {
+  return binding?.buffer === buffer && binding.offset === offset && binding.size === size;
+}
+
+/** A binding stays the same object for as long as it is unchanged. */
 export class RecordedPass<Extra> {
   label = '';
   readonly steps: PassStep<Extra>[] = [];
@@ -62,26 +67,28 @@ export class RecordedPass<Extra> {
   }
 
   setBindGroup(slot: number, group: GPUBindGroup | null, given?: ArrayLike<number>, start = 0, length?: number): void {
-    let offsets: number[] | undefined;
     const count = length ?? given?.length ?? 0;
-    if (given && count > 0) {
-      offsets = [];
-      for (let k = 0; k < count; k++) offsets.push(given[start + k]);
-    }
     const known = this.groups[slot];
-    if (known?.group === group && !offsets && !known.offsets) return;
+    let isSame = known?.group === group && (known.offsets?.length ?? 0) === count;
+    for (let k = 0; k < count && isSame; k++) isSame = known?.offsets?.[k] === given?.[start + k];
+    if (isSame) return;
+    // An array that is pushed to starts with room for many more.
+    const offsets = count > 0 ? new Array<number>(count) : undefined;
+    for (let k = 0; offsets && given && k < count; k++) offsets[k] = given[start + k];
     if (this.isGroupsShared) this.groups = this.groups.slice();
     this.isGroupsShared = false;
     this.groups[slot] = { group, offsets };
   }
 
   setVertexBuffer(slot: number, buffer: GPUBuffer | null, offset = 0, size?: number): void {
+    if (binds(this.vertices[slot], buffer, offset, size)) return;
     if (this.isVerticesShared) this.vertices = this.vertices.slice();
     this.isVerticesShared = false;
     this.vertices[slot] = { buffer, offset, size };
   }
 
   setIndexBuffer(buffer: GPUBuffer, format: GPUIndexFormat, offset = 0, size?: number): void {
+    if (binds(this.index, buffer, offset, size) && this.index?.format === format) return;
     this.index = { buffer, offset, size, format };
   }
 

@@ -2,9 +2,8 @@
 import type { BufferBinding, DrawState, GroupBinding, IndexBinding, RecordedDraw } from './pass.js';
 import { type Command, runCommand } from './snapshot.js';
 
-function isSameBuffer(a: BufferBinding, b: BufferBinding | null | undefined): boolean {
-  return a.buffer === b?.buffer && a.offset === b.offset && a.size === b.size;
-}
+/** WebGPU takes dynamic offsets sooner from a typed array. No device allows as many as this holds. */
+const OFFSETS = /* @__PURE__ */ new Uint32Array(256);
 
 export class Player {
   private pipeline: GPURenderPipeline | null = null;
@@ -48,18 +47,21 @@ export class Player {
     for (let slot = 0; slot < groups.length; slot++) {
       const binding = groups[slot];
       if (!binding || binding === this.groups[slot]) continue;
-      if (binding.offsets) pass.setBindGroup(slot, binding.group, binding.offsets);
-      else pass.setBindGroup(slot, binding.group);
+      const { group, offsets } = binding;
+      if (offsets) {
+        for (let k = 0; k < offsets.length; k++) OFFSETS[k] = offsets[k];
+        pass.setBindGroup(slot, group, OFFSETS, 0, offsets.length);
+      } else pass.setBindGroup(slot, group);
       this.groups[slot] = binding;
     }
     for (let slot = 0; slot < vertices.length; slot++) {
       const binding = vertices[slot];
-      if (!binding || isSameBuffer(binding, this.vertices[slot])) continue;
+      if (!binding || binding === this.vertices[slot]) continue;
       if (binding.size === undefined) pass.setVertexBuffer(slot, binding.buffer, binding.offset);
       else pass.setVertexBuffer(slot, binding.buffer, binding.offset, binding.size);
       this.vertices[slot] = binding;
     }
-    if (!index || (isSameBuffer(index, this.index) && index.format === this.index?.format)) return;
+    if (!index || index === this.index) return;
     if (index.size === undefined) pass.setIndexBuffer(index.buffer as GPUBuffer, index.format, index.offset);
     else pass.setIndexBuffer(index.buffer as GPUBuffer, index.format, index.offset, index.size);
     this.index = index;
