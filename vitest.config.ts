@@ -10,11 +10,10 @@ const TREE_TESTS = 'test/{pairs,query,events,clashes,tree,sort,gpu}/**/*.gpu.tes
 
 const ENGINE_TESTS = 'test/{engines,three/cull,babylon,playcanvas}/*.gpu.test.ts';
 
-/** Together these reach every pass and engine, and compile few kernels. */
+/** These compile few kernels, and still reach fitting, pairs, events, culling and each engine. */
 const QUICK = {
-  node: ['test/{cpu,engines}/*.test.ts', 'test/tools/shaders.test.ts', 'test/examples/models.test.ts'],
-  trees: ['test/{events/tracker,query/cases,pairs/cases}.gpu.test.ts'],
-  others: ['test/{cli/pipeline,cull/draws,engines/features,three/cull/cull-instances}.gpu.test.ts'],
+  node: ['test/cpu/{geometry,properties}.test.ts', 'test/engines/*.test.ts', 'test/tools/shaders.test.ts'],
+  gpu: ['test/{cli/pipeline,events/tracker,engines/features}.gpu.test.ts'],
 };
 
 const shared = {
@@ -69,7 +68,7 @@ const all = [
   inBrowser('gpu others', [GPU_TESTS], [TREE_TESTS]),
 ];
 
-const quick = [inNode(QUICK.node), inBrowser('gpu trees', QUICK.trees), inBrowser('gpu others', QUICK.others)];
+const quick = [inNode(QUICK.node), inBrowser('gpu', QUICK.gpu)];
 
 const oldest = [{ ...inBrowser('oldest engines', [ENGINE_TESTS]), plugins: [oldestEngines, common.plugins] }];
 

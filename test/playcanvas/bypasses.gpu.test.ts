@@ -64,7 +64,9 @@ const argumentBuffer = (device, bytes) =>
   new pc.StorageBuffer(device, bytes, pc.BUFFERUSAGE_INDIRECT | pc.BUFFERUSAGE_COPY_SRC | pc.BUFFERUSAGE_COPY_DST);
 
 function drawIndirectly(world) {
-  world.device._indirectDrawBuffer ??= argumentBuffer(world.device, 20 * world.device.maxIndirectDrawCount);
+  const { device } = world;
+  device.indirectDrawBuffer.destroy();
+  device._indirectDrawBuffer = argumentBuffer(device, 20 * device.maxIndirectDrawCount);
   world.draw = () => {
     const slot = world.device.getIndirectDrawSlot();
     world.device.indirectDrawBuffer.write(20 * slot, Uint32Array.of(36, 230, 0, 0, 0));

@@ -158,6 +158,5 @@ export function instancingOf(
     places,
     runOf: grouper?.runsNow(),
     pose: plan.isPosed ? state.poser?.(draw) : undefined,
-    watch: undefined,
   };
 }
