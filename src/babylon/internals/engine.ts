@@ -34,14 +34,12 @@ interface PipelineCache {
 }
 
 export interface Engine {
-  isDisposed: boolean;
   scenes: Scene[];
   snapshotRendering: boolean;
   currentSampleCount: number;
   _virtualScenes: Scene[];
   _compatibilityMode: boolean;
   _device: GPUDevice;
-  _contextWasLost: boolean;
   _storageBuffers: { getBuffer(): DataBuffer }[];
   _currentEffect: Effect;
   _currentMaterialContext: { textureState: number };

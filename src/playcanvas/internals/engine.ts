@@ -11,8 +11,6 @@ interface Device {
   shader: { definition: { shaderLanguage: string } };
   renderTarget: RenderTarget;
   renderPipeline: PipelineCache;
-  /** The pipeline that is set on the open pass. */
-  pipeline: GPURenderPipeline | null;
   commandEncoder: GPUCommandEncoder | null;
   draw(
     primitive: unknown,
