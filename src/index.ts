@@ -42,6 +42,8 @@ export type {
   PairFinderResults,
   StaticInputs,
 } from './pairs/types.js';
+export { createMeshSet } from './meshes/mesh-set.js';
+export type { MeshSet, MeshSetOptions, MeshSource, MeshSpans, RefitInputs } from './meshes/types.js';
 export { createTree } from './tree/tree.js';
 export type { Tree, TreeInputs, TreeOptions } from './tree/types.js';
 export { createNeighborFinder } from './pairs/neighbor-finder.js';

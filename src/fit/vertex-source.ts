@@ -57,27 +57,30 @@ export const EVERY_FORMAT: VertexInputs[] = [
 
 type Layout = Omit<VertexInputs, 'meshes'>;
 
-/** Checks how vertices and indices are stored, and hands that to the kernels. Without indices there are `unindexedCount`. */
-export function describeVertices(commands: Commands, inputs: Layout, unindexedCount = 0) {
+/**
+ * Checks how vertices and indices are stored, and hands that to the kernels. Without indices there are `unindexedCount`,
+ * or else as many as `positions` has room for, up to `most`.
+ */
+export function describeVertices(commands: Commands, inputs: Layout, unindexedCount?: number, most = 2 ** 31 - 1) {
   const name = checkChoice('format', inputs.format ?? 'float32', Object.keys(FORMATS) as PositionFormat[]);
   const layout = {
     isFloat: false,
     isSigned: false,
     normalisedOne: 0,
     indexBytes: 0,
-    vertexCount: unindexedCount,
+    vertexCount: unindexedCount ?? 0,
     ...FORMATS[name],
   };
   const { componentBytes } = layout;
   if (inputs.indexFormat && !inputs.indices)
     throw new TypeError('indexFormat was given without indices; pass both or neither.');
-  if (inputs.indices) {
-    layout.indexBytes = indexBytesOf(inputs.indexFormat);
+  if (inputs.indices) layout.indexBytes = indexBytesOf(inputs.indexFormat);
+  if (inputs.indices || unindexedCount === undefined) {
     const room = roomIn(
       checkSpan('positions', inputs.positions, 3 * componentBytes, componentBytes),
       3 * componentBytes,
     );
-    layout.vertexCount = checkInteger('vertexCount', inputs.vertexCount ?? Math.min(room, 2 ** 31 - 1));
+    layout.vertexCount = checkInteger('vertexCount', inputs.vertexCount ?? Math.min(room, most));
   }
   const words = new Uint32Array(VertexFormat.words);
   for (const [member, at] of Object.entries(VertexFormat.at))

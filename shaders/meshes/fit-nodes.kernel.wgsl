@@ -1,0 +1,189 @@
+// Fits one node to its children, which must have been fitted. It tries a few frames, and keeps that whose boxes have the
+// least area. A child node counts as its own four boxes, so the work for a node does not grow with what is below it.
+#include "../gpu/each-thread.wgsl"
+#include "set.wgsl"
+
+// Without `targets`, which are each a mesh and a node, it fits the nodes of one mesh from `firstNode` on.
+struct Params { mesh: u32, identity: u32, firstNode: u32 }
+@span var<storage> targets: array<u32>;
+@bind var<storage, read_write> meshes: array<vec4u>;
+
+fn meshQuad(at: u32) -> vec4u { return meshes[at]; }
+
+// Lengths are cut down to this where they are multiplied.
+const LONGEST_FACTOR = 0x1p50f;
+// Boxes along the mesh's axes nest with no waste, so a turned frame must save this much.
+const UPRIGHT_SHARE = 0.9;
+
+// `pivot` is any point within the node, and the middle is an offset from it. `frame` has the edges of the child with the most `reach`.
+struct Survey { moments: AreaMoments, pivot: vec3f, reach: f32, frame: mat3x3f }
+var<private> survey: Survey;
+
+// The middle is an offset from `anchor`.
+fn takeIn(anchor: vec3f, moments: AreaMoments, reach: f32, axes: mat3x3f) {
+  if survey.reach < 0 { survey.pivot = anchor; }
+  survey.moments.area += moments.area;
+  survey.moments.vector += moments.vector;
+  let way = settled(anchor - survey.pivot) + moments.middle - survey.moments.middle;
+  survey.moments.middle += way * (moments.area / max(survey.moments.area, 1e-37));
+  if reach > survey.reach {
+    survey.reach = reach;
+    survey.frame = axes;
+  }
+}
+
+fn cutDown(v: vec3f) -> vec3f { return clamp(v, vec3f(-LONGEST_FACTOR), vec3f(LONGEST_FACTOR)); }
+
+fn surveyChild(mesh: Mesh, link: u32) {
+  if isLeafLink(link) {
+    for (var k = 0u; k < faceCountOfLeaf(link); k++) {
+      let face = readFace(mesh, firstFaceOfLeaf(link) + k);
+      let u = settled(face.corners[1] - face.corners[0]);
+      let v = settled(face.corners[2] - face.corners[0]);
+      let vector = 0.5 * cross(cutDown(u), cutDown(v));
+      let moments = AreaMoments((u + v) * (1f / 3), 0, vector, directionAndLength(vector).w);
+      if face.isValid { takeIn(face.corners[0], moments, largestOf(max(abs(u), abs(v))), mat3x3f(u, v, v - u)); }
+    }
+  } else {
+    let child = readMeshNode(mesh, nodeOfLink(link));
+    var moments = readAreaMoments(mesh, nodeOfLink(link));
+    moments.middle -= child.centre;
+    if child.size.x > 0 { takeIn(child.centre, moments, largestOf(child.size), scaledColumns(child.frame, child.size)); }
+  }
+}
+
+// A box is the same with two axes reversed. Of those four frames, the nearest to upright has a quaternion led by its w.
+fn turnOf(frame: mat3x3f) -> u32 {
+  let diagonal = vec3f(frame[0].x, frame[1].y, frame[2].z);
+  let traces = 2 * diagonal - sumOf(diagonal);
+  let kept = select(select(vec3f(-1, -1, 1), vec3f(-1, 1, -1), traces.y >= traces.z), vec3f(1, -1, -1), traces.x >= max(traces.y, traces.z));
+  let m = scaledColumns(frame, select(kept, vec3f(1), sumOf(diagonal) >= largestOf(traces)));
+  let r = vec3f(m[1].z - m[2].y, m[2].x - m[0].z, m[0].y - m[1].x) / max(1 + m[0].x + m[1].y + m[2].z, 0.5);
+  let steps = vec3u(vec3i(clamp(round(r * TURN_STEPS), -TURN_STEPS, TURN_STEPS - 1)));
+  return (steps.x << 21u) | ((steps.y & 0x7ffu) << 10u) | (steps.z & 0x3ffu);
+}
+
+// From the pivot, in a frame.
+struct Extent { lo: vec3f, hi: vec3f }
+const NO_EXTENT = Extent(vec3f(0x1p120f), vec3f(-0x1p120f));
+
+fn leastOfFour(v: vec4f) -> f32 { return min(min(v.x, v.y), min(v.z, v.w)); }
+fn mostOfFour(v: vec4f) -> f32 { return max(max(v.x, v.y), max(v.z, v.w)); }
+fn leastInColumns(m: mat3x4f) -> vec3f { return vec3f(leastOfFour(m[0]), leastOfFour(m[1]), leastOfFour(m[2])); }
+fn mostInColumns(m: mat3x4f) -> vec3f { return vec3f(mostOfFour(m[0]), mostOfFour(m[1]), mostOfFour(m[2])); }
+
+fn extentOfChild(mesh: Mesh, link: u32, frame: mat3x3f) -> Extent {
+  var extent = NO_EXTENT;
+  if isLeafLink(link) {
+    for (var k = 0u; k < faceCountOfLeaf(link); k++) {
+      let face = readFace(mesh, firstFaceOfLeaf(link) + k);
+      let a = settled(face.corners[0] - survey.pivot) * frame;
+      let b = settled(face.corners[1] - survey.pivot) * frame;
+      let c = settled(face.corners[2] - survey.pivot) * frame;
+      if face.isValid { extent = Extent(min(min(extent.lo, a), min(b, c)), max(max(extent.hi, a), max(b, c))); }
+    }
+  } else {
+    let child = readMeshNode(mesh, nodeOfLink(link));
+    let toFrame = transpose(scaledColumns(child.frame, 0.5 * child.size)) * frame;
+    let middles = (child.lo + child.hi - mat3x4f(vec4f(1), vec4f(1), vec4f(1))) * toFrame;
+    var reaches = (child.hi - child.lo) * magnitudesOfColumns(toFrame);
+#for axis in 0..3
+    reaches[$axis] = select(reaches[$axis], vec4f(-0x1p120f), child.lo[0] > child.hi[0]);
+#end
+    let shift = settled(child.centre - survey.pivot) * frame;
+    extent = Extent(leastInColumns(middles - reaches) + shift, mostInColumns(middles + reaches) + shift);
+  }
+  return extent;
+}
+
+// A column for each axis, and a row for each child.
+struct Fit { turn: u32, cost: f32, lo: mat3x4f, hi: mat3x4f }
+
+fn withRow(m: mat3x4f, row: vec3f) -> mat3x4f { return mat3x4f(vec4f(m[0].yzw, row.x), vec4f(m[1].yzw, row.y), vec4f(m[2].yzw, row.z)); }
+
+fn fitIn(mesh: Mesh, links: vec4u, turn: u32) -> Fit {
+  let frame = frameOfTurn(turn);
+  var fit = Fit(turn, 0, mat3x4f(), mat3x4f());
+  var k = 0u;
+  loop {
+    let extent = extentOfChild(mesh, pickedFrom(links, k), frame);
+    let sides = clamp(extent.hi - extent.lo, vec3f(0), vec3f(LONGEST_FACTOR));
+    fit = Fit(turn, fit.cost + dot(sides, sides.yzx), withRow(fit.lo, extent.lo), withRow(fit.hi, extent.hi));
+    k++;
+    continuing { break if k == 4u; }
+  }
+  return fit;
+}
+
+fn bytesOf(values: vec4f) -> u32 { return dot(vec4u(vec4i(values)), vec4u(1, 0x100, 0x10000, 0x1000000)); }
+
+fn writeFit(mesh: Mesh, node: u32, fit: Fit) {
+  let frame = frameOfTurn(fit.turn);
+  let lo = leastInColumns(fit.lo);
+  let hi = mostInColumns(fit.hi);
+  let centre = settled(survey.pivot + frame * (0.5 * (lo + hi)));
+  let shift = settled(centre - survey.pivot) * frame;
+  let padding = sumOf(max(-lo, hi) + abs(shift)) * ROUNDING_SLACK + TINY_LENGTH;
+  let sizeBits = (bitcast<vec3u>(2.01 * (max(shift - lo, hi - shift) + padding)) + 0x1fffffu) >> vec3u(21);
+  let packedSize = (sizeBits.x << 20u) | (sizeBits.y << 10u) | sizeBits.z;
+  let size = sizeOfBits(packedSize);
+  let isEmpty = fit.lo[0] > fit.hi[0];
+  var los: vec3u;
+  var his: vec3u;
+  var squares = vec4f(0);
+  let middle = settled(survey.pivot + survey.moments.middle);
+  let scale = unitScale(largestOf(size));
+  let seenFrom = settled(middle - survey.pivot) * frame;
+#for axis in 0..3
+  {
+    let own = mat2x4f(select(fit.lo[$axis], vec4f(0), isEmpty), select(fit.hi[$axis], vec4f(0), isEmpty));
+    let perLength = 255 / size[$axis];
+    los[$axis] = bytesOf(select(floor((own[0] - shift[$axis] - padding) * perLength + 127.499), vec4f(255), isEmpty));
+    his[$axis] = bytesOf(select(ceil((own[1] - shift[$axis] + padding) * perLength + 127.501), vec4f(0), isEmpty));
+    let farthest = max(seenFrom[$axis] - own[0], own[1] - seenFrom[$axis]) * scale;
+    squares += farthest * farthest;
+  }
+#end
+  let at = mesh.nodes + NODE_QUADS * node;
+  let holdsNothing = survey.reach < 0;
+  meshes[at] = select(vec4u(bitcast<vec3u>(centre), fit.turn), vec4u(0), holdsNothing);
+  meshes[at + 1u] = vec4u(los, select(packedSize, 0u, holdsNothing));
+  meshes[at + 2u] = vec4u(his, meshes[at + 2u].w);
+  let radius = select(sqrt(mostOfFour(squares)) * inverseOfScale(scale), 0f, holdsNothing);
+  meshes[mesh.moments + MOMENT_QUADS * node] = bitcast<vec4u>(vec4f(middle, radius));
+  meshes[mesh.moments + MOMENT_QUADS * node + 1u] = bitcast<vec4u>(vec4f(survey.moments.vector, survey.moments.area));
+}
+
+fn main(thread: u32) {
+  var own = vec2u(params.mesh, params.firstNode + thread);
+  if targetsGiven() {
+    own = vec2u(targets[targetsAt(thread)], targets[targetsAt(thread) + 1u]);
+  } else if meshes[TABLE_QUAD + own.x].z != params.identity {
+    return;
+  }
+  let mesh = readMesh(0, own.x);
+  let links = linksOfNode(mesh, own.y);
+  survey.reach = -1;
+  var k = 0u;
+  loop {
+    surveyChild(mesh, pickedFrom(links, k));
+    k++;
+    continuing { break if k == 4u; }
+  }
+
+  // The mesh's own axes, those of the largest child, and those that lie in the faces' mean plane.
+  let ofChild = frameAlong(survey.frame);
+  let inPlane = frameAlong(mat3x3f(directionAndLength(survey.moments.vector).xyz, 0.5 * ofChild[0], vec3f(0)));
+  var turns = vec3u(0, turnOf(ofChild), turnOf(inPlane));
+  var best = Fit(0, LARGEST_FLOAT, mat3x4f(), mat3x4f());
+  k = 0u;
+  loop {
+    var fit = fitIn(mesh, links, turns.x);
+    fit.cost *= select(1, UPRIGHT_SHARE, fit.turn == 0u);
+    if fit.cost < best.cost { best = fit; }
+    turns = turns.yzx;
+    k++;
+    continuing { break if k == 3u; }
+  }
+  writeFit(mesh, own.y, best);
+}

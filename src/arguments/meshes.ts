@@ -1,0 +1,88 @@
+// Meshes and the parts that place them, and their checks, shared with the CPU reference.
+import { FREE_SLOT } from '../constants.js';
+import { invalidVertex } from './fit.js';
+import { checkData, type NearMisses } from './keys.js';
+import { invalidTransform, isValidMatrix } from './transform.js';
+import { checkArray, checkList, checkPerItem, describe } from './values.js';
+
+export interface TriangleMesh {
+  /** Packed xyz. */
+  positions: Float32Array;
+  /** Three for each triangle; by default the vertices in turn. Repeat one to make a segment or a point. */
+  indices?: Uint32Array;
+}
+
+export const MESH_NEAR_MISSES: NearMisses = { indices: ['object', 'index', 'indexes', 'faces', 'triangles', 'cells'] };
+
+/** Up to here, a matrix can be scaled to suit a mesh without losing its own entries. */
+export const LARGEST_COORDINATE = 2 ** 100;
+
+export function triangleCountOf({ positions, indices }: TriangleMesh): number {
+  return indices ? indices.length / 3 : positions.length / 9;
+}
+
+/** Where in `positions` a corner starts. Triangle t has the corners 3t to 3t + 2. */
+export function placeOfCorner({ indices }: TriangleMesh, corner: number): number {
+  return 3 * (indices ? indices[corner] : corner);
+}
+
+/** Passes over the meshes that `isOther` picks. */
+export function checkTriangleMeshes(meshes: readonly TriangleMesh[], isOther?: (mesh: object) => boolean): void {
+  // Many meshes may index one large array of positions.
+  const checked = new Set<Float32Array>();
+  for (const [index, mesh] of checkList('meshes', meshes, '{ positions, indices? }').entries()) {
+    if (isOther?.(mesh)) continue;
+    checkLayout(`meshes[${index}]`, mesh);
+    if (!checked.has(mesh.positions)) checkCoordinates(index, mesh.positions);
+    checked.add(mesh.positions);
+  }
+}
+
+/** Returns the mesh of each part, in an array of its own. */
+export function checkParts(meshCount: number, matrices: Float32Array, given?: Uint32Array): Uint32Array {
+  const count = checkArray('matrices', matrices, 'Float32Array', 16);
+  checkPerItem('meshIndex', given, 1, count, 'matrices');
+  if (!given && meshCount !== count) {
+    throw new RangeError(
+      `matrices has ${count} matrices, but there are ${meshCount} meshes; pass one for each, or a meshIndex.`,
+    );
+  }
+  const meshIndex = given?.slice() ?? Uint32Array.from(Array(count).keys());
+  meshIndex.forEach((mesh, part) => {
+    if (mesh === FREE_SLOT) return;
+    if (mesh >= meshCount) {
+      throw new RangeError(
+        `meshIndex[${part}] is ${mesh}, but there are ${meshCount} meshes; use a lower index, or 0xffffffff for none.`,
+      );
+    }
+    if (!isValidMatrix(matrices.subarray(16 * part, 16 * part + 16))) throw invalidTransform(part);
+  });
+  return meshIndex;
+}
+
+function checkLayout(name: string, mesh: TriangleMesh): void {
+  if (!mesh?.positions) throw new TypeError(`${name} is ${describe(mesh)}; pass { positions, indices? }.`);
+  checkData(name, mesh, MESH_NEAR_MISSES);
+  const { positions, indices } = mesh;
+  checkArray(`${name}.positions`, positions, 'Float32Array', indices === undefined ? 9 : 3);
+  if (indices === undefined) return;
+  checkArray(`${name}.indices`, indices, 'Uint32Array', 3);
+  const vertices = positions.length / 3;
+  for (let at = 0; at < indices.length; at++) {
+    if (indices[at] < vertices) continue;
+    throw new RangeError(
+      `${name}.indices[${at}] is ${indices[at]}, but the mesh has ${vertices} vertices; use a lower index.`,
+    );
+  }
+}
+
+function checkCoordinates(mesh: number, positions: Float32Array): void {
+  for (let at = 0; at < positions.length; at++) {
+    if (Math.abs(positions[at]) <= LARGEST_COORDINATE) continue;
+    const vertex = Math.floor(at / 3);
+    if (!Number.isFinite(positions[at])) throw invalidVertex(mesh, vertex);
+    throw new RangeError(
+      `meshes[${mesh}]: the vertex at index ${vertex} has a coordinate of ${positions[at]}, but the most is ${LARGEST_COORDINATE}; scale the mesh down.`,
+    );
+  }
+}
