@@ -1,9 +1,8 @@
 // A job is one mesh's instances in one view. All the jobs of a table are culled together: each has whole words of marks,
 // a bit for each instance, and the jobs stand in the order of those. The kernel binds them as `jobs`. They stay from frame
 // to frame, and `activeJobs` has a bit for each that is wanted now.
-#export Job JobView JobColumn JobCall NOTHING BY_SPHERES OWN_RADII OCCLUDES MAY_HIDE HAS_SIZES HAS_HISTORY
-
-const NOTHING = 0xffffffffu;
+#include "view.wgsl"
+#export Job JobColumn JobCall BY_SPHERES OWN_RADII OCCLUDES MAY_HIDE HAS_SIZES HAS_HISTORY
 
 // A job's flags. With BY_SPHERES, `places` holds centres, not matrices. With OWN_RADII, a fourth float scales the radius.
 const BY_SPHERES = 1u;
@@ -43,18 +42,6 @@ struct Job {
   columns: u32,
   calls: u32,
   callsEnd: u32,
-}
-
-struct JobView {
-  toClip: mat4x4f,
-  // How far from where `toClip` puts it a vertex may lie, and how much farther for each unit of a job's `worldPadding`.
-  leeway: vec4f,
-  gains: vec4f,
-  // Size is a radius times `sizeScale`, over the distance from `eye` if `perspective` is 1.
-  eye: vec3f,
-  perspective: f32,
-  sizeScale: f32,
-  changesDepth: u32,
 }
 
 // A column and a call must each be four words, since `pack-instances` loads one as a `vec4u`.

@@ -22,6 +22,16 @@ export interface Probe {
   dispose(): void;
 }
 
+/** For an engine whose ordinary meshes can be drawn in batches. */
+export interface Batching<T extends object> {
+  /** The same as the adapter's, for what batches use. */
+  hasMembers(): boolean;
+  /** It has ordinary meshes where the other has instances. */
+  createProbe(): Promise<Probe>;
+  /** Readies the meshes that are under a root now. */
+  prepare(culler: Culler<T>, root: object): Promise<void>;
+}
+
 /** `T` is what the engine draws, and `Options` what `configure` takes. A root is a scene, an app or an object. */
 export interface Adapter<T extends object, Options extends ObjectOptions<unknown>>
   extends Omit<Host<T>, 'ownerOf' | 'presence'> {
@@ -34,6 +44,7 @@ export interface Adapter<T extends object, Options extends ObjectOptions<unknown
   /** Whether the engine has all the members that the hooks use. */
   hasMembers(): boolean;
   createProbe(): Promise<Probe>;
+  batching?: Batching<T>;
 
   /** The engine replaces it after a loss. */
   device(): GPUDevice;

@@ -2,7 +2,10 @@
 // that. All else it learns from WebGPU: the uploads, the pipelines and the commands.
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import type { Tuning } from '../gpu/tuning.js';
-import { compileStage } from './jobs/kernels.js';
+import type { Batch } from './batches/batch.js';
+import { Batches } from './batches/batches.js';
+import { compileListStage } from './batches/kernels.js';
+import { compileStage, type Stage } from './jobs/kernels.js';
 import { createScheduler } from './jobs/scheduler.js';
 import { TrackedMesh } from './mesh.js';
 import { createOcclusion, type Occlusion } from './occlusion/occlusion.js';
@@ -40,7 +43,17 @@ export interface Describer<Call> {
 }
 
 /** Removed meshes are looked for this often, and whenever memory has grown. */
-const SWEEP_FRAMES = 64;
+export const SWEEP_FRAMES = 64;
+
+function noteOf(
+  object: object | null,
+  pipeline: Pipeline | null,
+  mesh: TrackedMesh | null,
+  instancing: Instancing | string | null,
+): DrawNote {
+  // biome-ignore format: one line reads better
+  return { object, pipeline, mesh, instancing, parts: null, batch: null, isCulled: false, groupKey: null, occludes: false, mayHide: false };
+}
 
 export class Culler<T extends object> implements SubmitContext {
   readonly uploads: Uploads;
@@ -52,6 +65,13 @@ export class Culler<T extends object> implements SubmitContext {
   recorder: Recorder<DrawNote> | null = null;
   /** Undefined unless some call wants it. */
   occlusion: Occlusion | undefined;
+  /** Undefined until some call wants ordinary meshes drawn in batches. */
+  batches: Batches | undefined;
+  /** How many of the renders under way have left meshes to batches, and so need us to their end. */
+  openBatchings = 0;
+  /** Whether planning a submit has ever failed. */
+  hasFailed = false;
+  settingsStamp = 0;
   frame = 0;
   submitKey: object = this;
   private readonly pipelines = new WeakMap<GPURenderPipeline, Pipeline | null>();
@@ -60,8 +80,7 @@ export class Culler<T extends object> implements SubmitContext {
   private submit: Submit | null = null;
   /** Counts the frames and the changes of settings. */
   private stamp = 0;
-  private settingsStamp = 0;
-  private hasFailed = false;
+  private isFreed = false;
 
   static async create<T extends object>(
     device: GPUDevice,
@@ -77,7 +96,7 @@ export class Culler<T extends object> implements SubmitContext {
 
   private constructor(
     private readonly pass: PassBuilder,
-    private readonly host: Host<T>,
+    readonly host: Host<T>,
   ) {
     this.uploads = followUploads(pass.device, host.mayGpuWrite);
     this.scheduler = createScheduler(pass);
@@ -113,6 +132,12 @@ export class Culler<T extends object> implements SubmitContext {
   compileOcclusion(): Promise<Occlusion> {
     this.compiledOcclusion ??= createOcclusion(this.pass);
     return this.compiledOcclusion;
+  }
+
+  async compileBatches(withOcclusion: boolean): Promise<void> {
+    const stages: Stage[] = withOcclusion ? ['frustum', 'occluders', 'unhidden'] : ['frustum'];
+    await Promise.all(stages.map((stage) => compileListStage(this.pass, stage)));
+    if (!this.isFreed) this.batches ??= new Batches(this.pass);
   }
 
   /** For when a call has come or gone, or an object was configured. */
@@ -156,10 +181,16 @@ export class Culler<T extends object> implements SubmitContext {
         instancing = misread(error);
       }
       if (mesh) instancing ??= describer.unknownPipeline ?? REASONS.unknownPipeline;
-      // biome-ignore format: one line reads better
-      draw.extra = { object, pipeline, mesh: mesh ?? null, instancing, parts: null, isCulled: false, groupKey: null, occludes: false, mayHide: false };
+      draw.extra = noteOf(object, pipeline, mesh ?? null, instancing);
     }
     if (!mesh && object && drawCount > 0 && this.tallies.size > 0) this.noteLeft(object, NOTES.noInstances);
+  }
+
+  /** Has a batch take the place of the draw that the engine has just recorded. */
+  describeBatch(batch: Batch, pipeline: Pipeline): void {
+    const { draws } = this.recorder as Recorder<DrawNote>;
+    draws[0].extra = noteOf(null, pipeline.withRow(batch.layout), null, null);
+    draws[0].extra.batch = batch;
   }
 
   /** For an object that is not culled, and needs no warning. */
@@ -179,6 +210,7 @@ export class Culler<T extends object> implements SubmitContext {
   endFrame(): void {
     this.uploads.endFrame();
     this.occlusion?.endFrame(this.frame);
+    this.batches?.endFrame(this.frame);
     if (this.scheduler.hasGrown || this.frame % SWEEP_FRAMES === SWEEP_FRAMES - 1) this.sweep();
     this.frame++;
     this.stamp++;
@@ -217,7 +249,9 @@ export class Culler<T extends object> implements SubmitContext {
     this.stop();
     for (const mesh of this.meshes.values()) this.forget(mesh);
     this.uploads.stop();
+    this.isFreed = true;
     this.occlusion?.free();
+    this.batches?.free();
     this.scheduler.free();
     this.pass.common.destroy();
   }

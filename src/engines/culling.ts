@@ -2,7 +2,7 @@
 import { checkOptions } from '../arguments/keys.js';
 import type { Adapter } from './adapter.js';
 import { type Bypass, emptyReport, type Report, runFrame } from './report.js';
-import type { Call } from './roots.js';
+import { type Call, wantsBatches } from './roots.js';
 import { Session } from './session.js';
 import { checkSharedOptions, type ObjectOptions } from './settings.js';
 
@@ -80,6 +80,7 @@ export async function startCulling<T extends object, Options extends ObjectOptio
     await session.ready;
     if (!isDisposed) session.add(root, call);
     await session.prepare(objects());
+    if (session.culler && wantsBatches(call)) await adapter.batching?.prepare(session.culler, root);
   } catch (error) {
     dispose();
     throw error;

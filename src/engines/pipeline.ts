@@ -1,4 +1,5 @@
 // An engine's render pipeline: what it was made from, and the variants of it that culling draws with.
+import { type RowLayout, withRow } from './batches/row-shader.js';
 import { snapshot } from './recording/snapshot.js';
 import { withoutComments } from './shader/parse.js';
 import { wrap } from './wrap.js';
@@ -42,6 +43,7 @@ export class Pipeline {
   readonly idSlot: number | null = -1;
   private readonly variants: GPURenderPipeline[] = [];
   private readonly modules: GPUShaderModule[] = [];
+  private readonly withRows = new WeakMap<RowLayout, Pipeline>();
 
   /** Null if the engine made no pipeline. */
   static from(device: GPUDevice, source: PipelineSource): Pipeline | null {
@@ -107,7 +109,21 @@ export class Pipeline {
     return this.descriptor.depthStencil?.format.replace('-stencil8', '') as GPUTextureFormat;
   }
 
-  /** `variant` is a sum of `Variant`s, and not 0. */
+  /** The one that draws a batch. Its last vertex buffer has the rows. */
+  withRow(layout: RowLayout): Pipeline {
+    let derived = this.withRows.get(layout);
+    if (derived) return derived;
+    const { device, descriptor } = this;
+    const { vertexCode, fragmentCode, buffer } = withRow(this, layout);
+    const vertex = { ...descriptor.vertex, buffers: [...this.buffers, buffer] };
+    const module = device.createShaderModule({ label: descriptor.label, code: fragmentCode });
+    const fragment = { ...(descriptor.fragment as GPUFragmentState), module };
+    derived = new Pipeline(device, { ...descriptor, vertex, fragment }, vertexCode, fragmentCode);
+    this.withRows.set(layout, derived);
+    return derived;
+  }
+
+  /** `variant` is a sum of `Variant`s. Only a batch needs 0, which is otherwise the engine's own. */
   variant(variant: number): GPURenderPipeline {
     this.variants[variant] ??= this.device.createRenderPipeline(this.describe(variant));
     return this.variants[variant];

@@ -1,3 +1,4 @@
+import { playBatch } from './batches/play-batch.js';
 import type { JobTable } from './jobs/table.js';
 import { type Pipeline, Variant } from './pipeline.js';
 import type { RecordedDraw } from './recording/pass.js';
@@ -6,14 +7,18 @@ import type { DrawNote } from './types.js';
 
 /** Makes the draws that were planned in a recorded one's place. */
 export function playDraw(player: Player, draw: RecordedDraw, note: DrawNote, isDepthOnly = false): void {
-  const { parts } = note;
+  const { parts, batch } = note;
   if (parts?.length === 0) return;
   const described = note.pipeline as Pipeline;
   const variant =
     (parts && described.idSlot !== -1 ? Variant.WITH_IDS : 0) |
     (note.occludes ? Variant.INVARIANT : 0) |
     (isDepthOnly ? Variant.DEPTH_ONLY : 0);
-  const pipeline = variant === 0 ? draw.pipeline : described.variant(variant);
+  const pipeline = variant === 0 && !batch ? draw.pipeline : described.variant(variant);
+  if (batch) {
+    playBatch(player, draw, batch, pipeline);
+    return;
+  }
   if (!parts) {
     player.draw(draw, pipeline);
     return;
@@ -27,7 +32,8 @@ export function playDraw(player: Player, draw: RecordedDraw, note: DrawNote, isD
         offset: 4 * job.outputOfColumn(columns[k]),
         size: undefined,
       };
-    const state = { pipeline, groups: draw.groups, vertices, index: (level ?? draw).index };
-    player.drawIndirect(state, output, 4 * job.outputOfCall(call));
+    const { index } = level ?? draw;
+    player.set({ groups: draw.groups, vertices, index }, pipeline);
+    player.drawIndirect(index !== null, output, 4 * job.outputOfCall(call));
   }
 }

@@ -61,17 +61,20 @@ export function boundsOfPositions(positions: StoredAttribute, first: number, end
   if (known?.version !== contents.version) known = { version: contents.version, bounds: new Map() };
   measured.set(contents, known);
   const key = `${offset} ${stride} ${format} ${first} ${end}`;
-  const bounds = known.bounds.get(key) ?? measure(positions, first, end);
+  const bounds = known.bounds.get(key) ?? measurePositions(positions, first, end);
   known.bounds.set(key, bounds);
   return bounds;
 }
 
-function measure(positions: StoredAttribute, first: number, end: number): Bounds {
+export function measurePositions(positions: StoredAttribute, first: number, end: number): Bounds {
   const { count, at } = readerOf(positions);
   const range = emptyRange();
+  const { contents, offset, stride, format } = positions;
+  // Nearly all are these, and a model may have millions.
+  const floats = format === 'float32x3' ? contents.floats : null;
   for (let vertex = first; vertex < Math.min(end, count); vertex++) {
     for (let k = 0; k < 3; k++) {
-      const value = at(vertex, k);
+      const value = floats ? floats[((offset + vertex * stride) >> 2) + k] : at(vertex, k);
       range[k] = Math.min(range[k], value);
       range[k + 3] = Math.max(range[k + 3], value);
     }

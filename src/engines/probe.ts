@@ -29,11 +29,12 @@ function isSamePicture(a: ArrayBufferView, b: ArrayBufferView): boolean {
 export async function passesProbe<T extends object>(
   adapter: Adapter<T, ObjectOptions<unknown>>,
   culler: Culler<T>,
+  maker: { createProbe(): Promise<Probe> },
   own: (probe: Probe) => () => void,
 ): Promise<boolean> {
   let probe: Probe | undefined;
   try {
-    probe = await adapter.createProbe();
+    probe = await maker.createProbe();
     const { root, draw } = probe;
     const disown = own(probe);
     let culled: Promise<ArrayBufferView> | undefined;
@@ -56,6 +57,9 @@ export async function passesProbe<T extends object>(
     probe?.dispose();
   }
 }
+
+/** With this, even so few ordinary meshes are drawn in a batch. */
+export const PROBE_MIN_SIZE = 1e-6;
 
 /** The matrices of the probe's instances. */
 export function probeMatrices(): Float32Array<ArrayBuffer> {

@@ -3,6 +3,8 @@ import { DrawIndexedArgs } from '../../shaders/lib/outputs.wgsl';
 import { describe } from '../arguments/values.js';
 import { unlessLost } from '../gpu/failures.js';
 import { COPY_DST, MAP_READ } from '../gpu/usage.js';
+import type { Batch } from './batches/batch.js';
+import { MARKS_PER_WORD, markWordsFor } from './jobs/job.js';
 import type { JobTable } from './jobs/table.js';
 import type { NotedDraw } from './types.js';
 
@@ -33,12 +35,13 @@ export interface Report<T> {
   left: Bypass<T>[];
 }
 
-/** A draw as it was made, whose number of instances may still be on the GPU. */
+/** A draw as it was made, or one object's share of it, whose number of instances may still be on the GPU. */
 interface Made {
   object: object | null;
   vertices: number;
   instances: number;
   isCulled: boolean;
+  calls: number;
 }
 
 const nextAnimationFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
@@ -58,7 +61,7 @@ export class Tally {
   private readonly before: Made[] = [];
   private readonly after: Made[] = [];
   private readonly left = new Map<object, string>();
-  private readonly stages: { buffer: GPUBuffer; draws: Made[] }[] = [];
+  private readonly stages: { buffer: GPUBuffer; draws: Made[]; countOf(words: Uint32Array, k: number): number }[] = [];
 
   constructor(private readonly device: GPUDevice) {}
 
@@ -71,11 +74,16 @@ export class Tally {
   add(encoder: GPUCommandEncoder, draws: NotedDraw[]): void {
     const sources: [GPUBuffer, number, Made][] = [];
     for (const { count, instances, extra: note } of draws) {
+      if (note?.batch) {
+        this.addBatch(encoder, note.batch);
+        continue;
+      }
       const whole = {
         object: note?.object ?? null,
         vertices: count,
         instances: Math.trunc(instances),
         isCulled: Boolean(note?.isCulled),
+        calls: 1,
       };
       this.before.push(whole);
       if (!note?.parts) this.after.push(whole);
@@ -90,17 +98,19 @@ export class Tally {
       }
     }
     if (sources.length === 0) return;
-    const buffer = this.device.createBuffer({ label: 'report', size: 4 * sources.length, usage: MAP_READ | COPY_DST });
+    const buffer = this.stageFor(sources.length);
     for (const [k, [output, offset]] of sources.entries()) encoder.copyBufferToBuffer(output, offset, buffer, 4 * k, 4);
-    this.stages.push({ buffer, draws: sources.map(([, , made]) => made) });
+    this.stages.push({ buffer, draws: sources.map(([, , made]) => made), countOf: (words, k) => words[k] });
   }
 
   /** Also gives the instances of the culled draws alone. */
   async read(): Promise<{ report: Report<object>; culledInstances: number }> {
     const { before, after, stages, occluderDraws } = this;
     await unlessLost(this.device, Promise.all(stages.map(({ buffer }) => buffer.mapAsync(MAP_READ))));
-    for (const { buffer, draws } of stages)
-      for (const [k, instances] of new Uint32Array(buffer.getMappedRange()).entries()) draws[k].instances = instances;
+    for (const { buffer, draws, countOf } of stages) {
+      const words = new Uint32Array(buffer.getMappedRange());
+      for (const [k, draw] of draws.entries()) draw.instances = countOf(words, k);
+    }
     const gain = (measure: (draws: Made[]) => number) => ({ before: measure(before), after: measure(after) });
     const report = {
       objects: gain(
@@ -108,7 +118,7 @@ export class Tally {
       ),
       instances: gain((draws) => sumOf(draws, ({ instances }) => instances)),
       triangles: gain((draws) => sumOf(draws, ({ vertices, instances }) => Math.floor(vertices / 3) * instances)),
-      draws: gain((draws) => draws.length),
+      draws: gain((draws) => sumOf(draws, ({ calls }) => calls)),
       occluderDraws,
       left: Array.from(this.left, ([object, reason]) => ({ object, reason })),
     };
@@ -117,6 +127,26 @@ export class Tally {
 
   free(): void {
     for (const { buffer } of this.stages) buffer.destroy();
+  }
+
+  private stageFor(words: number): GPUBuffer {
+    return this.device.createBuffer({ label: 'report', size: 4 * words, usage: MAP_READ | COPY_DST });
+  }
+
+  private addBatch(encoder: GPUCommandEncoder, { runs, objects, list, firstEntry }: Batch): void {
+    const draws: Made[] = [];
+    for (const { entryCount, count, wholeCount } of runs) {
+      for (let k = 0; k < entryCount; k++) {
+        const whole = { object: objects[draws.length], vertices: wholeCount, instances: 1, isCulled: true, calls: 1 };
+        const made = { ...whole, vertices: count, calls: Number(k === 0) };
+        if (wholeCount > 0) this.before.push(whole);
+        this.after.push(made);
+        draws.push(made);
+      }
+    }
+    const buffer = this.stageFor(markWordsFor(draws.length));
+    encoder.copyBufferToBuffer(list.scan.sums, (4 * firstEntry) / MARKS_PER_WORD, buffer, 0, buffer.size);
+    this.stages.push({ buffer, draws, countOf: (marks, k) => (marks[k >> 5] >>> (k & 31)) & 1 });
   }
 }
 

@@ -1,10 +1,10 @@
 // The calls that cull one scene or object. The latest one's options hold, and what was configured holds for all of them.
-import type { Owner, SceneCullingOptions, Settings, SharedOptions } from './settings.js';
+import { type BatchingOptions, needsGpu, type Owner, type Settings, type SharedOptions } from './settings.js';
 
 export interface Call {
   /** The function's name, for warnings. */
   caller: string;
-  options: SceneCullingOptions;
+  options: BatchingOptions;
   /** Whether it takes the root alone, and nothing under it. */
   isOnlyRoot: boolean;
   /** The reasons that it has given a warning for. */
@@ -18,11 +18,16 @@ interface Naming {
   isQuiet?(reason: string): boolean;
 }
 
+export const wantsBatches = ({ options, isOnlyRoot }: Pick<Call, 'options' | 'isOnlyRoot'>) =>
+  !isOnlyRoot && options.batch !== false;
+
 export class Root {
   private readonly calls: Call[] = [];
   private readonly configured = new WeakMap<object, Configured>();
   /** For the root itself, and for what is under it. */
   private owners: (Owner | undefined)[] = [];
+  /** Whether any object has ever been given sizes of its own. */
+  private hasSizes = false;
 
   constructor(
     readonly root: object,
@@ -45,6 +50,7 @@ export class Root {
 
   configure(object: object, configured: Configured): void {
     this.configured.set(object, configured);
+    this.hasSizes ||= Boolean(configured.minSize) || configured.levels.length > 0;
   }
 
   ownerOf(object: object): Owner | undefined {
@@ -56,13 +62,15 @@ export class Root {
     this.owners = latest.map((call) => call && this.ownerFor(call));
   }
 
-  private ownerFor({ caller, options, warned }: Call): Owner {
+  private ownerFor({ caller, options, isOnlyRoot, warned }: Call): Owner {
     const { maxDisplacement, minSize = 0, occlusion = false } = options;
     const common: Settings = { maxDisplacement, minSize, occlusion, levels: [] };
     const merged = new WeakMap<Configured, Settings>();
     return {
       root: this.root,
       caller,
+      batches: wantsBatches({ options, isOnlyRoot }),
+      needsGpu: () => this.hasSizes || needsGpu(common),
       settingsOf: (object) => {
         const own = this.configured.get(object);
         if (!own) return common;

@@ -3,8 +3,8 @@ import { whenLost } from '../gpu/failures.js';
 import type { Tuning } from '../gpu/tuning.js';
 import type { Adapter, Probe } from './adapter.js';
 import { Culler } from './culler.js';
-import { passesProbe } from './probe.js';
-import { type Call, Root } from './roots.js';
+import { PROBE_MIN_SIZE, passesProbe } from './probe.js';
+import { type Call, Root, wantsBatches } from './roots.js';
 import type { ObjectOptions, Owner } from './settings.js';
 
 export class Session<T extends object, Options extends ObjectOptions<unknown>> {
@@ -19,6 +19,7 @@ export class Session<T extends object, Options extends ObjectOptions<unknown>> {
   private unhook: (() => void) | undefined;
   private ignoreLoss: (() => void) | undefined;
   private needsProbe: boolean;
+  private canBatch: boolean;
   /** Counts the stops, so that a start can tell whether one came while it waited. */
   private stops = 0;
 
@@ -28,6 +29,7 @@ export class Session<T extends object, Options extends ObjectOptions<unknown>> {
     private readonly tuning: Tuning | undefined,
   ) {
     this.needsProbe = !adapter.isTested;
+    this.canBatch = adapter.batching?.hasMembers() ?? false;
     this.ready = this.start().then(() => {
       if (this.misfit) console.warn(`${caller} culls nothing, because ${this.misfit}`);
     });
@@ -79,6 +81,7 @@ export class Session<T extends object, Options extends ObjectOptions<unknown>> {
     }
     const [occlusion] = await Promise.all([
       this.wantsOcclusion() && culler.compileOcclusion(),
+      this.wantsBatches() && culler.compileBatches(this.wantsOcclusion()),
       culler.uploads.readClaimed(),
     ]);
     if (occlusion && this.wantsOcclusion()) culler.occlusion = occlusion;
@@ -94,6 +97,11 @@ export class Session<T extends object, Options extends ObjectOptions<unknown>> {
   }
 
   stop(): void {
+    // A callback may end culling in the middle of a render.
+    if (this.culler?.openBatchings) {
+      queueMicrotask(() => this.stop());
+      return;
+    }
     this.stops++;
     this.ignoreLoss?.();
     this.culler?.stop();
@@ -113,17 +121,35 @@ export class Session<T extends object, Options extends ObjectOptions<unknown>> {
     );
   }
 
+  private wantsBatches(): boolean {
+    return this.canBatch && [...this.roots.values()].some((root) => root.list().some(wantsBatches));
+  }
+
   private refuse(): void {
     const { release, testedReleases } = this.adapter;
     this.misfit = `${release} does not draw in the way that culling relies on. Use ${testedReleases}, or a newer webgpu-broadphase.`;
   }
 
-  private ownProbe({ root }: Probe): () => void {
-    const call = { caller: 'probe', options: {}, isOnlyRoot: false, warned: new Set<string>() };
+  private ownProbe({ root }: Probe, options: Call['options']): () => void {
+    const call = { caller: 'probe', options, isOnlyRoot: false, warned: new Set<string>() };
     const known = new Root(root, { nameOf: () => '', isQuiet: () => true });
     known.add(call);
     this.roots.set(root, known);
     return () => this.roots.delete(root);
+  }
+
+  /** A release on which only batches fail still has its instances culled. */
+  private async probe(culler: Culler<T>): Promise<void> {
+    const { adapter } = this;
+    const passes = (maker: Pick<typeof adapter, 'createProbe'>, options: Call['options']) =>
+      passesProbe(adapter, culler, maker, (probe) => this.ownProbe(probe, options));
+    if (!(await passes(adapter, {}))) return this.refuse();
+    if (!this.canBatch || !adapter.batching) return;
+    await culler.compileBatches(false);
+    this.canBatch = await passes(adapter.batching, { minSize: PROBE_MIN_SIZE });
+    if (this.canBatch) return;
+    culler.batches?.free();
+    culler.batches = undefined;
   }
 
   private async start(): Promise<void> {
@@ -135,7 +161,7 @@ export class Session<T extends object, Options extends ObjectOptions<unknown>> {
     };
     const host = { ...adapter, ownerOf: (object: T) => this.ownerOf(object), presence };
     const culler = await Culler.create(adapter.device(), host, this.tuning);
-    if (this.needsProbe && !(await passesProbe(adapter, culler, (probe) => this.ownProbe(probe)))) this.refuse();
+    if (this.needsProbe) await this.probe(culler);
     this.needsProbe = false;
     culler.noteNewSettings();
     culler.sweep();

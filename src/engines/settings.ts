@@ -16,6 +16,12 @@ export interface SceneCullingOptions extends SharedOptions, TuningOptions {
   occlusion?: boolean;
 }
 
+/** For an engine whose ordinary meshes can be drawn in batches. */
+export interface BatchingOptions extends SceneCullingOptions {
+  /** Whether ordinary meshes are drawn in batches, and culled with the instances. The default is true. */
+  batch?: boolean;
+}
+
 export interface Level<Geometry> {
   /** With the same per-vertex attributes as the mesh's own. */
   geometry: Geometry;
@@ -44,6 +50,10 @@ export interface Owner {
   root: object;
   /** The name of its function. */
   caller: string;
+  /** Whether it wants ordinary meshes drawn in batches. */
+  batches: boolean;
+  /** Whether any of its objects may have a size or occlusion to be judged by. */
+  needsGpu(): boolean;
   settingsOf(object: object): Settings;
   /** Says on the console why an object is drawn whole, once for each reason. */
   warn(object: object, reason: string): void;
@@ -62,8 +72,10 @@ export function checkSharedOptions({ maxDisplacement, minSize }: SharedOptions):
   checkDistance('minSize', minSize);
 }
 
-export function checkSceneOptions(options: SceneCullingOptions): void {
-  checkOptions('cullScene()', options, SCENE_KEYS);
+export const BATCHING_KEYS: Keys<BatchingOptions> = { ...SCENE_KEYS, batch: 'boolean' };
+
+export function checkSceneOptions(options: SceneCullingOptions, keys = SCENE_KEYS): void {
+  checkOptions('cullScene()', options, keys);
   checkSharedOptions(options);
   if (options.tuning !== undefined) checkChoice('tuning', options.tuning, ['hardware', 'software']);
 }
@@ -83,6 +95,9 @@ export function checkLevels<Geometry>(
   });
   return checked.sort((a, b) => b.below - a.below);
 }
+
+/** Whether only the GPU can tell if an object in view is to be drawn. */
+export const needsGpu = ({ occlusion, minSize, levels }: Settings) => occlusion || minSize > 0 || levels.length > 0;
 
 export const NO_LEVELS: readonly never[] = [];
 

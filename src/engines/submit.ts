@@ -1,6 +1,7 @@
 // Culls for one of the engine's submits: plans its draws, runs their jobs, and has the planned draws made.
+import type { Batches } from './batches/batches.js';
 import type { JobGroup } from './jobs/group.js';
-import { NO_DEPTH } from './jobs/kernels.js';
+import { type Cullable, NO_DEPTH } from './jobs/kernels.js';
 import type { Scheduler } from './jobs/scheduler.js';
 import type { TrackedMesh } from './mesh.js';
 import type { OccludedStretch, Occlusion } from './occlusion/occlusion.js';
@@ -14,6 +15,7 @@ export interface SubmitContext {
   scheduler: Scheduler;
   planDraw: ReturnType<typeof createDrawPlanner>;
   occlusion: Occlusion | undefined;
+  batches: Batches | undefined;
   tallies: Set<Tally>;
   frame: number;
   /** The same object for the same submit of each frame. */
@@ -23,7 +25,6 @@ export interface SubmitContext {
 }
 
 const drawsOf = ({ steps }: RecordedPass<DrawNote>) => steps.filter((step): step is NotedDraw => !('name' in step));
-const activeTablesOf = (group: JobGroup | undefined) => group?.tables.filter(({ isActive }) => isActive) ?? [];
 
 export class Submit {
   private readonly stretches = new Map<RecordedPass<DrawNote>, OccludedStretch[]>();
@@ -34,14 +35,17 @@ export class Submit {
     private readonly context: SubmitContext,
     passes: RecordedPass<DrawNote>[],
   ) {
-    const { scheduler, occlusion, frame } = context;
+    const { scheduler, occlusion, batches, submitKey, frame } = context;
     const withJobs: NotedDraw[] = [];
     scheduler.beginSubmit();
+    batches?.beginSubmit();
     for (const pass of passes) {
       if (occlusion) this.stretches.set(pass, occlusion.plan(pass, frame));
       for (const step of pass.steps) {
-        if ('name' in step || !step.extra?.mesh) continue;
+        if ('name' in step || !step.extra) continue;
         const note = step.extra;
+        if (note.batch) batches?.add(note, note.groupKey ?? submitKey, frame);
+        if (!note.mesh) continue;
         const reason =
           typeof note.instancing === 'string'
             ? note.instancing
@@ -51,6 +55,7 @@ export class Submit {
       }
     }
     scheduler.commit();
+    batches?.upload();
     for (const draw of withJobs) {
       const note = draw.extra as DrawNote;
       if (note.parts?.some(({ job }) => !job.table)) note.parts = null;
@@ -59,19 +64,29 @@ export class Submit {
   }
 
   beforePass(encoder: GPUCommandEncoder, pass: RecordedPass<DrawNote>): void {
-    const { scheduler, occlusion, tallies, frame } = this.context;
+    const { scheduler, occlusion, tallies, submitKey, frame } = this.context;
     if (!this.hasBegun) {
       this.hasBegun = true;
       scheduler.refreshSources(encoder);
-      for (const table of activeTablesOf(this.group)) table.encode(encoder, 'frustum', NO_DEPTH);
+      for (const table of this.cullablesOf(this.group, submitKey)) table.encode(encoder, 'frustum', NO_DEPTH);
     }
     for (const stretch of this.stretches.get(pass) ?? []) {
-      const tables = activeTablesOf(scheduler.groupFor(stretch.outlook, frame));
+      const tables = this.cullablesOf(scheduler.groupFor(stretch.outlook, frame), stretch.outlook);
       if (!occlusion?.encode(encoder, stretch, tables, frame)) continue;
-      const draws = stretch.occluders.reduce((sum, { extra }) => sum + (extra?.parts?.length ?? 1), 0);
+      const draws = stretch.occluders.reduce(
+        (sum, { extra }) => sum + ((extra?.batch?.runs ?? extra?.parts)?.length ?? 1),
+        0,
+      );
       for (const tally of tallies) tally.occluderDraws += draws;
     }
     for (const tally of tallies) tally.add(encoder, drawsOf(pass));
+  }
+
+  private cullablesOf(group: JobGroup | undefined, key: object): Cullable[] {
+    return [
+      ...(group?.tables.filter(({ isActive }) => isActive) ?? []),
+      ...(this.context.batches?.listsFor(key) ?? []),
+    ];
   }
 
   private groupOf({ groupKey }: DrawNote): JobGroup {

@@ -1,4 +1,5 @@
 // What an engine's adapter says of the instances that the engine has just drawn.
+import type { Batch } from './batches/batch.js';
 import type { Bounds } from './box.js';
 import type { Job } from './jobs/job.js';
 import type { Inputs, TrackedMesh } from './mesh.js';
@@ -93,6 +94,8 @@ export interface DrawNote {
   instancing: Instancing | string | null;
   /** Null draws it as it was recorded. */
   parts: readonly Part[] | null;
+  /** The ordinary meshes that are drawn in its place, with `pipeline`. */
+  batch: Batch | null;
   /** Whether it was judged instance by instance, or needed no judging. */
   isCulled: boolean;
   /** What the jobs of its stretch of the pass are kept by, if that has occlusion. */

@@ -1,16 +1,17 @@
 import type { Object3D, WebGPURenderer } from 'three/webgpu';
 import { describe } from '../arguments/values.js';
 import { type Culling, startCulling } from '../engines/culling.js';
-import { checkSceneOptions, type SceneCullingOptions } from '../engines/settings.js';
+import { BATCHING_KEYS, type BatchingOptions, checkSceneOptions } from '../engines/settings.js';
 import { createAdapter } from './internals/adapter.js';
 import { deviceOf } from './internals/backend.js';
 import type { ObjectOptions } from './settings.js';
 
+export type SceneCullingOptions = BatchingOptions;
 export type SceneCulling = Culling<Object3D, ObjectOptions>;
 
 /**
- * Makes a renderer draw only those instances under `scene` that are in view, for each camera, shadow and mirror. The
- * picture stays the same: a draw is culled only if its shader shows that to be safe.
+ * Makes a renderer draw the ordinary meshes under `scene` in batches, and only those meshes and instances that are in
+ * view, for each camera, shadow and mirror. The picture stays the same: what cannot be drawn alike is left to three.js.
  */
 export async function cullScene(
   renderer: WebGPURenderer,
@@ -19,6 +20,6 @@ export async function cullScene(
 ): Promise<SceneCulling> {
   await deviceOf(renderer);
   if (!scene?.isObject3D) throw new TypeError(`scene is ${describe(scene)}; pass a Scene, or an object in one.`);
-  checkSceneOptions(options);
+  checkSceneOptions(options, BATCHING_KEYS);
   return (await startCulling(renderer, () => createAdapter(renderer), scene, { caller: 'cullScene', options })).culling;
 }

@@ -1,11 +1,10 @@
 // For three.js's WebGPURenderer.
 
 // Culling.
-export { cullScene, type SceneCulling } from './cull-scene.js';
+export { cullScene, type SceneCulling, type SceneCullingOptions } from './cull-scene.js';
 export { cullInstances, type InstanceCulling, type InstanceCullingOptions } from './cull-instances.js';
 export type { Level, ObjectOptions } from './settings.js';
 export type { Bypass, Gain, Report } from '../engines/report.js';
-export type { SceneCullingOptions } from '../engines/settings.js';
 
 // The passes, with TSL.
 export { deviceOf } from './internals/backend.js';

@@ -73,7 +73,7 @@ function stageOn(renderer) {
   /** The pixels, and what was really drawn. */
   async function frameOf(world) {
     let pixels;
-    const drawn = await drawnBy(device, () => {
+    const drawn = await drawnBy(renderer.backend.device, () => {
       pixels = pixelsOf(world);
     });
     return { ...drawn, pixels: await pixels };

@@ -13,6 +13,9 @@ export interface Draw {
 export interface Drawn {
   submits: number;
   dispatches: number;
+  /** How often a render pass was given a bind group, and an index. */
+  bindings: number;
+  indexBindings: number;
   draws: Draw[];
   /** Of all draws together. */
   instances: number;
@@ -22,14 +25,14 @@ type Pending = { draw: Draw; buffer: GPUBuffer; offset: number };
 // biome-ignore lint/suspicious/noExplicitAny: it wraps methods of any signature
 type Method = (this: any, ...args: any[]) => any;
 
-const MOST_INDIRECT = 1 << 14;
+const MOST_INDIRECT = 1 << 18;
 
 /**
  * Runs `frame` and reads back the arguments that each indirect draw had at its submit. Their buffers need `COPY_SRC`.
  * Draws in render bundles are not seen.
  */
 export async function drawnBy(device: GPUDevice, frame: () => unknown): Promise<Drawn> {
-  const drawn: Drawn = { submits: 0, dispatches: 0, draws: [], instances: 0 };
+  const drawn: Drawn = { submits: 0, dispatches: 0, bindings: 0, indexBindings: 0, draws: [], instances: 0 };
   const counts = device.createBuffer({
     size: 8 * MOST_INDIRECT,
     usage: GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST,
@@ -66,6 +69,8 @@ export async function drawnBy(device: GPUDevice, frame: () => unknown): Promise<
   after(GPUCommandEncoder.prototype, ['beginRenderPass'], function (pass, { label = '', colorAttachments }) {
     passes.set(pass, { pending: [], encoder: this, pass: label, isDepthOnly: colorAttachments.length === 0 });
   });
+  after(GPURenderPassEncoder.prototype, ['setBindGroup'], () => drawn.bindings++);
+  after(GPURenderPassEncoder.prototype, ['setIndexBuffer'], () => drawn.indexBindings++);
   after(GPURenderPassEncoder.prototype, ['draw', 'drawIndexed'], function (_, vertices, instances = 1) {
     addDraw(this, vertices, instances);
   });

@@ -19,6 +19,11 @@ export type DepthInputs = Record<'depthView' | 'pyramid' | 'triangles', BufferAr
 
 export const NO_DEPTH: DepthInputs = { depthView: null, pyramid: null, triangles: null };
 
+/** Jobs or batches that are culled together. */
+export interface Cullable {
+  encode(encoder: GPUCommandEncoder, stage: Stage, depth: DepthInputs): void;
+}
+
 export interface CullInputs
   extends Record<'jobs' | 'activeJobs' | 'views' | 'lists' | 'sources' | 'output' | 'lastMarks', BufferArgument> {
   scan: Scan;

@@ -6,16 +6,14 @@ import {
   JobCall,
   JobColumn,
   Job as JobRow,
-  JobView,
   MAY_HIDE,
-  NOTHING,
   OCCLUDES,
   OWN_RADII,
 } from '../../../shaders/engines/jobs.wgsl';
+import { NOTHING } from '../../../shaders/engines/view.wgsl';
 import { LARGEST_FLOAT } from '../../constants.js';
-import { sizingOf, type View } from '../view.js';
+import type { ShadowedBuffer } from '../shadowed-buffer.js';
 import { type Job, strideOf } from './job.js';
-import type { ShadowedBuffer } from './shadowed-buffer.js';
 import type { SourceStore } from './source-store.js';
 
 export const hasSizes = ({ work }: Job) => work.least > 0 || work.limit < Number.POSITIVE_INFINITY;
@@ -80,20 +78,4 @@ export function writeJob(job: Job, rows: ShadowedBuffer, lists: ShadowedBuffer, 
     lists.set(start + JobCall.at.firstVertex, call.first);
     lists.set(start + JobCall.at.baseVertex, call.baseVertex >>> 0);
   });
-}
-
-export function writeView(view: View, index: number, rows: ShadowedBuffer, withSizes: boolean): void {
-  const { at, words } = JobView;
-  const base = index * words;
-  for (let k = 0; k < 16; k++) rows.setFloat(base + at.toClip + k, view.toClip[k]);
-  for (let k = 0; k < 4; k++) {
-    rows.setFloat(base + at.leeway + k, view.leeway[k]);
-    rows.setFloat(base + at.gains + k, view.gains[k]);
-  }
-  rows.set(base + at.changesDepth, Number(view.changesDepth));
-  if (!withSizes) return;
-  const { eye, scale } = sizingOf(view);
-  for (let k = 0; k < 3; k++) rows.setFloat(base + at.eye + k, eye?.[k] ?? 0);
-  rows.setFloat(base + at.perspective, eye ? 1 : 0);
-  rows.setFloat(base + at.sizeScale, scale);
 }

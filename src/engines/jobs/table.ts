@@ -1,13 +1,15 @@
 // Jobs that are culled together, in three or four dispatches, and whose sources are in one store.
-import { JobColumn, Job as JobRow, JobView } from '../../../shaders/engines/jobs.wgsl';
+import { JobColumn, Job as JobRow } from '../../../shaders/engines/jobs.wgsl';
+import { View as ViewRow } from '../../../shaders/engines/view.wgsl';
 import { createMemory } from '../../gpu/memory.js';
 import type { PassBuilder } from '../../gpu/pass.js';
 import { createReplay } from '../../gpu/replay.js';
+import { ShadowedBuffer } from '../shadowed-buffer.js';
 import type { View } from '../view.js';
+import { writeView } from '../write-view.js';
 import { type Job, markWordsFor } from './job.js';
 import { type CullInputs, createMarkScan, cullPlan, type DepthInputs, type Scan, type Stage } from './kernels.js';
-import { flagsOf, hasSizes, writeJob, writeView } from './rows.js';
-import { ShadowedBuffer } from './shadowed-buffer.js';
+import { flagsOf, hasSizes, writeJob } from './rows.js';
 import { HEADROOM, type SourceStore } from './source-store.js';
 
 export class JobTable {
@@ -80,8 +82,8 @@ export class JobTable {
     }
     for (let k = 0; k < active.length; k++) this.active.set(k, active[k] >>> 0);
     if (this.isActive) {
-      this.views.resize(views.length * JobView.words);
-      for (let k = 0; k < views.length; k++) writeView(views[k], k, this.views, withSizes);
+      this.views.resize(views.length * ViewRow.words);
+      for (let k = 0; k < views.length; k++) writeView(views[k], k * ViewRow.words, this.views, withSizes);
     }
     for (const each of [rows, lists, this.views, this.active]) each.upload(this.pass.device.queue);
   }

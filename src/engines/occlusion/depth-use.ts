@@ -14,7 +14,7 @@ export interface DepthUse {
 }
 
 const ALL_CHANNELS = 15;
-const STORES = /var<\s*storage\s*,\s*read_write\s*>|\btextureStore\b/;
+export const STORES = /var<\s*storage\s*,\s*read_write\s*>|\btextureStore\b/;
 
 const depthUses = /* @__PURE__ */ new WeakMap<Pipeline, DepthUse>();
 

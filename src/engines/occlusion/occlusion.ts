@@ -10,8 +10,7 @@ import { compilePlan, createReplay } from '../../gpu/replay.js';
 import { isSoftwareAdapter } from '../../gpu/tuning.js';
 import { describeDepth, levelsOver } from '../../occlusion/depth-view.js';
 import { type Build, blankBuild, buildLevels } from '../../occlusion/levels.js';
-import { compileStage, NO_DEPTH } from '../jobs/kernels.js';
-import type { JobTable } from '../jobs/table.js';
+import { type Cullable, compileStage, NO_DEPTH } from '../jobs/kernels.js';
 import { createMemo } from '../memo.js';
 import { playDraw } from '../play-draw.js';
 import type { RecordedPass } from '../recording/pass.js';
@@ -162,7 +161,7 @@ export async function createOcclusion(pass: PassBuilder) {
     for (const draw of occluders) {
       const note = draw.extra as DrawNote;
       playDraw(player, draw, note, true);
-      if (!note.parts) triangles += (draw.count * draw.instances) / 3;
+      if (!note.parts && !note.batch) triangles += (draw.count * draw.instances) / 3;
     }
     renderPass.end();
     return triangles;
@@ -204,9 +203,9 @@ export async function createOcclusion(pass: PassBuilder) {
       });
     },
 
-    /** `tables` are the active ones of the stretch's jobs. Returns whether the occluders were drawn. */
-    encode(encoder: GPUCommandEncoder, stretch: OccludedStretch, tables: JobTable[], frame: number): boolean {
-      if (!stretch.hideable.some(({ extra }) => extra?.parts?.length)) {
+    /** `tables` are the active ones of the stretch's jobs, and the list of its batches. Returns whether the occluders were drawn. */
+    encode(encoder: GPUCommandEncoder, stretch: OccludedStretch, tables: Cullable[], frame: number): boolean {
+      if (!stretch.hideable.some(({ extra }) => extra?.parts?.length || extra?.batch)) {
         for (const { extra } of stretch.occluders) (extra as DrawNote).occludes = false;
         for (const table of tables) table.encode(encoder, 'frustum', NO_DEPTH);
         return false;

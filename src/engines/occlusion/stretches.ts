@@ -56,10 +56,10 @@ export function stretchesOf({ steps }: RecordedPass<DrawNote>): Stretch[] {
     if (use.keepsEarlier || isQueried) acceptsOccluders = false;
     if (use.reversed !== stretch.reversed || !use.isTested) continue;
     if (acceptsOccluders && use.isSolid) stretch.occluders.push(step);
-    const { instancing } = note;
-    if (typeof instancing !== 'object' || !instancing?.viewer || instancing.view?.changesDepth || isQueried) continue;
+    const culled = note.batch ?? note.instancing;
+    if (typeof culled !== 'object' || !culled?.viewer || culled.view?.changesDepth || isQueried) continue;
     stretch.hideable.push(step);
-    stretch.viewer ??= instancing.viewer;
+    stretch.viewer ??= culled.viewer;
   }
   return stretches.filter(({ occluders, hideable }) => occluders.length > 0 && hideable.length > 0);
 }

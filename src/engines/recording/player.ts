@@ -23,24 +23,19 @@ export class Player {
 
   draw(draw: RecordedDraw, pipeline: GPURenderPipeline): void {
     const { index, count, instances, first, firstInstance } = draw;
-    this.set(pipeline, draw.groups, draw.vertices, index);
+    this.set(draw, pipeline);
     if (draw.indirect) runCommand(this.pass, draw.indirect);
     else if (index) this.pass.drawIndexed(count, instances, first, draw.baseVertex, firstInstance);
     else this.pass.draw(count, instances, first, firstInstance);
   }
 
-  drawIndirect({ pipeline, groups, vertices, index }: DrawState, args: GPUBuffer, offset: number): void {
-    this.set(pipeline, groups, vertices, index);
-    if (index) this.pass.drawIndexedIndirect(args, offset);
+  /** With the state that was last set. */
+  drawIndirect(isIndexed: boolean, args: GPUBuffer, offset: number): void {
+    if (isIndexed) this.pass.drawIndexedIndirect(args, offset);
     else this.pass.drawIndirect(args, offset);
   }
 
-  private set(
-    pipeline: GPURenderPipeline,
-    groups: DrawState['groups'],
-    vertices: DrawState['vertices'],
-    index: IndexBinding | null,
-  ): void {
+  set({ groups, vertices, index }: Omit<DrawState, 'pipeline'>, pipeline: GPURenderPipeline): void {
     const { pass } = this;
     if (pipeline !== this.pipeline) pass.setPipeline(pipeline);
     this.pipeline = pipeline;

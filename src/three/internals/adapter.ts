@@ -9,13 +9,14 @@ import {
 import type { Adapter } from '../../engines/adapter.js';
 import { hasPaths } from '../../engines/probe.js';
 import { storedOf } from '../attributes.js';
+import { batcherOf } from '../batching/batcher.js';
 import { hasInstances, isBatched, isInBundle } from '../objects.js';
 import { checkObject, OBJECT_KEYS, type ObjectOptions, type Settings } from '../settings.js';
-import { CULLING_MEMBERS, insidesOf, resourceOf } from './backend.js';
+import { BATCHING_MEMBERS, CULLING_MEMBERS, insidesOf, resourceOf } from './backend.js';
 import { FEW_SHARE, matricesOf } from './batched.js';
 import { hookInto } from './hooks.js';
 import type { MeshState } from './mesh-state.js';
-import { createProbe } from './probe.js';
+import { createProbe, instancedProbe, plainProbe } from './probe.js';
 import { REASONS } from './reasons.js';
 
 const TESTED = ['187', '188'];
@@ -39,7 +40,12 @@ export function createAdapter(renderer: WebGPURenderer): Adapter<Object3D, Objec
     isTested: TESTED.includes(REVISION),
     testedReleases: `three.js r${TESTED.join(' to r')}`,
     hasMembers: () => hasPaths(renderer, CULLING_MEMBERS),
-    createProbe: async () => createProbe(renderer),
+    createProbe: async () => createProbe(renderer, instancedProbe()),
+    batching: {
+      hasMembers: () => hasPaths(renderer, BATCHING_MEMBERS),
+      createProbe: async () => createProbe(renderer, plainProbe()),
+      prepare: async (culler, root) => batcherOf(renderer, culler)?.prepare(root as Object3D),
+    },
     submitsEachPass: true,
     tooFar: REASONS.tooFar,
 

@@ -5,6 +5,7 @@ import type {
   Camera,
   Material,
   Object3D,
+  Scene,
   Texture,
   WebGPURenderer,
 } from 'three/webgpu';
@@ -20,17 +21,39 @@ export interface Binding {
   texture?: Texture;
   /** Of a uniform buffer: what was last sent to the GPU, and where each member starts in it. */
   buffer?: Float32Array;
-  uniforms?: { name: string; offset: number }[];
+  uniforms?: { name: string; offset: number; nodeUniform: { node: object }; getType(): string }[];
+  groupNode?: { shared: boolean };
 }
 
 interface BindGroup {
   bindings: Binding[];
 }
 
+/** What a node's updates are told of the draw. */
+export interface NodeFrame {
+  object: Object3D;
+  material: Material;
+}
+
+/** A node that three.js calls around a draw. Each type says how often: `'object'` is for every draw. */
+export interface UpdatedNode {
+  type: string;
+  updateType: string;
+  updateBeforeType: string;
+  updateAfterType: string;
+  update(frame: NodeFrame): void;
+  updateAfter(frame: NodeFrame): void;
+  updateReference(frame: NodeFrame): unknown;
+}
+
 /** The shaders that three.js built. Draws that need the same ones share this object. */
 export interface Shaders {
   vertexShader: string;
   fragmentShader: string;
+  bindings: BindGroup[];
+  updateNodes: UpdatedNode[];
+  updateBeforeNodes: UpdatedNode[];
+  updateAfterNodes: UpdatedNode[];
   nodeAttributes: {
     name: string;
     /** The method is there since r187. */
@@ -42,6 +65,7 @@ export interface Shaders {
 export interface RenderContext {
   width: number;
   height: number;
+  mrt: { blendModes: Record<string, { blending: number }> } | null;
 }
 
 /** One object with one material in one pass. When it is drawn, three.js's buffers for it are up to date. */
@@ -55,9 +79,30 @@ export interface RenderObject {
   context: RenderContext;
   pipeline: object;
   getIndex(): BufferAttribute | null;
+  getAttributes(): VertexAttribute[];
   getVertexBuffers(): Attribute[];
   getBindings(): BindGroup[];
   getNodeBuilderState(): Shaders;
+}
+
+/** One object with one material, as three.js lists and sorts it for a render. */
+export interface RenderItem {
+  id: number;
+  object: Object3D;
+  geometry: BufferGeometry;
+  material: Material;
+  group: RenderObject['group'];
+  groupOrder: number;
+  renderOrder: number;
+  z: number;
+  clippingContext: { id: number };
+}
+
+export interface RenderList {
+  scene: Object3D;
+  opaque: RenderItem[];
+  transparent: RenderItem[];
+  lightsNode: object;
 }
 
 interface Backend {
@@ -71,27 +116,49 @@ interface Backend {
   beginRender(context: RenderContext): void;
   draw(draw: RenderObject, info: object): void;
   finishRender(context: RenderContext): void;
+  getArrayBufferAsync(attribute: VertexAttribute, ...rest: unknown[]): Promise<unknown>;
 }
 
 export interface DrawingPipeline {
   isCulled(object: Object3D, camera: Camera): boolean;
+  /** Comes before the list is sorted. */
+  finishRenderList(list: RenderList): void;
 }
 
 interface Insides {
   backend: Backend;
   /** Since r187. */
   drawingPipeline?: DrawingPipeline;
-  _attributes: { update(attribute: Attribute, type: number): void };
+  _attributes: {
+    /** Counts the deletions. */
+    disposeVersion: number;
+    has(attribute: Attribute): boolean;
+    /** The version that was last uploaded. */
+    get(attribute: Attribute): { version: number };
+    update(attribute: Attribute, type: number): void;
+    delete(attribute: Attribute): void;
+  };
   _geometries: {
     has(geometry: object): boolean;
     initGeometry(geometry: object): void;
     updateAttribute(attribute: VertexAttribute, type: number): void;
   };
   /** `updateForRender` comes after any nested render, and before the object's uniforms and textures are uploaded. */
-  _nodes: { getForCompute(kernel: object): unknown; updateForRender(draw: RenderObject): void };
+  _nodes: {
+    getForCompute(kernel: object): unknown;
+    updateForRender(draw: RenderObject): void;
+    getNodeFrameForRender(draw: RenderObject): NodeFrame;
+  };
   /** It gets `promises` only from `compileAsync`. */
   _pipelines: { getForRender(draw: RenderObject, promises?: Promise<unknown>[] | null): unknown };
   _currentRenderBundle: object | null;
+  /** It is updated once a render's list is sorted and its pass described, and before that begins. */
+  _background: { update(scene: Scene, list: RenderList, context: RenderContext): void };
+  _objects: { get(...args: unknown[]): RenderObject };
+  _opaqueSort: unknown;
+  /** Draws an item: it runs the callbacks, picks the material, and then calls `_handleObjectFunction`. */
+  _currentRenderObjectFunction(...args: unknown[]): void;
+  _handleObjectFunction(...args: unknown[]): void;
   _renderScene(scene: Object3D, camera: Camera, useFrameBufferTarget?: boolean): unknown;
 }
 
@@ -101,12 +168,24 @@ export const CULLING_MEMBERS = [
   ...BRIDGE_MEMBERS,
   ...['has', 'createRenderPipeline', 'beginRender', 'draw', 'finishRender'].map((name) => `backend.${name}`),
   ...['has', 'initGeometry', 'updateAttribute'].map((name) => `_geometries.${name}`),
+  '_background.update',
   '_nodes.getForCompute',
   '_nodes.updateForRender',
   '_pipelines.getForRender',
   '_currentRenderBundle',
   '_renderScene',
   'compileAsync',
+];
+
+export const BATCHING_MEMBERS = [
+  ...['disposeVersion', 'has', 'get', 'delete'].map((name) => `_attributes.${name}`),
+  'drawingPipeline.finishRenderList',
+  'backend.getArrayBufferAsync',
+  '_nodes.getNodeFrameForRender',
+  '_objects.get',
+  '_opaqueSort',
+  '_currentRenderObjectFunction',
+  '_handleObjectFunction',
 ];
 
 export const AttributeType = { VERTEX: 1, INDEX: 2, STORAGE: 3 };

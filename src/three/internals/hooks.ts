@@ -5,6 +5,10 @@ import type { TrackedMesh } from '../../engines/mesh.js';
 import type { Recorder } from '../../engines/recording/recorder.js';
 import type { DrawNote } from '../../engines/types.js';
 import { wrap } from '../../engines/wrap.js';
+import { BatchedRender } from '../batching/batched-render.js';
+import { type Batcher, batcherOf } from '../batching/batcher.js';
+import { LEFT } from '../batching/reasons.js';
+import { BatchWarmUp } from '../batching/warm-up.js';
 import { moversIn } from '../movers.js';
 import { hasInstances, isBatched, isInBundle, isWithin, materialsOf } from '../objects.js';
 import { type DrawingPipeline, insidesOf, type RenderContext, type RenderObject } from './backend.js';
@@ -39,7 +43,8 @@ export function hookInto(
   let render: Render | undefined;
   let depth = 0;
   let updating: RenderObject | undefined;
-  let hooked: { pipeline: DrawingPipeline; remove(): void } | undefined;
+  let hooked: { pipeline: DrawingPipeline; removers: (() => void)[] } | undefined;
+  let batcher: Batcher | undefined;
 
   const meshOf = (object: Object3D) => (hasInstances(object) ? culler.meshOf(object) : undefined);
 
@@ -50,8 +55,8 @@ export function hookInto(
   }
 
   function hookPipeline(pipeline: DrawingPipeline): void {
-    hooked?.remove();
-    const remove = wrap(pipeline, 'isCulled', (inner) => (object, camera) => {
+    for (const remove of hooked?.removers ?? []) remove();
+    const unwrapCulled = wrap(pipeline, 'isCulled', (inner) => (object, camera) => {
       const isCulled = inner.call(pipeline, object, camera);
       if (!render) return isCulled;
       if (isCulled && (render.seen || !render.overrules(object))) return Boolean(render.seen?.add(object) ?? true);
@@ -62,7 +67,13 @@ export function hookInto(
         render.watchOf(culler.meshOf(object) as TrackedMesh);
       return false;
     });
-    hooked = { pipeline, remove };
+    const unwrapList = wrap(pipeline, 'finishRenderList', (inner) => (list) => {
+      inner.call(pipeline, list);
+      if (!render || render.batched || list.scene !== render.scene) return;
+      batcher ??= batcherOf(renderer, culler);
+      render.batched = batcher && new BatchedRender(batcher, render, list, roots);
+    });
+    hooked = { pipeline, removers: [unwrapCulled, unwrapList] };
   }
 
   /** Why three.js is left to cull a batch in the draw that is being updated. Its passes may share one list of ids. */
@@ -84,6 +95,11 @@ export function hookInto(
       state.ungroupedBecause = whyUngrouped(mesh, updating);
       return state.ungroupedBecause === null;
     });
+  }
+
+  function whyLeft(draw: RenderObject, { batched }: Render): string {
+    if (insides._currentRenderBundle) return REASONS.inBundle;
+    return batched?.whyLeft(draw.object) ?? (culler.host.ownerOf(draw.object)?.batches ? LEFT.oldRelease : LEFT.off);
   }
 
   const describer: Describer<RenderObject> = {
@@ -115,12 +131,21 @@ export function hookInto(
         render = outer;
         uploads.expectsData = false;
         if (seen && culler.recorder) own?.noteTaken();
-        if (--depth === 0 && culler.recorder) culler.endFrame();
+        own?.batched?.end();
+        if (--depth === 0 && culler.recorder) {
+          batcher?.endFrame();
+          culler.endFrame();
+        }
       }
     }),
 
+    wrap(insides._background, 'update', (inner) => (scene, list, context) => {
+      render?.batched?.arrange(scene, list, context);
+      inner.call(insides._background, scene, list, context);
+    }),
+
     wrap(backend, 'beginRender', (inner) => (context) => {
-      recorder.holdsBack = render !== undefined && (render.hasInstances || !hooked || culler.tallies.size > 0);
+      recorder.holdsBack = render !== undefined && (render.culls || !hooked || culler.tallies.size > 0);
       try {
         inner.call(backend, context);
       } finally {
@@ -141,17 +166,21 @@ export function hookInto(
       uploads.expectsData = false;
       recorder.drawCount = 0;
       inner.call(backend, draw, info);
-      if (!render) return;
+      if (!render || render.batched?.replace(draw, recorder.drawCount)) return;
       const mesh = meshOf(draw.object);
       render.seen?.add(draw.object);
+      const left = !mesh && culler.tallies.size > 0 ? whyLeft(draw, render) : undefined;
+      if (left) culler.noteLeft(draw.object, left);
       if (mesh && insides._currentRenderBundle) render.noteWhole(mesh, REASONS.inBundle);
       else if (mesh && recorder.drawCount === 0 && 'isArrayCamera' in draw.camera)
         render.noteWhole(mesh, REASONS.arrayCamera);
       else culler.describe(draw.object, mesh, describer, draw);
+      // It is culled as a batch would cull it, only by three.js.
+      if (left === LEFT.few && recorder.drawCount > 0) (recorder.draws[0].extra as DrawNote).isCulled = true;
     }),
 
     wrap(backend, 'finishRender', (inner) => (context) => {
-      if (render?.hasInstances || !hooked) {
+      if (render?.culls || !hooked) {
         render?.settle();
         const keys = submitKeys.get(context) ?? new WeakMap();
         const camera = render?.camera ?? context;
@@ -162,20 +191,25 @@ export function hookInto(
     }),
 
     // Every draw asks for its pipeline, so that is hooked only meanwhile.
-    wrap(renderer, 'compileAsync', (inner) => (...args) => {
+    wrap(renderer, 'compileAsync', (inner) => async (...args) => {
+      batcher ??= batcherOf(renderer, culler);
+      const forBatches = batcher && new BatchWarmUp(batcher);
       const unwrap = wrap(pipelines, 'getForRender', (getPipeline) => (draw, promises) => {
         const pipeline = getPipeline.call(pipelines, draw, promises);
         if (!promises || !culler.recorder) return pipeline;
         if (concerns(draw.object)) promises.push(warmUp(draw, meshOf(draw.object), culler));
+        forBatches?.note(draw);
         uploads.expectsData = false;
         return pipeline;
       });
-      return inner.apply(renderer, args).finally(unwrap);
+      await inner.apply(renderer, args).finally(unwrap);
+      // three.js has now uploaded all the geometry.
+      if (culler.recorder) await Promise.all([forBatches?.compile(), concerns(args[0]) && batcher?.prepare(args[0])]);
     }),
   ];
 
   return () => {
-    hooked?.remove();
-    for (const remove of removers) remove();
+    batcherOf(renderer, culler)?.stop();
+    for (const remove of [...(hooked?.removers ?? []), ...removers]) remove();
   };
 }

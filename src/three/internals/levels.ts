@@ -4,26 +4,18 @@ import { describe } from '../../arguments/values.js';
 import type { RecordedDraw } from '../../engines/recording/pass.js';
 import { levelMisfit } from '../../engines/settings.js';
 import type { LevelGeometry } from '../../engines/types.js';
-import { isPerInstance, storedOf, type VertexAttribute } from '../attributes.js';
+import { indexFormatOf, isPerInstance, layoutOf, rangeOf, storedOf } from '../attributes.js';
 import { hasInstances, isMorphed } from '../objects.js';
 import type { Level } from '../settings.js';
 import { AttributeType, bufferOf, insidesOf, type RenderObject } from './backend.js';
 import { boundsOfArray } from './stale-sphere.js';
 
-function layoutOf(attribute: VertexAttribute | undefined): string {
-  if (!attribute) return 'missing';
-  // three.js widens small integers when it uploads them.
-  const isWidened = !attribute.normalized && !('data' in attribute);
-  const type = attribute.array.constructor.name.replace(/(nt)(8|16)/, isWidened ? '$132' : '$&');
-  const place = 'data' in attribute ? ` at ${attribute.offset} of ${attribute.data.stride}` : '';
-  return `${attribute.itemSize} ${attribute.normalized ? 'normalized ' : ''}${type}${place}`;
-}
-
 /** Why a geometry cannot stand in for a mesh's own, with the remedy. */
 export function misfitOf(mesh: Mesh, geometry: BufferGeometry): string | null {
   if (!geometry.isBufferGeometry) return `it is ${describe(geometry)}. Pass a BufferGeometry`;
   // A count of 0 may yet be raised.
-  if (!hasInstances(mesh as Object3D) && mesh.count === 1) return 'the mesh has no instances. Use an LOD for it';
+  if (!hasInstances(mesh as Object3D) && !mesh.isMesh && mesh.count !== 0)
+    return 'the object is no mesh, and has no instances. Use an LOD for it';
   if ('isBatchedMesh' in mesh || 'isSkinnedMesh' in mesh || isMorphed(mesh))
     return 'the mesh is batched, skinned or morphed. Do without levels';
   for (const [name, attribute] of Object.entries(mesh.geometry.attributes)) {
@@ -60,7 +52,7 @@ export function levelFor(
 ): LevelGeometry {
   const { renderer } = draw;
   const { _geometries: geometries, drawingPipeline } = insidesOf(renderer);
-  const { index, attributes, drawRange, groups } = geometry;
+  const { index, attributes } = geometry;
   // Before r187, these take the draw that has the geometry.
   const holder = drawingPipeline ? geometry : { geometry, getAttributes: () => [] };
   if (!geometries.has(holder)) geometries.initGeometry(holder);
@@ -70,19 +62,10 @@ export function levelFor(
     geometries.updateAttribute(attributes[name], AttributeType.VERTEX);
     return { buffer: bufferOf(renderer, storedOf(attributes[name])), offset: 0, size: undefined };
   });
-  const group = draw.group ? groups[draw.geometry.groups.indexOf(draw.group)] : drawRange;
-  const first = Math.max(drawRange.start, group.start, 0);
-  const end = Math.min(
-    drawRange.start + drawRange.count,
-    group.start + group.count,
-    (index ?? attributes.position).count,
-  );
-  const format = index?.array instanceof Uint16Array ? 'uint16' : 'uint32';
   return {
     vertices,
-    index: index && { buffer: bufferOf(renderer, index), offset: 0, size: undefined, format },
-    first,
-    count: Math.max(end - first, 0),
+    index: index && { buffer: bufferOf(renderer, index), offset: 0, size: undefined, format: indexFormatOf(index) },
+    ...rangeOf(geometry, draw.group && geometry.groups[draw.geometry.groups.indexOf(draw.group)]),
     baseVertex: 0,
     vertexCount: Number.POSITIVE_INFINITY,
     likelyBounds: () => boundsOfArray(geometry),

@@ -8,7 +8,7 @@ import { isStorage, storedOf } from '../attributes.js';
 import { facesCamera, type Mover, moversIn, moversInContext } from '../movers.js';
 import { isPosed, materialsOf } from '../objects.js';
 import type { Settings, Stated } from '../settings.js';
-import { attributeNamed, type Binding, bindingNamed, type RenderObject } from './backend.js';
+import { attributeNamed, type Binding, bindingNamed, type RenderObject, uniformNamed } from './backend.js';
 import { type Factors, localFactors, outerFactors, uniformFactors } from './views.js';
 
 export interface DrawPlacement {
@@ -39,6 +39,27 @@ const isNotBorrowed = ({ name }: Mover) => name === 'vertexNode' || name === 'ge
 /** Draws that place alike share one `Placement`, so that the core keeps what it knows of them once. */
 const readings = /* @__PURE__ */ new WeakMap<Pipeline, { trace: Trace; placements: Record<string, Placement> }>();
 
+function readingOf(pipeline: Pipeline) {
+  const reading = readings.get(pipeline) ?? { trace: tracePosition(pipeline.vertexCode), placements: {} };
+  readings.set(pipeline, reading);
+  return reading;
+}
+
+/**
+ * How the draw of an ordinary mesh gets to the screen from the mesh's space, with the uniform that is its first step.
+ * Undefined if its vertices could be anywhere, whatever `maxDisplacement` says.
+ */
+export function plainPlacementOf(draw: RenderObject, pipeline: Pipeline) {
+  const { steps, origin } = readingOf(pipeline).trace;
+  const exact = origin === 'position' ? uniformFactors(draw, steps) : undefined;
+  const movers = moversIn(draw.material);
+  const isOnlyDisplaced = movers.length > 0 && movers.every(isLocal) && !otherCauseIn(draw, movers);
+  const factors = exact ?? (isOnlyDisplaced ? localFactors(draw, steps) : undefined);
+  const uniforms = steps.flatMap((step) => (step.kind === 'uniform' ? step.name : []));
+  const model = uniforms.find((name) => uniformNamed(draw, name) === factors?.model);
+  return factors && model ? { way: factors.way, uniforms, model, isDisplaced: !exact } : undefined;
+}
+
 /** A string says why a draw's instances could be anywhere, with the remedy. */
 export function placementOf(
   draw: RenderObject,
@@ -46,9 +67,7 @@ export function placementOf(
   settings: Settings,
   configureIt: string,
 ): DrawPlacement | string {
-  const reading = readings.get(pipeline) ?? { trace: tracePosition(pipeline.vertexCode), placements: {} };
-  readings.set(pipeline, reading);
-  const { trace, placements } = reading;
+  const { trace, placements } = readingOf(pipeline);
   const drawing = { draw, trace, configureIt };
   const found = settings.own
     ? statedPlacement(drawing, settings.own, settings.maxDisplacement !== undefined)

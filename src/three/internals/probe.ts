@@ -1,6 +1,10 @@
 import {
   BoxGeometry,
+  Group,
   InstancedMesh,
+  type Material,
+  Mesh,
+  MeshMatcapNodeMaterial,
   MeshNormalNodeMaterial,
   PerspectiveCamera,
   RenderTarget,
@@ -9,20 +13,37 @@ import {
 } from 'three/webgpu';
 import type { Probe } from '../../engines/adapter.js';
 import { PROBE_DISTANCE, PROBE_PIXELS, PROBE_SHIFT, probeMatrices } from '../../engines/probe.js';
+import { materialsOf } from '../objects.js';
 import { insidesOf } from './backend.js';
 
-export function createProbe(renderer: WebGPURenderer): Probe {
+export function instancedProbe(): Mesh[] {
   const matrices = probeMatrices();
   const mesh = new InstancedMesh(new BoxGeometry(), new MeshNormalNodeMaterial(), matrices.length / 16);
   mesh.instanceMatrix.set(matrices);
-  mesh.position.x = PROBE_SHIFT;
-  const scene = new Scene().add(mesh);
+  return [mesh];
+}
+
+/** three.js culls none of them. Each has a colour of its own, and a turn that the normals show. */
+export function plainProbe(): Mesh[] {
+  const [geometry, matrices] = [new BoxGeometry(), probeMatrices()];
+  return Array.from({ length: matrices.length / 16 }, (_, k) => {
+    const mesh = new Mesh(geometry, new MeshMatcapNodeMaterial({ color: 0xff8040 + 40 * k }));
+    mesh.position.fromArray(matrices, 16 * k + 12);
+    mesh.rotation.set(k, 2 * k, 0);
+    return Object.assign(mesh, { frustumCulled: false });
+  });
+}
+
+export function createProbe(renderer: WebGPURenderer, meshes: Mesh[]): Probe {
+  const root = new Group().add(...meshes);
+  root.position.x = PROBE_SHIFT;
+  const scene = new Scene().add(root);
   const camera = new PerspectiveCamera();
   camera.position.set(PROBE_SHIFT, 0, PROBE_DISTANCE);
   const target = new RenderTarget(PROBE_PIXELS, PROBE_PIXELS);
 
   return {
-    root: mesh,
+    root,
     draw() {
       // What the app has set could keep the probe from being drawn in the plain way.
       const { autoClear, opaque } = renderer;
@@ -46,7 +67,9 @@ export function createProbe(renderer: WebGPURenderer): Probe {
       return renderer.readRenderTargetPixelsAsync(target, 0, 0, PROBE_PIXELS, PROBE_PIXELS);
     },
     dispose() {
-      for (const each of [mesh, mesh.geometry, mesh.material, target]) each.dispose();
+      for (const mesh of meshes)
+        for (const each of [mesh, mesh.geometry, ...materialsOf(mesh)]) (each as Partial<Material>).dispose?.();
+      target.dispose();
     },
   };
 }

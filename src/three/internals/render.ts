@@ -4,6 +4,7 @@ import type { Culler } from '../../engines/culler.js';
 import type { TrackedMesh } from '../../engines/mesh.js';
 import type { Instancing, Watch } from '../../engines/types.js';
 import { type View, viewOf } from '../../engines/view.js';
+import type { BatchedRender } from '../batching/batched-render.js';
 import { hasInstances, materialsOf } from '../objects.js';
 import type { Settings } from '../settings.js';
 import { stateOf } from './mesh-state.js';
@@ -16,6 +17,8 @@ export class Render {
   readonly sizeCamera: Camera;
   /** Whether an object with instances is to be drawn. */
   hasInstances = false;
+  /** What it does with its ordinary meshes, once they are listed. */
+  batched: BatchedRender | undefined;
   private readonly described: Instancing[] = [];
   private readonly factors: Factors[] = [];
   private readonly watches = new Map<Object3D, Watch | undefined>();
@@ -32,6 +35,11 @@ export class Render {
   ) {
     this.isShadow = 'isShadowPassMaterial' in ((scene as Scene).overrideMaterial ?? {});
     this.sizeCamera = (this.isShadow && outer?.sizeCamera) || camera;
+  }
+
+  /** Whether any of its draws is to be culled. */
+  get culls(): boolean {
+    return this.hasInstances || Boolean(this.batched?.hasBatches);
   }
 
   /** Whether an object that three.js finds out of view is to be drawn after all. */
@@ -59,13 +67,13 @@ export class Render {
 
   /** For just before the submit. The draws use the last values that three.js wrote, even after they were recorded. */
   settle(): void {
-    if (this.described.length === 0) return;
-    const readView = createViewReader(this.camera, this.isShadow ? this.sizeCamera : undefined);
+    const { readWay, readInstances } = createViewReader(this.camera, this.isShadow ? this.sizeCamera : undefined);
+    this.batched?.settle((way) => readWay(way).view);
     let kernels: Set<ComputeNode> | undefined;
     for (let k = 0; k < this.described.length; k++) {
       const instancing = this.described[k];
       const { object, settings } = instancing.mesh;
-      readView(instancing, this.factors[k], object as Object3D);
+      readInstances(instancing, this.factors[k], object as Object3D);
       const kernel = (settings as Settings).own?.source.kernel?.();
       if (kernel) kernels = (kernels ?? new Set()).add(kernel);
     }

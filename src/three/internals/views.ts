@@ -27,7 +27,7 @@ export interface Factors {
 }
 
 /** All but the model. Draws that read the same uniforms share one. */
-interface Way {
+export interface Way {
   projection: Matrix;
   toView: Factor[];
 }
@@ -98,7 +98,7 @@ function isSameFactor(a: Factor, b: Factor): boolean {
 }
 
 /**
- * Returns a function that sets the view and the model of a pass's draws, once nothing more is written to their uniforms.
+ * Reads the views of a pass's draws, and the models of those with instances, once nothing more is written to their uniforms.
  * A shadow has a `sizeCamera`: that of the render which needs it, so that it matches what is drawn.
  */
 export function createViewReader(camera: Camera, sizeCamera: Camera | undefined) {
@@ -115,22 +115,26 @@ export function createViewReader(camera: Camera, sizeCamera: Camera | undefined)
     return { view: viewOf({ toClip, padding: ROUNDING * reach * unitInWorld, sizeBy }), unitInWorld };
   }
 
-  return (instancing: Instancing, factors: Factors, object: RenderObject['object']): void => {
+  function readWay(way: Way) {
+    if (last && isSameWay(last.way, way)) return last;
+    const { projection, toView } = way;
+    // With highPrecision, the model's matrix leads to the view's space.
+    const isInView = toView.every((factor) => factor === 'resetW');
+    last = { way, ...compose(projection, toView, isInView ? camera.matrixWorld.elements : undefined) };
+    return last;
+  }
+
+  const readInstances = (instancing: Instancing, factors: Factors, object: RenderObject['object']): void => {
     const { way } = factors;
     const { projection, toView } = way;
     instancing.model = instancing.mesh.modelOf(factors.model);
-    let own = last;
-    if (!instancing.model.isAffine) {
-      own = { way, ...compose(projection, [...toView, factors.model], object.matrixWorld.elements) };
-      instancing.model = IDENTITY;
-    } else if (!own || !isSameWay(own.way, way)) {
-      // With highPrecision, the model's matrix leads to the view's space.
-      const isInView = toView.every((factor) => factor === 'resetW');
-      own = last = { way, ...compose(projection, toView, isInView ? camera.matrixWorld.elements : undefined) };
-    }
+    const { isAffine } = instancing.model;
+    const own = isAffine ? readWay(way) : compose(projection, [...toView, factors.model], object.matrixWorld.elements);
+    if (!isAffine) instancing.model = IDENTITY;
     instancing.view = own.view;
     instancing.unitInWorld = own.unitInWorld;
   };
+  return { readWay, readInstances };
 }
 
 function isSameWay(a: Way, b: Way): boolean {

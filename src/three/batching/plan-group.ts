@@ -1,0 +1,65 @@
+// Chooses the mesh that three.js draws for a group, and finds how the shaders of that draw can draw them all.
+import type { RenderObject } from '../internals/backend.js';
+import type { Batcher } from './batcher.js';
+import type { Group } from './groups.js';
+import type { ItemPass } from './item-pass.js';
+import { type Family, obstacleInMaterial } from './looks.js';
+import { LEFT } from './reasons.js';
+import { findDiffering, type RowPlan, rowPlanOf } from './uniforms.js';
+
+/** `'cut'` is for a group whose materials cannot share these shaders. */
+type Outcome = 'planned' | 'skipped' | 'cut' | { reason: string };
+
+/** Those whose shaders are known to have been built for the material as it was when its family was chosen. */
+const verified = /* @__PURE__ */ new WeakSet<RenderObject>();
+
+/** three.js has bindings for one that has led before. Of the others, the farthest is likely to stay in view longest. */
+function chooseLeader({ members, items }: Group): number {
+  const former = members.findIndex(({ hasLed }) => hasLed);
+  return former >= 0 ? former : items.reduce((best, { z }, k) => (z > items[best].z ? k : best), 0);
+}
+
+/** All of a family's numbers go in the row if they fit, so that no edit needs another pipeline. */
+function planWithNumbers(draw: RenderObject, { items }: Group, family: Family): RowPlan | string {
+  const full = rowPlanOf(draw, 'all');
+  if (typeof full === 'string' || full.hasRoom) return full;
+  const materials = new Set(items.map(({ material }) => material));
+  if (materials.size === 1) return rowPlanOf(draw, 'none');
+  findDiffering(full, materials, family.differing);
+  return rowPlanOf(draw, family.differing);
+}
+
+export function planGroup({ looks, storage, culler }: Batcher, pass: ItemPass, group: Group): Outcome {
+  group.leader = chooseLeader(group);
+  const [item, member] = [group.items[group.leader], group.members[group.leader]];
+  const { look, shape } = member;
+  const hasOtherMaterials = () => group.items.some(({ material }) => material !== item.material);
+
+  function examine(draw: RenderObject): Outcome {
+    if (!verified.has(draw) && !look.hasSameKey()) {
+      looks.sort(look);
+      if (hasOtherMaterials()) return 'cut';
+    }
+    verified.add(draw);
+    const family = look.family as Family;
+    const takesNumbers = family.isShared && draw.material === item.material;
+    const plan =
+      obstacleInMaterial(draw.material) ??
+      (takesNumbers ? planWithNumbers(draw, group, family) : rowPlanOf(draw, 'none'));
+    if (typeof plan === 'string') return { reason: plan };
+    if (!plan.hasRoom) return takesNumbers && hasOtherMaterials() ? 'cut' : { reason: LEFT.noRoom };
+
+    draw.getAttributes();
+    group.columns = draw.getVertexBuffers().map((buffer) => shape.columns.indexOf(buffer));
+    if (group.columns.includes(-1)) return { reason: LEFT.perObject };
+    if (group.columns.length >= culler.device.limits.maxVertexBuffers) return { reason: LEFT.noRoom };
+    group.plan = plan;
+    return 'planned';
+  }
+
+  const outcome = pass.rehearse(item, examine) ?? 'skipped';
+  if (outcome !== 'planned') return outcome;
+  member.hasLed = true;
+  storage.noteDrawn(shape);
+  return outcome;
+}
