@@ -46,7 +46,17 @@ export interface CityFrame {
 
 /** One way of drawing an engine's frame: what it asks of WebGPU, and its times. */
 export type EngineFrame = { culling: string } & Record<EngineFigure, number>;
-export type EngineFigure = 'submits' | 'dispatches' | 'draws' | 'instances' | 'frameMs' | 'scriptMs' | 'bareScriptMs';
+export type EngineFigure =
+  | 'submits'
+  | 'dispatches'
+  | 'draws'
+  | 'instances'
+  | 'vertices'
+  | 'changedPixels'
+  | 'firstScriptMs'
+  | 'frameMs'
+  | 'scriptMs'
+  | 'bareScriptMs';
 
 export const COUNTS = { '1k': 1e3, '10k': 1e4, '100k': 1e5, '1M': 1e6 };
 

@@ -2,6 +2,7 @@
 import { fetchModel } from '../examples/models/read.js';
 import { requestDevice } from '../verify/device.js';
 import { ENGINE_BENCHMARKS } from './engines/frames.js';
+import { MESH_BENCHMARKS, modelCopiesBenchmark } from './engines/ordinary-meshes.js';
 import { modelClashBenchmark } from './model-clashes.js';
 import { sceneBenchmarks } from './scene.js';
 import { clothBenchmark } from './simulation.js';
@@ -16,7 +17,7 @@ export async function run(
   const cloth = clothAddress ? [clothBenchmark(clothAddress)] : [];
   return runSuite(
     await requestDevice(),
-    [...BENCHMARKS, ...ENGINE_BENCHMARKS, ...scenes, ...cloth],
+    [...BENCHMARKS, ...ENGINE_BENCHMARKS, ...MESH_BENCHMARKS, ...scenes, ...cloth],
     words,
     console.info,
   );
@@ -24,5 +25,5 @@ export async function run(
 
 function benchmarksOn({ address, name }: { address: string; name: string }) {
   const load = () => fetchModel(address, name);
-  return [...sceneBenchmarks(name, load), modelClashBenchmark(name, load)];
+  return [...sceneBenchmarks(name, load), modelClashBenchmark(name, load), modelCopiesBenchmark(name, load)];
 }

@@ -51,14 +51,32 @@ const withOcclusion = (what: string, figure: (frame: CityFrame) => number, atMos
   atMost,
 });
 
-const overPlain = (name: string, figure: EngineFigure, atMost: number): Target => ({
-  what: `${name}: ${figure}, times the plain frame's`,
+/** Compares ours with another way of drawing the same frame. */
+const overWay = (way: string, name: string, figure: EngineFigure, atMost: number): Target => ({
+  what: `${name}: ${figure}, times that of ${way}`,
   value(row) {
-    const [plain, ours] = row(name)?.engineFrames ?? [];
-    return ours?.[figure] / plain?.[figure];
+    const figureOf = (who: string) =>
+      row(name)?.engineFrames?.find(({ culling }) => culling === who)?.[figure] ?? Number.NaN;
+    return figureOf('ours') / figureOf(way);
   },
   atMost,
 });
+
+/** The most JavaScript time for each scene of ordinary meshes, over the plain frame's. */
+const MESH_SCRIPT_SHARES = {
+  'still 1k': 1,
+  'still 10k': 0.25,
+  'still 100k': 0.25,
+  'moving 10k': 0.35,
+  'unique and clipped 4k': 0.35,
+  'own materials 3k': 0.35,
+  '40 copies of OldComputers.glb': 0.5,
+  'behind a wall 5k': 0.5,
+  '24 pairings 2k': 0.6,
+  'only 40': 1.15,
+  'transparent 2k': 1.15,
+  'own textures 2k': 1.15,
+};
 
 const gpuTime = (name: string, atMost: number): Target => ({
   what: `${name}: GPU ms (the goal is for an H100-class card)`,
@@ -117,7 +135,7 @@ export const TARGETS: Target[] = [
   withOcclusion('objects drawn for each that owns a pixel', ({ drawn, owners }) => drawn / owners, 3),
   withOcclusion('ms of JS in all encodes', ({ encodeMs }) => encodeMs, 1),
   ...['three.js', 'Babylon.js', 'PlayCanvas'].flatMap((engine) => [
-    ...['50 scattered meshes', '200 tiles'].map((scene) => overPlain(`frame ${engine} ${scene}`, 'frameMs', 1)),
+    ...['50 scattered meshes', '200 tiles'].map((scene) => overWay('plain', `frame ${engine} ${scene}`, 'frameMs', 1)),
     ...[
       '50 scattered meshes',
       '200 tiles',
@@ -125,8 +143,16 @@ export const TARGETS: Target[] = [
       '600 small meshes, wholly in view',
     ].flatMap((scene) =>
       (['submits', 'draws', 'scriptMs', 'bareScriptMs'] as const).map((figure) =>
-        overPlain(`frame ${engine} ${scene}`, figure, 1.25),
+        overWay('plain', `frame ${engine} ${scene}`, figure, 1.25),
       ),
+    ),
+  ]),
+  ...Object.entries(MESH_SCRIPT_SHARES).flatMap(([scene, share]) => [
+    overWay('plain', `meshes ${scene}`, 'scriptMs', share),
+    overWay('plain', `meshes ${scene}`, 'frameMs', 1.1),
+    overWay('plain', `meshes ${scene}`, 'vertices', 1.5),
+    ...(share > 1 ? [] : ['BundleGroup', 'MeshletDrawingPipeline']).map((way) =>
+      overWay(way, `meshes ${scene}`, 'scriptMs', 1),
     ),
   ]),
   faster('fit covariance 1M', 'math.gl', 5),

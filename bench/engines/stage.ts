@@ -11,10 +11,12 @@ export type Layout = WorldOptions['layout'] | 'partly in view' | 'wholly in view
 /** A world in one engine, with one way of culling. */
 export interface Stage {
   device: GPUDevice;
+  /** What the app does before the frame at a step, if that is not to be timed with it. */
+  prepare?(step: number): void;
   /** Draws the frame at a step of the walk. */
   render(step: number): void;
   /** Draws that frame, and reads it. */
-  pixelsAt(step: number): Promise<ArrayLike<number>>;
+  pixelsAt(step: number): Promise<ArrayBufferView>;
   /** A bare frame makes the same calls, but on no vertices and few pixels. */
   setBare?(isBare: boolean): void;
 }

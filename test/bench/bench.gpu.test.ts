@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { drawChart } from '../../bench/chart.js';
 import { ENGINE_BENCHMARKS } from '../../bench/engines/frames.js';
+import { MESH_BENCHMARKS, modelCopiesBenchmark } from '../../bench/engines/ordinary-meshes.js';
 import { modelClashBenchmark } from '../../bench/model-clashes.js';
 import { formatResults } from '../../bench/report.js';
 import { clothBenchmark } from '../../bench/simulation.js';
@@ -26,7 +27,14 @@ test('a wrong answer is told by where it differs', () => {
 test('every target names benchmarks that exist', () => {
   const asked = new Set();
   for (const { value } of TARGETS) value((name) => void asked.add(name));
-  const all = [...BENCHMARKS, ...ENGINE_BENCHMARKS, clothBenchmark(''), modelClashBenchmark('RadialEngine.glb')];
+  const all = [
+    ...BENCHMARKS,
+    ...ENGINE_BENCHMARKS,
+    clothBenchmark(''),
+    modelClashBenchmark('RadialEngine.glb'),
+    ...MESH_BENCHMARKS,
+    modelCopiesBenchmark('OldComputers.glb'),
+  ];
   expect(asked.difference(new Set(all.map(({ name }) => name)))).toEqual(new Set());
 });
 

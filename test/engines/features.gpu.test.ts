@@ -89,7 +89,7 @@ describe.each(ENGINES)('%s', (_, engine) => {
     });
     expect(boxes).toBeLessThan(100);
     expect(left.map(({ object, reason }) => [object === culled.wall.object, reason])).toEqual([
-      [true, expect.stringMatching(/has no instances/)],
+      [true, expect.stringMatching(/has no instances|too few meshes/)],
     ]);
     expect(culling.bypassed).toEqual([]);
   });
