@@ -16,7 +16,17 @@ export type { CullOptions } from './arguments/cull.js';
 export type { TransformOptions } from './arguments/transform.js';
 export type { FitOptions } from './arguments/fit.js';
 export type { Clashes, ClashOptions, TriangleMesh } from './arguments/clashes.js';
-export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from './arguments/queries.js';
+export { type Model, Side } from './arguments/meshes.js';
+export type {
+  Found,
+  Nearest,
+  NearestOptions,
+  Neighbors,
+  QueryOptions,
+  RayHits,
+  RayOptions,
+  TreeKind,
+} from './arguments/queries.js';
 
 // Passes: the caller's device, encoder and buffers.
 export { createFitter, type Fitter, type FitterInputs, type FitterOptions } from './fit/fitter.js';
@@ -44,8 +54,8 @@ export type {
 } from './pairs/types.js';
 export { createMeshSet } from './meshes/mesh-set.js';
 export type { MeshSet, MeshSetOptions, MeshSource, MeshSpans, RefitInputs } from './meshes/types.js';
-export { createTree } from './tree/tree.js';
-export type { Tree, TreeInputs, TreeOptions } from './tree/types.js';
+export { createTree } from './tree/create-tree.js';
+export type { PartInputs, Tree, TreeInputs, TreeOptions } from './tree/types.js';
 export { createNeighborFinder } from './pairs/neighbor-finder.js';
 export type { NeighborFinder, NeighborFinderInputs, NeighborFinderOptions } from './pairs/types.js';
 export { createRayCaster } from './query/ray-caster.js';

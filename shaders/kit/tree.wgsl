@@ -1,14 +1,28 @@
 // The walks of a shared tree for a user's own shader.
 #include "kit.wgsl"
-#include "../query/ordered-walk.wgsl"
+#include "parts.wgsl"
 
 // Each moves on to the next candidate, roughly the nearest first, and is false once there is none.
+#if $IN_PARTS
+fn nextHit(walk: ptr<function, TreeWalk>) -> bool { return nextFaceRay(walk); }
+fn nextNearby(walk: ptr<function, TreeWalk>) -> bool { return nextFaceNearest(walk); }
+
+fn hitBarycentrics(walk: ptr<function, TreeWalk>) -> vec2f { return pointOfCandidate(walk).barycentrics; }
+fn hitPoint(walk: ptr<function, TreeWalk>) -> vec3f { return pointAt((*walk).beam.origin, pointOfCandidate(walk).offset); }
+fn hitNormal(walk: ptr<function, TreeWalk>) -> vec3f { return normalOfFace((*walk).search.part, faceOfCandidate(walk)); }
+fn isInsidePart(id: u32, point: vec3f) -> bool { return id != $FREE_SLOTu && wrapsPoint(id, point); }
+#else
 fn nextHit(walk: ptr<function, TreeWalk>) -> bool { return nextCandidateRay(walk); }
 fn nextNearby(walk: ptr<function, TreeWalk>) -> bool { return nextCandidateNearest(walk); }
+#end
 
 #if $Kind == Triangle
 fn hitBarycentrics(walk: ptr<function, TreeWalk>) -> vec2f {
   return barycentricsAt((*walk).beam, volumeInSlot((*walk).map, (*walk).slot), (*walk).steps);
+}
+
+fn hitPoint(walk: ptr<function, TreeWalk>) -> vec3f {
+  return pointOnTriangle(volumeInSlot((*walk).map, (*walk).slot), hitBarycentrics(walk));
 }
 #end
 

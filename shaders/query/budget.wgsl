@@ -2,8 +2,8 @@
 // all stop once that is over `params.budget`. One that goes over `threadBudget`, or finds the total over `pauseAfter`,
 // is stopped too; but with RESUMES it only pauses, and a later submit takes it up.
 #include "../gpu/report.wgsl"
+#include "ordered-walk.wgsl"
 #include "task.wgsl"
-#include "trail.wgsl"
 #option RESUMES: flag
 #export Pause Progress VISITS_IN_A_CHARGE
 
@@ -19,8 +19,9 @@ struct Progress {
   leftTo: atomic<u32>,
   padding: u32,
 }
-// The best hits so far wait in the outputs, with steps for distances. `slot` is that of a ray's.
-struct Pause { trail: Trail, link: u32, slot: u32 }
+// The node to go on from. The best hits so far wait in the outputs, with steps for distances. `slot` is that of a ray's,
+// or of the part that the walk is in; then it has got to `place` there, and has found `value` at `face`.
+struct Pause { link: u32, slot: u32, place: u32, face: u32, value: f32 }
 struct Spending { progress: Progress, pauses: array<Pause> }
 
 // As a pause's link. One that was cleared has not started.
@@ -36,12 +37,12 @@ fn taskOf(thread: u32) -> u32 {
   return params.firstTask + (thread << params.scoutBits) + (((thread * 0x9e3779b9u) >> 16u) & ((1u << params.scoutBits) - 1u));
 }
 
-// Charges a walk's visits, and ends it if it must. Then leaves the bucket.
-fn chargeAndLeaveBucket(walk: ptr<function, TreeWalk>, isDone: bool) {
-  let charges = (*walk).visits / VISITS_IN_A_CHARGE;
-  (*walk).visits %= VISITS_IN_A_CHARGE;
-  var stops = false;
-  var pauses = false;
+struct Verdict { stops: bool, pauses: bool }
+
+// Charges the whole thousands among some visits.
+fn charge(visits: u32) -> Verdict {
+  let charges = visits / VISITS_IN_A_CHARGE;
+  var verdict = Verdict();
   if charges > 0u {
     ownCharges += charges;
     var spent: u32;
@@ -51,28 +52,35 @@ fn chargeAndLeaveBucket(walk: ptr<function, TreeWalk>, isDone: bool) {
       spent = atomicAdd(&spending.progress.charges, charges) + charges;
     }
     if spent > params.budget { atomicStore(&spending.progress.isStopped, 1u); }
-    pauses = (ownCharges > params.threadBudget) | (spent > params.pauseAfter);
-    stops = (spent > params.budget) | (pauses & !$RESUMES);
-    if stops { reportFlag(STATUS_OVER_BUDGET); }
+    let isLong = (ownCharges > params.threadBudget) | (spent > params.pauseAfter);
+    verdict.stops = (spent > params.budget) | (isLong & !$RESUMES);
+    verdict.pauses = isLong & !verdict.stops;
+    if verdict.stops { reportFlag(STATUS_OVER_BUDGET); }
   }
-  if stops | isDone { endWalk(walk); }
+  return verdict;
+}
+
+// Charges a walk's visits, and ends it if it must. Then leaves the bucket.
+fn chargeAndLeaveBucket(walk: ptr<function, TreeWalk>, isDone: bool) {
+  let verdict = charge((*walk).visits);
+  (*walk).visits %= VISITS_IN_A_CHARGE;
+  if verdict.stops | isDone { endWalk(walk); }
   leaveBucket(walk);
 #if $RESUMES
-  if pauses {
-    pause.link = (*walk).link;
-    (*walk).link = END;
+  if verdict.pauses {
+    pause.link = nextNode(walk);
+    endWalk(walk);
   }
 #end
 }
 
 #if $RESUMES
-// Starts a walk where it paused, and tells whether it had started before.
-fn takeUp(walk: ptr<function, TreeWalk>, task: u32) -> bool {
+// Reads a task's pause, and gives the link that it had.
+fn takeUpPause(task: u32) -> u32 {
   pause = spending.pauses[task - params.firstPause];
-  let hadStarted = pause.link != END;
-  if hadStarted { followTrail(walk, pause.link, pause.trail); }
+  let link = pause.link;
   pause.link = END;
-  return hadStarted;
+  return link;
 }
 
 // Whether a task has nothing to do in this submit.
@@ -88,23 +96,26 @@ fn noteLeft(task: u32) {
   atomicMax(&spending.progress.leftTo, task + 1u);
 }
 
-// Notes where a walk stands, and tells whether it has more to do.
-fn putAside(walk: ptr<function, TreeWalk>, task: u32) -> bool {
+// Notes where a task stands, and tells whether it has more to do.
+fn putAside(task: u32) -> bool {
   let isPaused = pause.link != END;
-  if isPaused {
-    pause.trail = trailTo(walk, pause.link);
-    noteLeft(task);
-  }
-  spending.pauses[task - params.firstPause] = Pause(pause.trail, select(FINISHED, pause.link, isPaused), pause.slot);
+  if isPaused { noteLeft(task); } else { pause.link = FINISHED; }
+  spending.pauses[task - params.firstPause] = pause;
   return isPaused;
 }
+
+fn isStopped() -> bool { return false; }
 #else
+fn takeUpPause(task: u32) -> u32 { return END; }
 fn sitsOut(task: u32) -> bool { return false; }
-
-fn takeUp(walk: ptr<function, TreeWalk>, task: u32) -> bool {
-  if atomicLoad(&spending.progress.isStopped) != 0u { endWalk(walk); }
-  return false;
-}
-
-fn putAside(walk: ptr<function, TreeWalk>, task: u32) -> bool { return false; }
+fn putAside(task: u32) -> bool { return false; }
+fn isStopped() -> bool { return atomicLoad(&spending.progress.isStopped) != 0u; }
 #end
+
+// Starts a walk where it paused, and tells whether it had started before.
+fn takeUp(walk: ptr<function, TreeWalk>, task: u32) -> bool {
+  let link = takeUpPause(task);
+  if link != END { goOnFrom(walk, link); }
+  if isStopped() { endWalk(walk); }
+  return link != END;
+}

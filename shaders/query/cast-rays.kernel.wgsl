@@ -2,6 +2,7 @@
 #include "../gpu/each-thread.wgsl"
 #include "../tree/twin.wgsl"
 #include "budget.wgsl"
+#include "read-query.wgsl"
 
 struct Params {
   takesAny: Flag,
@@ -22,12 +23,6 @@ struct Params {
 @bind var<storage, read_write> barycentrics: array<vec2f>;
 @bind var<storage, read_write> spending: Spending;
 @bind var<storage, read_write> report: Report;
-
-fn readRay(at: u32) -> Ray {
-  let origin = floatsOf(queries[at], queries[at + 1u], queries[at + 2u]);
-  let direction = floatsOf(queries[at + 4u], queries[at + 5u], queries[at + 6u]);
-  return Ray(origin, bitcast<f32>(queries[at + 3u]), direction, bitcast<f32>(queries[at + 7u]));
-}
 
 fn keepIfFirst(walk: ptr<function, TreeWalk>) {
   if comesBefore((*walk).steps, (*walk).id, (*walk).limit, (*walk).tieId) {
@@ -66,7 +61,7 @@ fn main(thread: u32) {
   if index >= queryCount() { return; }
   let task = tasks[index];
   if skipsWorld(params.skips, task.world) || sitsOut(index) { return; }
-  let ray = readRay(queriesAt(task.query));
+  let ray = readRay(task.query);
   if !isValidRay(ray) && !isScout() { reportInvalid(task.query); }
   var walk: TreeWalk;
   startRayWalk(&walk, ray, TreeFilter(task.mask, task.ignoreGroup, task.world));
@@ -78,8 +73,9 @@ fn main(thread: u32) {
     // The padded test of a triangle stands outside this loop, so that lanes that are sure do not pay for it.
     loop {
       enterBucketRay(&walk);
-      walk.leafSteps = tryLeaves(&walk, true);
+      let unsure = tryLeaves(&walk, true);
       chargeAndLeaveBucket(&walk, hasEnough(&walk));
+      walk.leafSteps = unsure;
       continuing { break if (walk.link == END) | hasLeaf(&walk); }
     }
 #if $Kind == Triangle
@@ -89,7 +85,7 @@ fn main(thread: u32) {
   }
 
   if hasEnough(&walk) { pause.link = END; }
-  let isPaused = putAside(&walk, index);
+  let isPaused = putAside(index);
   let hits = walk.tieId != $FREE_SLOTu;
   ids[task.query] = walk.tieId;
   distances[task.query] = select(INFINITY_BITS, bitcast<u32>(distanceOf(walk.limit, walk.beam.range)), hits);

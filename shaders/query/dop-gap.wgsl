@@ -8,7 +8,7 @@ const DOP_SHRINK = 0x1p-8f;
 const MOST_DOP_STEPS = 96;
 
 // The way must have a dot product of at least `height` with `normal`.
-struct Face { normal: vec3f, height: f32 }
+struct DopFace { normal: vec3f, height: f32 }
 
 // The heights that a group's lower and upper faces ask of the way. The shrunk point is the sum of `parts`.
 fn heightsOfSlabs(slabs: Aabb, normals: mat3x3f, exists: bool, parts: mat3x3f) -> mat2x3f {
@@ -25,7 +25,7 @@ fn heightsOfSlabs(slabs: Aabb, normals: mat3x3f, exists: bool, parts: mat3x3f) -
 }
 
 // The face that the way falls shortest of, among a group's and the one so far. Its height is what is lacking.
-fn worstFace(soFar: Face, heights: mat2x3f, normals: mat3x3f, way: vec3f) -> Face {
+fn worstFace(soFar: DopFace, heights: mat2x3f, normals: mat3x3f, way: vec3f) -> DopFace {
   let reached = settled(way * normals);
   let below = settled(heights[0] - reached);
   let above = settled(heights[1] + reached);
@@ -33,7 +33,7 @@ fn worstFace(soFar: Face, heights: mat2x3f, normals: mat3x3f, way: vec3f) -> Fac
   let most = largestOf(lacking);
   let slab = select(select(vec3f(0, 0, 1), vec3f(0, 1, 0), lacking.y == most), vec3f(1, 0, 0), lacking.x == most);
   let normal = normals * select(-slab, slab, below >= above);
-  return Face(select(soFar.normal, normal, most > soFar.height), max(most, soFar.height));
+  return DopFace(select(soFar.normal, normal, most > soFar.height), max(most, soFar.height));
 }
 
 // Slabs that share no point, as rounding can leave those of a flat shape, are all widened until they do.
@@ -53,13 +53,13 @@ fn wayToDop(spot: vec3f, dop: Dop) -> vec3f {
   // The normals of the faces that hold the way, with zeros for none. The way is their mix by `weights`, plus the new one's.
   var held = mat3x3f();
   var weights = vec3f(0);
-  var face = Face(vec3f(0), 0);
+  var face = DopFace(vec3f(0), 0);
   var newWeight = 0f;
   var isNew = true;
   for (var step = 0; step < MOST_DOP_STEPS; step++) {
     let doubt = (largestOf(abs(way)) + widening + largestOf(abs(fine)) * DOP_SHRINK) * ROUNDING_SLACK + 0x1p-110f;
     if isNew {
-      face = worstFace(Face(vec3f(0), -FARTHEST), axes, WORLD_AXES, way);
+      face = worstFace(DopFace(vec3f(0), -FARTHEST), axes, WORLD_AXES, way);
       face = worstFace(worstFace(face, diagonal, DOP_DIAGONAL, way), corners, DOP_CORNERS, way);
       face = worstFace(worstFace(face, sums, DOP_SUMS, way), differences, DOP_DIFFERENCES, way);
       face.height -= widening;

@@ -26,6 +26,12 @@ fn gapToPoint(point: vec3f, other: Point) -> f32 { return gapToAabb(point, Aabb(
 // Rounding must not give a point that is inside a distance.
 fn beyondRounding(gap: f32, size: f32) -> f32 { return select(gap, 0f, gap <= size * (4 * ROUNDING_SLACK)); }
 
+// A gap's error must not take it past maxDistance.
+fn withinMaxDistance(gap: f32, error: f32, range: Range) -> f32 {
+  let farthest = stepsOf(range.most, range);
+  return select(gap, min(gap, farthest), gap - error <= farthest);
+}
+
 fn gapToSphere(point: vec3f, sphere: Sphere) -> f32 {
   let radius = shrunkScalar(sphere.radius);
   return beyondRounding(lengthOfParts(abs(offsetBetween(point, sphere.centre))) - radius, 0.25 * radius);

@@ -132,6 +132,13 @@ fn barycentricsAt(beam: Beam, triangle: Triangle, steps: f32) -> vec2f {
   return abs(closestWeights(settledColumns(corners * unitScale(largestEntry(corners)))).yz);
 }
 
+// From a shrunk offset.
+fn pointAt(origin: vec3f, offset: vec3f) -> vec3f { return settled(shrunk(origin) + offset) * (1 / SHRINK); }
+
+fn pointOnTriangle(triangle: Triangle, barycentrics: vec2f) -> vec3f {
+  return pointAt(triangle[0], cornersAbout(triangle, triangle[0]) * vec3f(0, barycentrics));
+}
+
 // Narrows a passage, in plain steps from 0 on, to three half-spaces. Each lies `gaps` ahead, and nears at `rates`.
 fn clipToHalfSpaces(passage: Passage, gaps: vec3f, errors: vec3f, rates: vec3f) -> Passage {
   let speeds = max(abs(rates), vec3f(0x1p-120f));

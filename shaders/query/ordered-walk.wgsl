@@ -1,14 +1,18 @@
-// A walk that takes the nearer child first, along a ray or outward from a point. The farther child waits on a stack, which
-// has a place for every branch of the deepest tree there can be. The loops are shaped as docs/architecture.md explains.
+// A walk that takes the nearer child first, along a ray or outward from a point. The farther child waits on a stack of
+// eight, which is never indexed and so stays in registers. Which child is nearer never changes, so a walk can go on from any node:
+// on the way there from the root, it meets all that should wait. That is how it recovers what fell off the stack, and
+// how it resumes after a pause. The loops are shaped as docs/architecture.md explains.
 #include "shapes.wgsl"
 #include "quick-ray.wgsl"
 #include "tree.wgsl"
+// Whether a walk holds the search of a part, as those of shaders/kit/parts.wgsl do.
+#option IN_PARTS: flag
 
 // A walk that meets no bucket in this many visits comes back all the same, so that it can be stopped.
 const LONGEST_DESCENT = 1024u;
 
-// A node, and the steps to its bounds.
-struct Waiting { link: u32, steps: f32 }
+// Nodes and the steps to their bounds, from the top of the stack down. It is filled up with END.
+struct Waiting { links: vec4u, steps: vec4f, deeperLinks: vec4u, deeperSteps: vec4f }
 
 // The first three are the candidate, and the rest is the walk's own. It looks only for what is nearer than `limit`, or as
 // near with an id under `tieId`. `leafSteps` and `leafIds` are those of the bucket that it is in.
@@ -22,7 +26,11 @@ struct TreeWalk {
   visits: u32,
   // The node to go on from, or END.
   link: u32,
-  waiting: u32,
+  // The node that it is on its way back to, and the last that fell off the stack; or END.
+  toward: u32,
+  lost: u32,
+  // Nothing that fell off is nearer.
+  lostSteps: f32,
   firstSlot: u32,
   leafSteps: vec4f,
   leafIds: vec4u,
@@ -34,7 +42,11 @@ struct TreeWalk {
   isTurned: bool,
   spot: vec3f,
   blur: f32,
-  stack: array<Waiting, MAX_DEPTH>,
+  waiting: Waiting,
+#if $IN_PARTS
+  triangle: u32,
+  search: PartSearch,
+#end
 }
 
 fn comesBefore(steps: f32, id: u32, otherSteps: f32, otherId: u32) -> bool {
@@ -48,10 +60,30 @@ fn startWalk(walk: ptr<function, TreeWalk>, wanted: TreeFilter, limit: f32, isOp
   (*walk).limit = limit;
   (*walk).tieId = $FREE_SLOTu;
   (*walk).visits = 0u;
-  (*walk).leafSteps = vec4f(MISSED);
+  endWalk(walk);
   (*walk).link = select(END, map.root, isOpen);
-  (*walk).waiting = 0u;
+#if $IN_PARTS
+  (*walk).search.descent = descentAfter(NO_PLACE);
+#end
 }
+
+fn endWalk(walk: ptr<function, TreeWalk>) {
+  (*walk).link = END;
+  (*walk).toward = END;
+  (*walk).lost = END;
+  (*walk).lostSteps = MISSED;
+  (*walk).leafSteps = vec4f(MISSED);
+  (*walk).waiting.links = vec4u(END);
+  (*walk).waiting.deeperLinks = vec4u(END);
+}
+
+// For a walk with nothing on its stack.
+fn goOnFrom(walk: ptr<function, TreeWalk>, node: u32) {
+  (*walk).link = (*walk).map.root;
+  (*walk).toward = select(node, END, node == (*walk).map.root);
+}
+
+fn nextNode(walk: ptr<function, TreeWalk>) -> u32 { return select((*walk).toward, (*walk).link, (*walk).toward == END); }
 
 fn inTurnedFrame(frame: Frame, point: vec3f) -> vec3f {
   return clamp(settled(shrunk(point) - frame.origin) * frame.axes, vec3f(-0.5 * FARTHEST), vec3f(0.5 * FARTHEST));
@@ -79,6 +111,7 @@ fn startNearestWalk(walk: ptr<function, TreeWalk>, point: vec3f, maxDistance: f3
   let range = Range(0, maxDistance, -4);
   let frame = readTreeFrame();
   (*walk).beam.origin = point;
+  (*walk).beam.direction = vec3f(0);
   (*walk).beam.range = range;
   (*walk).spot = spotOf(point);
   (*walk).blur = 0;
@@ -150,32 +183,50 @@ fn volumeStepsNearest(walk: ptr<function, TreeWalk>, slot: u32, toBounds: f32) -
 #else
   let volume = volumeInSlot((*walk).map, slot);
   let gap = gapTo$Shape((*walk).beam.origin, volume);
-  // The gap's error must not take it past maxDistance. It grows with the volume, but for a k-DOP's.
+  // The gap's error grows with the volume, but for a k-DOP's.
 #if $Shape == Dop
   let error = gap * (8 * ROUNDING_SLACK);
 #else
   let hull = hullOf$Shape(volume);
   let error = (largestOf(halfSpan(hull.axes)) + hull.radius) * (4 * ROUNDING_SLACK);
 #end
-  let farthest = stepsOf((*walk).beam.range.most, (*walk).beam.range);
-  let mayBeWithin = gap - error <= farthest;
-  return max(select(gap, min(gap, farthest), mayBeWithin), toBounds);
+  return max(withinMaxDistance(gap, error, (*walk).beam.range), toBounds);
 #end
 }
 
-// The next node from the stack that may still hold something, or END.
+fn push(walk: ptr<function, TreeWalk>, link: u32, steps: f32) {
+  let old = (*walk).waiting;
+  let loses = old.deeperLinks.w != END;
+  (*walk).lost = select((*walk).lost, old.deeperLinks.w, loses);
+  (*walk).lostSteps = select((*walk).lostSteps, old.deeperSteps.w, loses & (old.deeperSteps.w < (*walk).lostSteps));
+  (*walk).waiting = Waiting(
+    vec4u(link, old.links.xyz),
+    vec4f(steps, old.steps.xyz),
+    vec4u(old.links.w, old.deeperLinks.xyz),
+    vec4f(old.steps.w, old.deeperSteps.xyz),
+  );
+}
+
+// The next node from the stack that may still hold something; or the root, on the way to what was lost; or END.
 fn popWanted(walk: ptr<function, TreeWalk>, settlesTies: bool) -> u32 {
   var link = END;
   loop {
-    let isEmpty = (*walk).waiting == 0u;
-    (*walk).waiting -= u32(!isEmpty);
-    let node = (*walk).stack[(*walk).waiting];
-    var isWanted = !isEmpty & (node.steps <= (*walk).limit);
-    if settlesTies && isWanted && node.steps == (*walk).limit { isWanted = lowestIdUnder((*walk).map, node.link) < (*walk).tieId; }
-    link = select(END, node.link, isWanted);
-    continuing { break if isWanted | ((*walk).waiting == 0u); }
+    let old = (*walk).waiting;
+    (*walk).waiting = Waiting(
+      vec4u(old.links.yzw, old.deeperLinks.x),
+      vec4f(old.steps.yzw, old.deeperSteps.x),
+      vec4u(old.deeperLinks.yzw, END),
+      old.deeperSteps.yzww,
+    );
+    var isWanted = (old.links.x != END) & (old.steps.x <= (*walk).limit);
+    if settlesTies && isWanted && old.steps.x == (*walk).limit { isWanted = lowestIdUnder((*walk).map, old.links.x) < (*walk).tieId; }
+    link = select(END, old.links.x, isWanted);
+    continuing { break if isWanted | (old.links.y == END); }
   }
-  return link;
+  let goesBack = (link == END) & ((*walk).lostSteps <= (*walk).limit);
+  (*walk).toward = select(END, (*walk).lost, goesBack);
+  (*walk).lostSteps = select((*walk).lostSteps, MISSED, goesBack);
+  return select(link, (*walk).map.root, goesBack);
 }
 
 // Once done with a bucket, finds the node to go on from.
@@ -183,9 +234,9 @@ fn leaveBucket(walk: ptr<function, TreeWalk>) {
   if !isBranch((*walk).link) { (*walk).link = popWanted(walk, true); }
 }
 
-fn endWalk(walk: ptr<function, TreeWalk>) {
-  (*walk).link = END;
-  (*walk).waiting = 0u;
+// Whether anything is left to try, in the walk's bucket or after it.
+fn hasMore(walk: ptr<function, TreeWalk>) -> bool {
+  return hasLeaf(walk) | isBranch((*walk).link) | ((*walk).waiting.links.x != END) | ((*walk).lostSteps <= (*walk).limit);
 }
 
 fn nearestLeafSteps(walk: ptr<function, TreeWalk>) -> f32 {
@@ -222,13 +273,14 @@ fn enterBucket$Way(walk: ptr<function, TreeWalk>) {
       let right = select(MISSED, children.steps.y, allowsNode((*walk).map, (*walk).wanted, children.links.y));
       let links = select(children.links.yx, children.links, left <= right);
       let steps = select(vec2f(right, left), vec2f(left, right), left <= right);
-      if steps.y <= (*walk).limit {
-        (*walk).stack[(*walk).waiting] = Waiting(links.y, steps.y);
-        (*walk).waiting++;
-      }
+      // The first child has the highest index on its side.
+      let toward = (*walk).toward;
+      let isPastNearer = (toward != END) & ((entryOfNode(toward) <= entryOfNode(children.links.x)) != (left <= right));
+      if (steps.y <= (*walk).limit) & !isPastNearer { push(walk, links.y, steps.y); }
       (*walk).visits += 2u;
-      link = links.x;
-      if steps.x > (*walk).limit { link = popWanted(walk, false); }
+      link = select(links.x, links.y, isPastNearer);
+      (*walk).toward = select(toward, END, link == toward);
+      if select(steps.x, steps.y, isPastNearer) > (*walk).limit { link = popWanted(walk, false); }
     }
     continuing { break if !isBranch(link) | ((*walk).visits >= mostVisits); }
   }
@@ -250,15 +302,20 @@ fn measureLeaf$Way(walk: ptr<function, TreeWalk>) -> bool {
   return comesBefore((*walk).steps, (*walk).id, (*walk).limit, (*walk).tieId);
 }
 
+fn enterNextBucket$Way(walk: ptr<function, TreeWalk>) -> bool {
+  // A walk that has visited nothing is in no bucket yet.
+  if (*walk).visits > 0u { leaveBucket(walk); }
+  if (*walk).link == END { return false; }
+  enterBucket$Way(walk);
+  return true;
+}
+
 fn nextCandidate$Way(walk: ptr<function, TreeWalk>) -> bool {
   loop {
     if takeLeaf(walk) {
       if measureLeaf$Way(walk) { break; }
-    } else {
-      // A walk that has visited nothing is in no bucket yet.
-      if (*walk).visits > 0u { leaveBucket(walk); }
-      if (*walk).link == END { return false; }
-      enterBucket$Way(walk);
+    } else if !enterNextBucket$Way(walk) {
+      return false;
     }
   }
   (*walk).distance = distanceOf((*walk).steps, (*walk).beam.range);

@@ -21,12 +21,12 @@ fn quadAt(at: u32) -> vec4u { return tree[at]; }
 const HEADER_QUADS = 8u;
 
 // The root, and the quads at which each table starts.
-struct TreeMap { root: u32, nodeTags: u32, leafFilters: u32, leaves: u32, forks: u32, volumes: u32, worlds: u32 }
+struct TreeMap { root: u32, nodeTags: u32, leafFilters: u32, leaves: u32, forks: u32, volumes: u32, worlds: u32, bucketRoom: u32 }
 
 fn readTreeMap() -> TreeMap {
   let counts = quadAt(4);
   let root = select(select(END, bucketLink(0), counts.x > 0u), branchLink(0), counts.z != 0u);
-  return TreeMap(root, HEADER_QUADS + NODE_TAGS * counts.y, HEADER_QUADS + LEAF_FILTERS * counts.y, quadAt(5).x, quadAt(5).y, quadAt(5).z, quadAt(5).w);
+  return TreeMap(root, HEADER_QUADS + NODE_TAGS * counts.y, HEADER_QUADS + LEAF_FILTERS * counts.y, quadAt(5).x, quadAt(5).y, quadAt(5).z, quadAt(5).w, counts.y);
 }
 
 fn readTreeFrame() -> Frame {
@@ -97,6 +97,8 @@ fn volumeInSlot(map: TreeMap, slot: u32) -> $Shape {
 #end
 #end
 }
+
+fn slotOfTriangle(map: TreeMap, id: u32) -> u32 { return quadAt(map.volumes + 3u * id + 2u).w; }
 
 // The volume of a walk's candidate.
 fn treeVolume(slot: u32) -> $Shape { return volumeInSlot(readTreeMap(), slot); }

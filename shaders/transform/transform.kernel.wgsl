@@ -3,6 +3,7 @@
 #include "../gpu/each-thread.wgsl"
 #include "../gpu/report.wgsl"
 #include "../kinds/chosen.wgsl"
+#include "../lib/matrix.wgsl"
 #include "turn.wgsl"
 #option SWEPT: flag
 
@@ -15,22 +16,13 @@ struct Params { ignoreLastRow: Flag, volumeCount: u32 }
 @span var<storage, read_write> output: array<u32>;
 @bind var<storage, read_write> report: Report;
 
-struct Placing { valid: bool, matrix: mat4x3f }
-
-fn placingOf(x: vec4u, y: vec4u, z: vec4u, w: vec4u) -> Placing {
-  let finite = areFinite(x.xyz) & areFinite(y.xyz) & areFinite(z.xyz) & areFinite(w.xyz)
-    & areFinite(vec3u(x.w, y.w, z.w)) & areFinite(w.www);
-  let lastRow = bitcast<vec4f>(vec4u(x.w, y.w, z.w, w.w));
-  let isAffine = (params.ignoreLastRow != 0u) | all(abs(lastRow - vec4f(0, 0, 0, 1)) <= vec4f($AFFINE_TOLERANCE));
-  return Placing(all(finite) & isAffine, mat4x3f(bitcast<vec3f>(x.xyz), bitcast<vec3f>(y.xyz), bitcast<vec3f>(z.xyz), bitcast<vec3f>(w.xyz)));
-}
-
 #for span in matrices nextMatrices
-fn placingIn_$span(at: u32) -> Placing {
-  return placingOf(
+fn placingIn_$span(at: u32) -> CheckedMatrix {
+  return checkedMatrix(
 #for k in 0 4 8 12
     vec4u($span[at + $k], $span[at + $k + 1], $span[at + $k + 2], $span[at + $k + 3]),
 #end
+    params.ignoreLastRow != 0u,
   );
 }
 #end

@@ -16,4 +16,8 @@ fn main(slot: u32) {
 #for word in 0..$WORDS
   copies[slot * params.stride + $word] = words[$word];
 #end
+#if $Kind == Triangle
+  // A triangle leaves words to spare. The last of each says which slot has the triangle with that index for its id.
+  copies[(leaves[slot].id + 1u) * params.stride - 1u] = slot;
+#end
 }

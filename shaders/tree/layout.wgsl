@@ -7,10 +7,7 @@
 #export BUCKET MAX_BUCKETS QUADS_PER_BUCKET NODE_TAGS Leaf TreeHeader
 
 const BUCKET = 4u;
-// Each branch on the way down settles at least one more bit of a bucket's key or, after those, of its index. So no path
-// has more than MAX_DEPTH branches, whatever the objects are.
 const MAX_BUCKETS = 0x1000000u;
-const MAX_DEPTH = 32u + 24u;
 
 // An empty or invalid object, or a slot past the last, has the bounds NOWHERE.
 struct Leaf { lo: vec3i, id: u32, hi: vec3i, group: u32 }

@@ -12,6 +12,21 @@ export interface TriangleMesh {
   indices?: Uint32Array;
 }
 
+/** Meshes under matrices. Each matrix makes one part, and may stretch, shear, mirror or flatten it. */
+export interface Model {
+  kind: 'mesh';
+  meshes: readonly TriangleMesh[];
+  /** Column-major 4×4 affine matrices. */
+  matrices: Float32Array;
+  /** The mesh of each matrix; `FREE_SLOT` for none. By default matrix i takes mesh i. */
+  meshIndex?: Uint32Array;
+  /** A `Side` for each matrix: which faces of that part rays hit. By default both. */
+  sides?: Uint32Array;
+}
+
+/** A triangle's front is where its corners run anticlockwise, in its mesh's own space. */
+export const Side = { BOTH: 0, FRONT: 1, BACK: 2 } as const;
+
 export const MESH_NEAR_MISSES: NearMisses = { indices: ['object', 'index', 'indexes', 'faces', 'triangles', 'cells'] };
 
 /** Up to here, a matrix can be scaled to suit a mesh without losing its own entries. */
@@ -58,6 +73,17 @@ export function checkParts(meshCount: number, matrices: Float32Array, given?: Ui
     if (!isValidMatrix(matrices.subarray(16 * part, 16 * part + 16))) throw invalidTransform(part);
   });
   return meshIndex;
+}
+
+/** Returns how many parts there are. */
+export function checkModel(model: Model): number {
+  checkData('model', model, { meshIndex: ['object', 'boundsIndex', 'meshIndices'], sides: ['object'] });
+  checkTriangleMeshes(model.meshes);
+  const { length } = checkParts(model.meshes.length, model.matrices, model.meshIndex);
+  checkPerItem('sides', model.sides, 1, length, 'matrices');
+  const wrong = model.sides?.findIndex((side) => side > Side.BACK) ?? -1;
+  if (wrong < 0) return length;
+  throw new RangeError(`sides[${wrong}] is ${model.sides?.[wrong]}; use Side.BOTH, Side.FRONT or Side.BACK.`);
 }
 
 function checkLayout(name: string, mesh: TriangleMesh): void {

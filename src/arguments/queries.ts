@@ -1,13 +1,17 @@
 // The options and answers of the one-call queries, and their checks, shared with the CPU reference.
 import type { TuningOptions } from '../gpu/tuning.js';
-import type { Volumes } from '../kinds/kinds.js';
+import { KINDS, type Kind, type Volumes } from '../kinds/kinds.js';
 import { checkOptions, hintFor, type Keys } from './keys.js';
 import { checkWorlds } from './labels.js';
+import { checkModel, type Model } from './meshes.js';
 import { checkTraits, OWN_NAMES } from './pairs.js';
-import { checkArray, checkInteger, checkPerItem, checkVolumes, describe } from './values.js';
+import { checkArray, checkChoice, checkInteger, checkPerItem, checkVolumes, describe } from './values.js';
 
 export const RAY_FLOATS = 8;
 const MAX_NEAREST = 32;
+
+/** What a tree holds: volumes of a kind, or the parts of a model. */
+export type TreeKind = Kind | 'mesh';
 
 export interface QueryOptions extends TuningOptions {
   /** Category and mask for each volume, as for pairs. A query looks only at the category. */
@@ -36,6 +40,8 @@ export interface NearestOptions extends QueryOptions {
   k: number;
   /** Leaves out what is farther than this. The default is Infinity. */
   maxDistance?: number;
+  /** For a model: makes the distance negative from inside a part. The order and `maxDistance` go by its magnitude. */
+  signed?: boolean;
 }
 
 /** One for each ray, or k for each point, nearest first. Where there is none, `FREE_SLOT` and Infinity. */
@@ -44,10 +50,23 @@ export interface Found {
   distances: Float32Array;
 }
 
+/** For each id. Where that is `FREE_SLOT`, so is the triangle, and the rest is zeros. */
 export interface RayHits extends Found {
-  /** For triangles, two for each ray: the weights of the second and third corners at the hit. */
+  /** For a model or triangles: the weights of the second and third corners. */
   barycentrics?: Float32Array;
+  /** For a model: the triangle of the part's mesh. */
+  triangles?: Uint32Array;
+  /** For a model: the unit normal of that triangle's front, in the world, as packed xyz. */
+  normals?: Float32Array;
 }
+
+export interface Nearest extends RayHits {
+  /** For a model or triangles: the closest point, as packed xyz. */
+  points?: Float32Array;
+}
+
+/** An answer has all its members if it is about a model. */
+export type AnswerAbout<Target, Answer> = Target extends Model ? Required<Answer> : Answer;
 
 /** Object i has `ids[offsets[i]]` to `ids[offsets[i + 1] - 1]`. */
 export interface Neighbors {
@@ -72,11 +91,22 @@ export const RAY_HINTS = /* @__PURE__ */ hintFor(
 );
 export const NEAREST_HINTS = /* @__PURE__ */ hintFor(['radius', 'distance', 'margin'], 'did you mean maxDistance?');
 
+export function checkTreeKind(name: string, kind: TreeKind): TreeKind {
+  return checkChoice(name, kind, [...Object.keys(KINDS), 'mesh'] as TreeKind[]);
+}
+
 /** Returns how many queries there are. */
-function checkQueries(volumes: Volumes, name: string, queries: Float32Array, floats: number, options: QueryOptions) {
-  const volumeCount = checkVolumes('volumes', volumes);
+function checkQueries(
+  target: Volumes | Model,
+  name: string,
+  queries: Float32Array,
+  floats: number,
+  options: QueryOptions,
+) {
+  const isModel = target?.kind === 'mesh';
+  const objectCount = isModel ? checkModel(target) : checkVolumes('volumes', target);
   const count = checkArray(name, queries, 'Float32Array', floats);
-  checkTraits(OWN_NAMES, options, volumeCount, 'volumes');
+  checkTraits(OWN_NAMES, options, objectCount, isModel ? 'parts' : 'volumes');
   checkPerItem('queryWorlds', options.queryWorlds, 1, count, name);
   checkWorlds('queryWorlds', options.queryWorlds);
   checkPerItem('masks', options.masks, 1, count, name);
@@ -84,20 +114,26 @@ function checkQueries(volumes: Volumes, name: string, queries: Float32Array, flo
   return count;
 }
 
-export function checkRays(volumes: Volumes, rays: Float32Array, options: RayOptions): number {
+export function checkRays(target: Volumes | Model, rays: Float32Array, options: RayOptions): number {
   checkOptions('castRays()', options, { any: 'boolean', ...KEYS } satisfies Keys<RayOptions>, RAY_HINTS);
-  return checkQueries(volumes, 'rays', rays, RAY_FLOATS, options);
+  return checkQueries(target, 'rays', rays, RAY_FLOATS, options);
 }
 
-export function checkNearest(volumes: Volumes, points: Float32Array, options: NearestOptions) {
-  const keys: Keys<NearestOptions> = { k: 'number', maxDistance: 'number', ...KEYS };
+export function checkNearest(target: Volumes | Model, points: Float32Array, options: NearestOptions) {
+  const keys: Keys<NearestOptions> = { k: 'number', maxDistance: 'number', signed: 'boolean', ...KEYS };
   checkOptions('findNearest()', options, keys, NEAREST_HINTS);
   const k = checkK(options?.k);
   return {
     k,
     maxDistance: checkMaxDistance(options.maxDistance),
-    count: checkQueries(volumes, 'points', points, 3, options),
+    count: checkQueries(target, 'points', points, 3, options),
+    signed: checkSigned(target.kind, options.signed),
   };
+}
+
+export function checkSigned(kind: TreeKind, signed = false): boolean {
+  if (!signed || kind === 'mesh') return signed;
+  throw new TypeError(`signed is for the parts of a model, not for '${kind}' volumes; pass them as kind 'mesh'.`);
 }
 
 export function checkK(k: number): number {

@@ -20,7 +20,17 @@ export type { CullOptions } from '../arguments/cull.js';
 export type { TransformOptions } from '../arguments/transform.js';
 export type { FitOptions } from '../arguments/fit.js';
 export type { Clashes, ClashOptions, TriangleMesh } from '../arguments/clashes.js';
-export type { Found, NearestOptions, Neighbors, QueryOptions, RayHits, RayOptions } from '../arguments/queries.js';
+export { type Model, Side } from '../arguments/meshes.js';
+export type {
+  Found,
+  Nearest,
+  NearestOptions,
+  Neighbors,
+  QueryOptions,
+  RayHits,
+  RayOptions,
+  TreeKind,
+} from '../arguments/queries.js';
 
 // Volumes and views.
 export { EVERY_WORLD, FREE_SLOT } from '../constants.js';

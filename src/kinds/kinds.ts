@@ -27,6 +27,11 @@ export const KINDS = {
   dop26: /* @__PURE__ */ dopInfo(26),
 } satisfies Record<Kind, KindInfo>;
 
+/** A tree of parts is built on their OBBs. */
+export function volumeKindOf(kind: Kind | 'mesh'): Kind {
+  return kind === 'mesh' ? 'obb' : kind;
+}
+
 /** How many floats one volume of a kind takes. */
 export function floatsPerVolume(kind: Kind): number {
   return KINDS[kind].floats;

@@ -2,6 +2,7 @@
 import { Pause, Progress, VISITS_IN_A_CHARGE } from '../../shaders/query/budget.wgsl';
 import { checkInteger } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
+import { countUpTo } from '../gpu/count.js';
 import { submitChecked } from '../gpu/failures.js';
 import type { ItemCount, Threads } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
@@ -32,11 +33,19 @@ export interface Allowance {
 
 export type RunWalks = (commands: Commands, threads: Threads, allowance: Allowance) => void;
 
+/** The queries of one encode, and the work on them. Each step needs the one before it to be complete. */
+export interface Search {
+  count: ItemCount;
+  walks: RunWalks[];
+  /** What is left once the walks have ended, for so many of the queries. */
+  describe?(commands: Commands, count: ItemCount): void;
+}
+
 export interface Budget {
-  /** Runs an encode's walks. */
-  start(commands: Commands, count: ItemCount, run: RunWalks): void;
+  /** Runs an encode's search. */
+  start(commands: Commands, search: Search): void;
   /** Submits whatever the last encode left undone. Without it, walks do not pause. */
-  finish?(count: ItemCount, run: RunWalks): Promise<void>;
+  finish?(search: Search): Promise<void>;
 }
 
 export type BudgetMaker = (pass: PassBuilder, maxVisits: number | undefined, capacity: number) => Budget;
@@ -48,7 +57,8 @@ export function checkMaxVisits(maxVisits: number | undefined): number | undefine
 const inCharges = (visits: number) => Math.floor(visits / VISITS_IN_A_CHARGE);
 const defaultVisits = (queries: number) => 2 ** 27 + 8192 * queries;
 
-function reserveForTwins(commands: Commands): void {
+/** A step has at most two dispatches. */
+function reserveForAStep(commands: Commands): void {
   commands.reserve(0);
   commands.reserve(0);
 }
@@ -58,18 +68,19 @@ export const inOneSubmit: BudgetMaker = (pass, maxVisits) => {
   const spending = pass.memory.storage('spending', Progress.bytes);
   const threadBudget = maxVisits === undefined ? inCharges(MOST_IN_A_QUERY) : NO_LIMIT;
 
-  function start(commands: Commands, count: ItemCount, run: RunWalks): void {
+  function start(commands: Commands, { count, walks, describe }: Search): void {
     const budget = inCharges(maxVisits ?? Math.min(defaultVisits(count.most), MOST_IN_AN_ENCODE));
     const all = { firstTask: 0, firstPause: 0, scoutBits: 0, budget, threadBudget, pauseAfter: NO_LIMIT, spending };
     commands.clear(spending);
     // A software adapter would take a minute to use up the budget, so a sample tells if the whole would need twice that.
     if (!pass.tuning.cooperative && maxVisits === undefined && count.most >= SCOUTS_FROM)
-      run(commands, count.threads(2 ** SCOUT_BITS), {
+      walks[0](commands, count.threads(2 ** SCOUT_BITS), {
         ...all,
         scoutBits: SCOUT_BITS,
         budget: (2 * budget) >> SCOUT_BITS,
       });
-    run(commands, count.threads(), all);
+    for (const run of walks) run(commands, count.threads(), all);
+    describe?.(commands, count);
   }
 
   return { start };
@@ -94,27 +105,38 @@ export const inManySubmits: BudgetMaker = (pass, maxVisits, capacity) => {
   // These leave the report as it is, so that it adds up over all submits.
   const record = pass.silentRecorder(
     (commands, { plan }: { plan(commands: Commands): void }) => plan(commands),
-    [{ plan: reserveForTwins }],
+    [{ plan: reserveForAStep }],
   );
 
-  function start(commands: Commands, count: ItemCount, run: RunWalks): void {
+  const submit = (plan: (commands: Commands) => void) =>
+    submitChecked(pass.device, pass.label, (encoder) => record(encoder, { plan }));
+
+  function start(commands: Commands, { count, walks, describe }: Search): void {
     commands.clear(spending);
-    run(commands, Math.min(batch, count.most), allowance(0, 0, 0));
+    // The later steps get no threads yet, but are compiled.
+    for (const [step, run] of walks.entries())
+      run(commands, step === 0 ? Math.min(batch, count.most) : 0, allowance(0, 0, 0));
+    describe?.(commands, countUpTo(0));
   }
 
-  async function finish({ most }: ItemCount, run: RunWalks): Promise<void> {
-    for (let first = 0; ; ) {
+  /** Goes on after the batch that starts at `first`. */
+  async function finishWalks(most: number, run: RunWalks, first: number): Promise<void> {
+    for (;;) {
       const words = await pass.read([progress], (_, take) => take(progress));
       const startsBatch = words[at.leftTo] === 0;
       if (startsBatch) first += batch;
       if (words[at.isStopped] || first >= most) return;
       const [from, to] = startsBatch ? [first, Math.min(first + batch, most)] : [~words[at.leftFrom], words[at.leftTo]];
-      const plan = (commands: Commands) => {
+      await submit((commands) => {
         commands.clear(spending, 4 * at.leftFrom, startsBatch ? undefined : Progress.bytes - 4 * at.leftFrom);
         run(commands, to - from, allowance(first, from, words[at.charges]));
-      };
-      await submitChecked(pass.device, pass.label, (encoder) => record(encoder, { plan }));
+      });
     }
+  }
+
+  async function finish({ count, walks, describe }: Search): Promise<void> {
+    for (const [step, run] of walks.entries()) await finishWalks(count.most, run, step === 0 ? 0 : -batch);
+    if (describe) await submit((commands) => describe(commands, count));
   }
 
   return { start, finish };

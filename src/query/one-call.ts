@@ -1,9 +1,11 @@
+import type { Model } from '../arguments/meshes.js';
 import {
+  type AnswerAbout,
   checkNearest,
   checkRays,
-  type Found,
   invalidPoint,
   invalidRay,
+  type Nearest,
   type NearestOptions,
   type QueryOptions,
   type RayHits,
@@ -12,53 +14,69 @@ import {
 import { checkDevice } from '../gpu/device.js';
 import type { Upload } from '../gpu/one-call.js';
 import type { Volumes } from '../kinds/kinds.js';
-import { oneCallOnTree } from '../tree/one-call.js';
+import { oneCallOnModel } from '../tree/model-call.js';
+import { oneCallOnTree, type WorkOnTree } from '../tree/one-call.js';
 import { inManySubmits } from './budget.js';
 import { createNearestFinderFor } from './nearest-finder.js';
 import { createRayCasterFor } from './ray-caster.js';
 
-/** For each ray of 8 floats (origin xyz, tMin, direction xyz, tMax), the first volume that it hits. */
-export async function castRays(
+/** For each ray of 8 floats (origin xyz, tMin, direction xyz, tMax), the first volume or part that it hits. */
+export async function castRays<Target extends Volumes | Model>(
   device: GPUDevice,
-  volumes: Volumes,
+  volumes: Target,
   rays: Float32Array,
   options: RayOptions = {},
-): Promise<RayHits> {
+): Promise<AnswerAbout<Target, RayHits>> {
   checkDevice(device);
   const count = checkRays(volumes, rays, options);
   const settings = { ...settingsOf('castRays', volumes, options), maxRays: count };
-  const { invalid: _, ...hits } = await oneCallOnTree(
+  const { invalid: _, ...hits } = await oneCallOn(
     device,
     settings.label,
-    { ...options, name: 'volumes', volumes },
+    volumes,
+    options,
     (upload) => ({ ...filtersOf(upload, options), rays: upload('rays', rays), count, any: options.any }),
     async (inputs, run) => run(await createRayCasterFor(device, settings, [inputs], inManySubmits), inputs, invalidRay),
   );
-  return hits;
+  return hits as AnswerAbout<Target, RayHits>;
 }
 
-/** For each packed xyz point, the k nearest volumes, nearest first. */
-export async function findNearest(
+/** For each packed xyz point, the k nearest volumes or parts, nearest first. */
+export async function findNearest<Target extends Volumes | Model>(
   device: GPUDevice,
-  volumes: Volumes,
+  volumes: Target,
   points: Float32Array,
   options: NearestOptions,
-): Promise<Found> {
+): Promise<AnswerAbout<Target, Nearest>> {
   checkDevice(device);
-  const { count, k, maxDistance } = checkNearest(volumes, points, options);
+  const { count, k, maxDistance, signed } = checkNearest(volumes, points, options);
   const settings = { ...settingsOf('findNearest', volumes, options), maxPoints: count, k };
-  const { ids, distances } = await oneCallOnTree(
+  const { invalid: _, ...found } = await oneCallOn(
     device,
     settings.label,
-    { ...options, name: 'volumes', volumes },
-    (upload) => ({ ...filtersOf(upload, options), points: upload('points', points), count, maxDistance }),
+    volumes,
+    options,
+    (upload) => ({ ...filtersOf(upload, options), points: upload('points', points), count, maxDistance, signed }),
     async (inputs, run) =>
       run(await createNearestFinderFor(device, settings, [inputs], inManySubmits), inputs, invalidPoint),
   );
-  return { ids, distances };
+  return found as AnswerAbout<Target, Nearest>;
 }
 
-function settingsOf(label: string, { kind }: Volumes, { tuning, maxVisits }: QueryOptions) {
+function oneCallOn<I, T>(
+  device: GPUDevice,
+  label: string,
+  volumes: Volumes | Model,
+  options: QueryOptions,
+  prepare: (upload: Upload) => I,
+  work: WorkOnTree<I, T>,
+): Promise<T> {
+  return volumes.kind === 'mesh'
+    ? oneCallOnModel(device, label, volumes, options, prepare, work)
+    : oneCallOnTree(device, label, { ...options, name: 'volumes', volumes }, prepare, work);
+}
+
+function settingsOf(label: string, { kind }: Volumes | Model, { tuning, maxVisits }: QueryOptions) {
   return { kind, tuning, maxVisits, maxEncodes: 1, label };
 }
 

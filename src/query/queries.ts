@@ -3,6 +3,7 @@
 import listSource from '../../shaders/query/list.kernel.wgsl';
 import { QueryTask } from '../../shaders/query/task.wgsl';
 import type { Keys } from '../arguments/keys.js';
+import type { Found } from '../arguments/queries.js';
 import { checkInteger } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
@@ -12,10 +13,18 @@ import type { PassBuilder } from '../gpu/pass.js';
 import type { Range } from '../gpu/readback.js';
 import { ANY_SPAN, type Span } from '../gpu/span.js';
 import { writtenIn } from '../gpu/status.js';
-import { ANY_TREE, checkTreeFlags, useTree } from '../tree/link.js';
+import { volumeKindOf } from '../kinds/kinds.js';
+import { ANY_TREE, type BuiltTree, checkPartFlags, checkTreeFlags, useTree } from '../tree/link.js';
 import { createQueryOrdering, inOwnFrame } from '../tree/ordering.js';
 import { treesToWalk } from '../tree/twin.js';
-import { type Allowance, type BudgetMaker, checkMaxVisits, MOST_IN_A_QUERY, type RunWalks } from './budget.js';
+import {
+  type Allowance,
+  type BudgetMaker,
+  checkMaxVisits,
+  MOST_IN_A_QUERY,
+  type RunWalks,
+  type Search,
+} from './budget.js';
 import type { QueryInputs, QueryPassOptions } from './types.js';
 
 /** The most demanding inputs, but for the queries themselves: with filters, and without. */
@@ -40,28 +49,32 @@ export interface QueryLayout {
   capacity: number;
   /** A query starts with its position. */
   queryBytes: number;
-  /** The words that each output has for a query: the ids, the distances, and any more. */
-  outputs: Record<string, number>;
+  /** How many places the answer has for each query. */
+  k: number;
+  /** What it has in each, besides an id and a distance. */
+  outputs: Output[];
 }
 
-/** Runs a walking kernel, given the options and arguments that both take. */
-type RunKernel = (
-  commands: Commands,
-  threads: Threads,
-  options: ReturnType<typeof inOwnFrame> & { FILTERED: boolean; RESUMES: boolean },
-  args: Allowance &
-    Record<'tree' | 'tasks' | 'ids' | 'distances' | 'report', GPUBuffer> & {
-      skips: number;
-      queryCount: ItemCount;
-      queries: SpanArgument;
-    },
-) => void;
+/** The words that each output has for a place in the answer. */
+const OUTPUT_WORDS = { ids: 1, distances: 1, triangles: 1, barycentrics: 2, normals: 3, points: 3 };
+export type Output = keyof typeof OUTPUT_WORDS;
+export type OutputBuffers = Record<Output, GPUBuffer | null>;
 
-/** The queries of one encode, and how to walk them. */
-interface Search {
-  count: ItemCount;
-  run: RunWalks;
+/** One encode's queries, checked and listed, and the tree that they search. */
+export interface ListedQueries {
+  tree: BuiltTree;
+  options: ReturnType<typeof inOwnFrame> & Record<'FILTERED' | 'RESUMES' | 'IN_PARTS', boolean>;
+  args: { queryCount: ItemCount; queries: SpanArgument; tasks: GPUBuffer; report: GPUBuffer };
+  /** Makes a step that runs a kernel on each of the trees that the queries need. */
+  onEachTree(run: (commands: Commands, threads: Threads, args: Allowance & TreeArguments) => void): RunWalks;
 }
+
+interface TreeArguments {
+  tree: GPUBuffer;
+  skips: number;
+}
+
+export type Steps = Omit<Search, 'count'>;
 
 export function createQueries(
   pass: PassBuilder,
@@ -74,11 +87,13 @@ export function createQueries(
   const maxVisits = checkMaxVisits(options.maxVisits);
   const capacity = checkInteger(layout.setting, layout.capacity);
   const setting = `${layout.setting} ${capacity}`;
-  const outputs = Object.entries(layout.outputs).map(([name, words]) => {
+  const outputs = (['ids', 'distances', ...layout.outputs] as const).map((name) => {
+    const words = layout.k * OUTPUT_WORDS[name];
     pass.expectOutput(4 * words * capacity);
-    return { words, buffer: memory.output(name, 4 * words * capacity, setting) };
+    return { name, words, buffer: memory.output(name, 4 * words * capacity, setting) };
   });
-  const [ids, distances] = outputs.map(({ buffer }) => buffer);
+  const byName = <T>(value: (output: (typeof outputs)[0], index: number) => T) =>
+    Object.fromEntries(outputs.map((output, index) => [output.name, value(output, index)]));
   const tasks = memory.storage('tasks', QueryTask.bytes * capacity, setting);
   const budget = makeBudget(pass, maxVisits, capacity);
   const bindCounted = createCounter(pass, layout.setting, capacity);
@@ -86,7 +101,12 @@ export function createQueries(
   let last: Search | undefined;
 
   /** Checks the inputs, lists the queries and starts their walks. */
-  function search(commands: Commands, inputs: QueryInputs, given: Span, runKernel: RunKernel): Search {
+  function search(
+    commands: Commands,
+    inputs: QueryInputs,
+    given: Span,
+    stepsFor: (listed: ListedQueries) => Steps,
+  ): Search {
     const tree = useTree(pass, commands, 'tree', inputs.tree, kind);
     const { count: queryCount, spans } = bindCounted(commands, 'count', inputs.count, [
       [layout.name, given, layout.queryBytes],
@@ -99,28 +119,32 @@ export function createQueries(
     const listArgs = { sorted: entries !== null, queryCount, entries, masks, ignoreGroups, queryWorlds, tasks, report };
     commands.run(pass.kernel(listSource, {}), queryCount.threads(), listArgs);
     const FILTERED = tree.tagged || Boolean(inputs.masks || inputs.queryWorlds);
-    const kernelOptions = { ...inOwnFrame(kind), FILTERED, RESUMES: Boolean(budget.finish) };
-    const args = { queryCount, tasks, queries, ids, distances, report };
     const trees = treesToWalk(tree.parts, tree.twin, Boolean(inputs.queryWorlds));
-    const run: RunWalks = (commands, threads, allowance) => {
-      for (const { parts, skips } of trees)
-        runKernel(commands, threads, kernelOptions, { ...args, ...allowance, tree: parts.nodes.buffer, skips });
-      // A later tree may have a twin.
-      if (trees.length === 1) commands.reserve(0);
-    };
-    budget.start(commands, queryCount, run);
-    return { count: queryCount, run };
+    const steps = stepsFor({
+      tree,
+      options: { ...inOwnFrame(volumeKindOf(kind)), FILTERED, RESUMES: Boolean(budget.finish), IN_PARTS: false },
+      args: { queryCount, tasks, queries, report },
+      onEachTree: (run) => (commands, threads, allowance) => {
+        for (const { parts, skips } of trees) run(commands, threads, { ...allowance, tree: parts.nodes.buffer, skips });
+        // A later tree may have a twin.
+        if (trees.length === 1) commands.reserve(0);
+      },
+    });
+    const started = { ...steps, count: queryCount };
+    budget.start(commands, started);
+    return started;
   }
 
-  async function read() {
-    if (last && budget.finish) await budget.finish(last.count, last.run);
+  async function read<Answer extends Found>(): Promise<Answer & { invalid: number }> {
+    if (last && budget.finish) await budget.finish(last);
     const lastCount = last?.count ?? countUpTo(0);
     const ranges = outputs.map(({ buffer, words }): Range => {
       const used = lastCount.onGpu ? { count: writtenIn(report), itemBytes: 4 * words } : undefined;
       return { buffer, size: 4 * words * lastCount.most, used };
     });
     return pass.read(ranges, async (status, take) => {
-      checkTreeFlags(pass.label, status);
+      if (kind === 'mesh') checkPartFlags(pass.label, status);
+      else checkTreeFlags(pass.label, status);
       if (status.flags & StatusFlag.OVER_BUDGET) {
         const orOne = maxVisits === undefined && !budget.finish ? `, or one query more than ${MOST_IN_A_QUERY}` : '';
         throw new RangeError(
@@ -128,11 +152,11 @@ export function createQueries(
             'slanted objects into pieces, remove those that coincide, limit the distance, or raise maxVisits.',
         );
       }
-      const [ids, ...others] = await Promise.all(
-        ranges.map((range, k) => take(range, outputs[k].words * status.written)),
+      const taken = await Promise.all(ranges.map((range, k) => take(range, outputs[k].words * status.written)));
+      const answer = byName(({ name }, k) =>
+        name === 'ids' || name === 'triangles' ? taken[k] : new Float32Array(taken[k].buffer),
       );
-      const [distances, ...more] = others.map(({ buffer }) => new Float32Array(buffer));
-      return { found: { ids, distances, invalid: status.invalid }, more };
+      return { ...(answer as unknown as Answer), invalid: status.invalid };
     });
   }
 
@@ -143,8 +167,14 @@ export function createQueries(
     remember(encoded: Search): void {
       last = encoded;
     },
-    ids: { buffer: ids, offset: 0, stride: 4 },
-    distances: { buffer: distances, offset: 0, stride: 4 },
-    moreOutputs: outputs.slice(2).map(({ buffer, words }) => ({ buffer, offset: 0, stride: 4 * words })),
+    setting,
+    buffers: {
+      ...Object.fromEntries(Object.keys(OUTPUT_WORDS).map((name) => [name, null])),
+      ...byName(({ buffer }) => buffer),
+    } as OutputBuffers,
+    spans: byName(({ name, buffer }) => ({ buffer, offset: 0, stride: 4 * OUTPUT_WORDS[name] })) as Record<
+      Output,
+      Required<Span>
+    >,
   };
 }

@@ -1,10 +1,10 @@
 import castRaysSource from '../../shaders/query/cast-rays.kernel.wgsl';
-import { RAY_FLOATS, RAY_HINTS } from '../arguments/queries.js';
-import { checkKind } from '../arguments/values.js';
+import { checkTreeKind, RAY_FLOATS, RAY_HINTS, type RayHits } from '../arguments/queries.js';
 import { buildPass } from '../gpu/pass.js';
 import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { type BudgetMaker, inOneSubmit } from './budget.js';
+import { createPartSearch } from './parts.js';
 import { createQueries, HARDEST_INPUTS, QUERY_INPUTS } from './queries.js';
 import type { RayCaster, RayCasterInputs, RayCasterOptions } from './types.js';
 
@@ -15,7 +15,7 @@ const KEYS: PassKeys<RayCasterOptions, RayCasterInputs> = {
   hints: RAY_HINTS,
 };
 
-/** A pass that finds, for each ray, the first volume of a tree that it hits. */
+/** A pass that finds, for each ray, the first volume or part of a tree that it hits. */
 export function createRayCaster(device: GPUDevice, options: RayCasterOptions): Promise<RayCaster> {
   const dryRuns = HARDEST_INPUTS.map((inputs) => ({ ...inputs, rays: ANY_SPAN }));
   return createPublicPass(device, options, KEYS, () => createRayCasterFor(device, options, dryRuns, inOneSubmit));
@@ -28,33 +28,34 @@ export async function createRayCasterFor(
   dryRuns: RayCasterInputs[],
   makeBudget: BudgetMaker,
 ): Promise<RayCaster> {
-  checkKind('kind', options?.kind);
+  const kind = checkTreeKind('kind', options?.kind);
   return buildPass(device, 'ray caster', options, (pass) => {
     const queries = createQueries(pass, options, makeBudget, {
       name: 'rays',
       setting: 'maxRays',
       capacity: options.maxRays,
       queryBytes: 4 * RAY_FLOATS,
-      outputs: { ids: 1, distances: 1, ...(options.kind === 'triangle' && { barycentrics: 2 }) },
+      k: 1,
+      outputs: kind === 'mesh' ? ['triangles', 'barycentrics', 'normals'] : kind === 'triangle' ? ['barycentrics'] : [],
     });
-    const barycentrics = queries.moreOutputs.at(0);
+    const { buffers } = queries;
+    const searchParts = kind === 'mesh' && createPartSearch(pass, 'Ray', 1, options.maxRays, queries);
     const record = pass.recorder((commands, inputs: RayCasterInputs) => {
-      return queries.search(commands, inputs, inputs.rays, (commands, threads, options, args) => {
-        commands.run(pass.kernel(castRaysSource, options, pass.tuning.busyWorkgroup), threads, {
-          ...args,
-          takesAny: Boolean(inputs.any),
-          barycentrics: barycentrics?.buffer ?? null,
-        });
+      const takesAny = Boolean(inputs.any);
+      return queries.search(commands, inputs, inputs.rays, (listed) => {
+        if (searchParts) return searchParts(commands, listed, { takesAny });
+        const kernel = pass.kernel(castRaysSource, listed.options, pass.tuning.busyWorkgroup);
+        const walk = listed.onEachTree((commands, threads, args) =>
+          commands.run(kernel, threads, { ...args, ...listed.args, ...buffers, takesAny }),
+        );
+        return { walks: [walk] };
       });
     }, dryRuns);
 
     return {
-      ids: queries.ids,
-      distances: queries.distances,
-      barycentrics,
+      ...queries.spans,
       encode: (encoder: GPUCommandEncoder, inputs: RayCasterInputs) => queries.remember(record(encoder, inputs)),
-      read: () =>
-        queries.read().then(({ found, more }) => (barycentrics ? { ...found, barycentrics: more[0] } : found)),
+      read: queries.read<RayHits>,
     };
   });
 }

@@ -1,14 +1,13 @@
-import type { Found, RayHits } from '../arguments/queries.js';
+import type { Nearest, RayHits, TreeKind } from '../arguments/queries.js';
 import type { Count } from '../gpu/count.js';
 import type { Pass, PassOptions } from '../gpu/pass.js';
 import type { EncodeOptions } from '../gpu/recorder.js';
 import type { Span } from '../gpu/span.js';
-import type { Kind } from '../kinds/kinds.js';
 import type { Tree } from '../tree/types.js';
 
 export interface QueryPassOptions extends PassOptions {
   /** The kind of the tree. */
-  kind: Kind;
+  kind: TreeKind;
   /**
    * How many nodes and leaves one encode may visit before it is stopped with `OVER_BUDGET`. The default is 2²⁷, and 8,192
    * more for each query; but at most 2³⁰, and 2¹⁷ for any one query, so that no driver resets the device.
@@ -32,6 +31,12 @@ export interface QueryPass extends Pass {
   readonly ids: Required<Span>;
   /** An `f32` for each id. Infinity where there is none. */
   readonly distances: Required<Span>;
+  /** For parts and triangles, a `vec2f` for each id: the weights of the second and third corners. */
+  readonly barycentrics: Required<Span> | undefined;
+  /** For parts, a `u32` for each id: the triangle of its mesh. */
+  readonly triangles: Required<Span> | undefined;
+  /** For parts, three packed `f32` for each id: the unit normal of that triangle's front, in the world. */
+  readonly normals: Required<Span> | undefined;
 }
 
 export interface RayCasterOptions extends QueryPassOptions {
@@ -46,8 +51,6 @@ export interface RayCasterInputs extends QueryInputs {
 }
 
 export interface RayCaster extends QueryPass {
-  /** For triangles, a `vec2f` for each ray: the weights of the second and third corners at the hit. */
-  readonly barycentrics: Required<Span> | undefined;
   encode(encoder: GPUCommandEncoder, inputs: RayCasterInputs): void;
   read(): Promise<RayHits & { invalid: number }>;
 }
@@ -63,9 +66,13 @@ export interface NearestFinderInputs extends QueryInputs {
   points: Span;
   /** Leaves out what is farther than this. The default is Infinity. */
   maxDistance?: number;
+  /** For parts: makes the distance negative from inside. */
+  signed?: boolean;
 }
 
 export interface NearestFinder extends QueryPass {
+  /** For parts and triangles, three packed `f32` for each id: its closest point. */
+  readonly points: Required<Span> | undefined;
   encode(encoder: GPUCommandEncoder, inputs: NearestFinderInputs): void;
-  read(): Promise<Found & { invalid: number }>;
+  read(): Promise<Nearest & { invalid: number }>;
 }

@@ -1,6 +1,7 @@
 // Where a shared tree meets the passes that search it.
 import checkSource from '../../shaders/tree/check.kernel.wgsl';
 import { WORLD_ADVICE } from '../arguments/labels.js';
+import type { TreeKind } from '../arguments/queries.js';
 import { describe } from '../arguments/values.js';
 import { StatusFlag } from '../constants.js';
 import type { Commands } from '../gpu/commands.js';
@@ -8,7 +9,7 @@ import type { Count } from '../gpu/count.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags, type Status } from '../gpu/status.js';
-import type { Kind } from '../kinds/kinds.js';
+import type { MeshSet } from '../meshes/types.js';
 import type { TreeBuffer } from './buffer.js';
 import { isLabelled, type Labelled } from './object-set.js';
 import type { Twin } from './twin.js';
@@ -24,6 +25,8 @@ export interface BuiltTree extends Labelled {
   /** Whether it was given filters or groups. It has tags either way. */
   tagged: boolean;
   serial: number;
+  /** For a tree of parts: their meshes, and how many changes those had had. */
+  placed?: { meshes: MeshSet; changes: number };
 }
 
 export const treeLinks = /* @__PURE__ */ new WeakMap<object, { pass: PassBuilder; built?: BuiltTree }>();
@@ -42,7 +45,7 @@ export function isTree(value: object): value is Tree {
   return isStandIn(value) || treeLinks.has(value);
 }
 
-function builtTreeOf({ device }: PassBuilder, name: string, tree: Tree, kind: Kind) {
+function builtTreeOf({ device }: PassBuilder, name: string, tree: Tree, kind: TreeKind) {
   const link = treeLinks.get(tree);
   if (!link) throw new TypeError(`${name} is ${describe(tree)}; pass a tree from createTree().`);
   link.pass.checkAlive();
@@ -82,12 +85,25 @@ function standIn(labelled: boolean) {
 }
 
 /** Checks a tree, and adds what its build reported to the pass's own report. */
-export function useTree(pass: PassBuilder, commands: Commands, name: string, tree: Tree, kind: Kind): BuiltTree {
+export function useTree(pass: PassBuilder, commands: Commands, name: string, tree: Tree, kind: TreeKind): BuiltTree {
   const { built, buildReport } = isStandIn(tree)
     ? standIn(tree === ANY_LABELLED_TREE)
     : builtTreeOf(pass, name, tree, kind);
   commands.run(pass.kernel(checkSource, {}, 1), 1, { serial: built.serial, buildReport, report: pass.report });
   return built;
+}
+
+export const PART_ADVICE =
+  'each meshIndex must be that of a mesh in the set, each side a Side, and each world below 2²⁰ or EVERY_WORLD';
+
+/** As `checkTreeFlags`, for a tree of parts. */
+export function checkPartFlags(label: string, status: Status): void {
+  checkFlags(label, status, PART_ADVICE);
+  if (!(status.flags & StatusFlag.STATIC_MISSING)) return;
+  throw new Error(
+    `${label}: its tree is out of date. Encode the tree after any refit() or remove() of its meshes, and submit that ` +
+      'encoder before that of encode().',
+  );
 }
 
 /** Throws for the mistakes that only the GPU could see, in a pass that searches a tree. `builder` made that tree. */

@@ -2,7 +2,7 @@ import type { Keys } from '../arguments/keys.js';
 import { checkElementSpan, type ElementSpan, indexBytesOf } from '../arguments/labels.js';
 import { OWN_NAMES } from '../arguments/pairs.js';
 import type { Commands } from '../gpu/commands.js';
-import { type Count, createCounter } from '../gpu/count.js';
+import { type Count, createCounter, type PerObject } from '../gpu/count.js';
 import type { ItemCount, SpanArgument } from '../gpu/kernel-types.js';
 import type { PassBuilder } from '../gpu/pass.js';
 import { ANY_SPAN, type Span } from '../gpu/span.js';
@@ -75,12 +75,12 @@ export function isLabelled(set: Labelled | undefined): boolean {
   return Boolean(set?.hasWorlds || set?.hasElements);
 }
 
-/** Returns the function that checks and binds a set's inputs. */
+/** Returns the function that checks and binds a set's inputs, and any `more` that it has for each object. */
 export function createSetBinder(pass: PassBuilder, options: SetOptions) {
   const { kind, names = FIRST_SET_NAMES, report, firstIndex } = options;
   const bindCounted = createCounter(pass, options.setting, options.capacity, report);
 
-  return (commands: Commands, inputs: SetInputs): ObjectSet => {
+  return (commands: Commands, inputs: SetInputs, more: PerObject[] = []): ObjectSet & { more: SpanArgument[] } => {
     const { elements } = inputs;
     const corners = elements ? checkElementSpan(names.elements, elements) : 0;
     const indexBytes = indexBytesOf(elements?.indexFormat ?? 'uint32');
@@ -90,8 +90,9 @@ export function createSetBinder(pass: PassBuilder, options: SetOptions) {
       [names.groups, inputs.groups ?? null, 4],
       [names.worlds, inputs.worlds ?? null, 4],
       [`${names.elements}.indices`, elements ? elements.indices : null, corners * indexBytes, indexBytes],
+      ...more,
     ]);
-    const [volumes, filters, groups, worlds, indices] = spans;
+    const [volumes, filters, groups, worlds, indices, ...moreSpans] = spans;
     return {
       kind,
       count,
@@ -104,6 +105,7 @@ export function createSetBinder(pass: PassBuilder, options: SetOptions) {
       tagged: Boolean(inputs.filters || inputs.groups),
       report,
       firstIndex,
+      more: moreSpans,
     };
   };
 }

@@ -3,7 +3,7 @@ import { invalidVolume } from '../arguments/values.js';
 import { oneCall, type Run, type Upload } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
 import { floatsPerVolume, type Volumes } from '../kinds/kinds.js';
-import { createTree } from './tree.js';
+import { createVolumeTree } from './tree.js';
 import type { Tree } from './types.js';
 
 export interface TreeArrays extends Traits, TuningOptions {
@@ -11,6 +11,8 @@ export interface TreeArrays extends Traits, TuningOptions {
   name: string;
   volumes: Volumes;
 }
+
+export type WorkOnTree<I, T> = (inputs: I & { tree: Tree }, run: Run) => Promise<T>;
 
 export function uploadTraits(upload: Upload, { filters, groups, worlds, elements }: Traits) {
   return {
@@ -27,7 +29,7 @@ export function oneCallOnTree<I, T>(
   label: string,
   { name, volumes, tuning, ...traits }: TreeArrays,
   prepare: (upload: Upload) => I,
-  work: (inputs: I & { tree: Tree }, run: Run) => Promise<T>,
+  work: WorkOnTree<I, T>,
 ): Promise<T> {
   const { kind, data } = volumes;
   const count = data.length / floatsPerVolume(kind);
@@ -43,7 +45,7 @@ export function oneCallOnTree<I, T>(
       inputs: prepare(upload),
     }),
     async ({ set, inputs }, run) => {
-      const tree = await createTree(device, { kind, maxObjects: count, maxEncodes: 1, tuning, label });
+      const tree = await createVolumeTree(device, { kind, maxObjects: count, maxEncodes: 1, tuning, label });
       await run(tree, set, (index) => invalidVolume(name, index));
       return work({ ...inputs, tree }, run);
     },

@@ -2,49 +2,81 @@ import copyVolumesSource from '../../shaders/tree/copy-volumes.kernel.wgsl';
 import forksSource from '../../shaders/tree/forks.kernel.wgsl';
 import { BUCKET, MAX_BUCKETS, TreeHeader } from '../../shaders/tree/layout.wgsl';
 import { WORLD_ADVICE } from '../arguments/labels.js';
-import { checkInteger, checkKind } from '../arguments/values.js';
+import { checkTreeKind } from '../arguments/queries.js';
+import { checkInteger } from '../arguments/values.js';
 import type { Commands } from '../gpu/commands.js';
 import { roundUp } from '../gpu/device.js';
 import { recorderOnDemand } from '../gpu/on-demand.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
-import { createPublicPass, type PassKeys } from '../gpu/public-pass.js';
+import type { EncodeOptions } from '../gpu/recorder.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags, nextSerial } from '../gpu/status.js';
-import { bytesPerVolume, KINDS, kindOptions } from '../kinds/kinds.js';
+import { bytesPerVolume, KINDS, kindOptions, volumeKindOf } from '../kinds/kinds.js';
 import { createTreeBuffer, QUAD_BYTES, type TreeBuffer } from './buffer.js';
 import { createTreeBuilder } from './build.js';
 import { type BuiltTree, treeLinks } from './link.js';
-import { ANY_LABELS, createSetBinder, hasLabels, type ObjectSet, SET_KEYS } from './object-set.js';
+import { ANY_LABELS, createSetBinder, hasLabels, type ObjectSet, type SetInputs } from './object-set.js';
 import { createOrdering, type Order } from './ordering.js';
 import { createTwinBuilder } from './twin.js';
 import type { Tree, TreeInputs, TreeOptions } from './types.js';
 
-const KEYS: PassKeys<TreeOptions, TreeInputs> = {
-  creator: 'createTree()',
-  options: { kind: 'string', maxObjects: 'number' },
-  inputs: SET_KEYS,
-  hints: { margin: 'pass it to the encode() of the pass that searches the tree.' },
-};
-
-/** A pass that builds a tree over a set of volumes, once or every frame, for others to search. */
-export function createTree(device: GPUDevice, options: TreeOptions): Promise<Tree> {
-  return createPublicPass(device, options, KEYS, buildTree);
+/** What a tree is built on. */
+export interface Contents<Inputs> {
+  /** The most demanding inputs, but for labels. */
+  hardest: Inputs;
+  /** What the tree keeps for each object, after the copies of their volumes. */
+  moreBytes: number;
+  indexAdvice: string;
+  /** Checks and binds an encode's objects. */
+  bind(
+    commands: Commands,
+    inputs: Inputs,
+  ): Pick<BuiltTree, 'placed'> & { set: ObjectSet; keep?(tree: TreeBuffer): void };
 }
 
-async function buildTree(device: GPUDevice, options: TreeOptions): Promise<Tree> {
-  const kind = checkKind('kind', options?.kind);
+export function createVolumeTree(device: GPUDevice, options: TreeOptions): Promise<Tree> {
+  return buildTree<TreeInputs>(device, options, (pass, capacity) => {
+    const kind = volumeKindOf(options.kind);
+    const bindSet = createSetBinder(pass, {
+      kind,
+      capacity,
+      setting: 'maxObjects',
+      report: pass.report,
+      firstIndex: 0,
+    });
+    return {
+      hardest: { volumes: ANY_SPAN, count: ANY_SPAN },
+      moreBytes: 0,
+      indexAdvice: WORLD_ADVICE,
+      bind: (commands, inputs) => ({ set: bindSet(commands, inputs) }),
+    };
+  });
+}
+
+export async function buildTree<Inputs extends Partial<SetInputs> & EncodeOptions>(
+  device: GPUDevice,
+  options: TreeOptions,
+  contentsFor: (pass: PassBuilder, capacity: number) => Contents<Inputs>,
+): Promise<Tree> {
+  const kind = checkTreeKind('kind', options?.kind);
   const maxObjects = checkInteger('maxObjects', options.maxObjects, 0, BUCKET * MAX_BUCKETS);
-  return buildPass(device, 'tree', options, (pass) => assemble(pass, { kind, maxObjects }));
+  return buildPass(device, 'tree', options, (pass) =>
+    assemble(pass, { kind, maxObjects }, contentsFor(pass, maxObjects)),
+  );
 }
 
-function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
-  const { report } = pass;
+function assemble<Inputs extends Partial<SetInputs> & EncodeOptions>(
+  pass: PassBuilder,
+  options: TreeOptions,
+  { hardest, moreBytes, indexAdvice, bind }: Contents<Inputs>,
+) {
+  const { maxObjects } = options;
+  const kind = volumeKindOf(options.kind);
   const setting = `maxObjects ${maxObjects}`;
   const stride = KINDS[kind].isItsBounds ? 0 : roundUp(bytesPerVolume(kind), QUAD_BYTES);
-  const createParts = () => createTreeBuffer(pass, maxObjects, setting, { volumeBytes: stride });
+  const createParts = () => createTreeBuffer(pass, maxObjects, setting, { volumeBytes: stride + moreBytes });
   const parts = createParts();
   const { buffer } = parts.nodes;
-  const bindSet = createSetBinder(pass, { kind, capacity: maxObjects, setting: 'maxObjects', report, firstIndex: 0 });
   const order = createOrdering(pass, maxObjects, Math.max(maxObjects, 1), setting);
   const build = createTreeBuilder(pass, Math.max(maxObjects, 1), setting);
   const buildWithTwin = createTwinBuilder(pass, order, parts, () => ({
@@ -72,12 +104,15 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
     }
   }
 
-  const hardest = { volumes: ANY_SPAN, count: ANY_SPAN };
   const record = recorderOnDemand(
     pass.recorder,
-    (commands, inputs: TreeInputs) => {
-      const set = bindSet(commands, inputs);
-      return { ...set, twin: buildWithTwin(commands, set, (...into) => buildShared(commands, ...into)) };
+    (commands, inputs: Inputs) => {
+      const { set, keep, placed } = bind(commands, inputs);
+      const twin = buildWithTwin(commands, set, (tree, ...from) => {
+        buildShared(commands, tree, ...from);
+        keep?.(tree);
+      });
+      return { ...set, twin, placed };
     },
     [hardest],
     { are: hasLabels, dryRuns: [{ ...hardest, ...ANY_LABELS }] },
@@ -85,10 +120,10 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
 
   const link: { pass: PassBuilder; built?: BuiltTree } = { pass };
   const tree = {
-    kind,
+    kind: options.kind,
     binding: { buffer },
-    encode(encoder: GPUCommandEncoder, inputs: TreeInputs): void {
-      const { count, tagged, hasWorlds, hasElements, twin } = record(encoder, inputs);
+    encode(encoder: GPUCommandEncoder, inputs: object): void {
+      const { count, tagged, hasWorlds, hasElements, twin, placed } = record(encoder, inputs as Inputs);
       const { most } = count;
       const serial = nextSerial(link.built?.serial ?? 0);
       link.built = {
@@ -100,11 +135,12 @@ function assemble(pass: PassBuilder, { kind, maxObjects }: TreeOptions) {
         hasWorlds,
         hasElements,
         serial,
+        placed,
       };
     },
     read: () =>
       pass.read([], async (status) => {
-        checkFlags(pass.label, status, WORLD_ADVICE);
+        checkFlags(pass.label, status, indexAdvice);
         return { invalid: status.invalid };
       }),
   };

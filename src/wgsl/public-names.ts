@@ -9,7 +9,7 @@ export const PUBLIC_NAMES = {
   ],
   frustum: [/^(passesPlanes|touchesFrustum|classify)[A-Z]/, /^(Frustum|FrustumEdge|OUTSIDE|INTERSECTING|INSIDE)$/],
   tree: [
-    /^(Ray|TreeFilter|NO_FILTER|EVERY_WORLD|TreeWalk|OverlapWalk|treeVolume|limitWalk|hitBarycentrics)$/,
+    /^(Ray|TreeFilter|NO_FILTER|EVERY_WORLD|TreeWalk|OverlapWalk|treeVolume|limitWalk|hit(Barycentrics|Point|Normal)|isInsidePart)$/,
     /^(start(Ray|Nearest|Overlap)Walk|next(Hit|Nearby|Overlap))$/,
   ],
   outputs: [/^(PassStatus|Pair|DispatchArgs|DrawArgs|DrawIndexedArgs)$/, /^STATUS_/],

@@ -1,11 +1,44 @@
 import source from '../../shaders/kit/tree.wgsl';
-import { checkKind } from '../arguments/values.js';
-import { declarationsOf } from '../gpu/shader-text.js';
-import { KINDS, type Kind, kindOptions } from '../kinds/kinds.js';
+import { checkTreeKind, type TreeKind } from '../arguments/queries.js';
+import { describe } from '../arguments/values.js';
+import { declarationsIn, declarationsOf } from '../gpu/shader-text.js';
+import { KINDS, kindOptions, volumeKindOf } from '../kinds/kinds.js';
 import { kitText } from './kit.js';
 
-/** The walks of a tree of one kind. Add it after `geometryWgsl`, and bind `tree.binding` as `tree: array<vec4u>`. */
-export function treeWgsl(kind: Kind): string {
-  const options = { ...kindOptions(checkKind('kind', kind)), TURNABLE: KINDS[kind].hasAxes, FILTERED: true };
+/** What the trees of one shader have in common. */
+const SHARED = ['Ray', 'TreeFilter', 'NO_FILTER', 'EVERY_WORLD'];
+
+function walksOf(name: string, treeKind: TreeKind): string {
+  const kind = volumeKindOf(checkTreeKind(name, treeKind));
+  const options = {
+    ...kindOptions(kind),
+    TURNABLE: KINDS[kind].hasAxes,
+    FILTERED: true,
+    IN_PARTS: treeKind === 'mesh',
+  };
   return kitText('tree', 'geometry', declarationsOf(source, options));
+}
+
+/**
+ * The walks of a tree of one kind. Add it after `geometryWgsl`, and bind `tree.binding` as `tree: array<vec4u>`; for kind
+ * `'mesh'`, also the set's as `meshes`.
+ *
+ * For several trees, name each, as in `{ level: 'mesh', crowd: 'point' }`. The bindings are then `level`, `level_meshes` and
+ * `crowd`, and each tree's types and functions start likewise: `level_TreeWalk`, `crowd_nextNearby`.
+ */
+export function treeWgsl(kind: TreeKind | Record<string, TreeKind>): string {
+  if (typeof kind !== 'object' || !kind) return walksOf('kind', kind);
+  const texts = Object.entries(kind).flatMap(([name, own], index) => {
+    if (!/^[A-Za-z]\w*$/.test(name))
+      throw new TypeError(`A tree's name is ${describe(name)}; use letters, digits and _, and start with a letter.`);
+    const declarations = declarationsIn(walksOf(name, own));
+    const kept = declarations.filter((each) => index === 0 || !SHARED.includes(each.name));
+    const names = new Set(declarations.map((each) => each.name).filter((each) => !SHARED.includes(each)));
+    const renamed = (word: string) => {
+      if (word === 'tree[') return `${name}[`;
+      return word === 'meshes[' || names.has(word) ? `${name}_${word}` : word;
+    };
+    return kept.map(({ text }) => `${text.replace(/\/\/.*|\b(?:tree|meshes)\[|\w+/g, renamed)}\n`);
+  });
+  return texts.join('');
 }

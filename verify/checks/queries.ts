@@ -21,9 +21,9 @@ import { countOf, fail, SMALLEST_LENGTH, sizeOf } from './common.js';
 import { checkPairs, pairKeys } from './pairs.js';
 
 /** How far beside a volume a hit may be, and how far off a distance, as a share of the volume's size and distance. */
-const NEAR = 1e-5;
+export const NEAR = 1e-5;
 /** How much later than the truth a hit may be, likewise. */
-const LATE = 1e-4;
+export const LATE = 1e-4;
 /** A volume's size and a distance, added. An AABB or k-DOP may be endless, and its size does not count. */
 function scaleOf(volumes: Volumes, id: number, distance: number): number {
   const isSlabs = volumes.kind === 'aabb' || volumes.kind.startsWith('dop');
@@ -31,7 +31,12 @@ function scaleOf(volumes: Volumes, id: number, distance: number): number {
 }
 
 function mayFind(volumes: Volumes, options: QueryOptions, query: number, id: number): boolean {
-  if (id >= countOf(volumes) || cpu.stateOf(volumes.kind, cpu.volumeAt(volumes, id)) !== 'solid') return false;
+  const isSolid = id < countOf(volumes) && cpu.stateOf(volumes.kind, cpu.volumeAt(volumes, id)) === 'solid';
+  return isSolid && isWanted(options, query, id);
+}
+
+/** Whether a query's filters let it find an object. */
+export function isWanted(options: QueryOptions, query: number, id: number): boolean {
   const group = options.groups?.[id] ?? 0;
   const shared = (options.filters?.[2 * id] ?? 0xffffffff) & (options.masks?.[query] ?? 0xffffffff);
   const isInWorld = shareAWorld(options.worlds?.[id], options.queryWorlds?.[query]);
