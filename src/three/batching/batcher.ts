@@ -11,21 +11,22 @@ import { LEFT } from './reasons.js';
 import type { Layout, Shape } from './shapes.js';
 import { Storage } from './storage.js';
 
-/** A view in which batches did not pay is not looked at again for so many frames, unless it gets many more meshes. */
-export interface Rest {
-  until: number;
+/** How one camera's last render went, and until which frame batches need not be tried for it. */
+export interface ViewHistory {
+  hadBatches: boolean;
   itemCount: number;
+  restUntil: number;
 }
 
 export class Batcher {
   readonly looks = new Looks();
   readonly storage: Storage;
-  readonly rests = new WeakMap<object, Rest>();
+  readonly members = new Members();
   /** Rises whenever the app may have edited materials or geometries. */
   check = 0;
   /** Members that a nested render found moved, and whose rows an outer one may still need as they were. */
   readonly moved: Member[] = [];
-  private readonly members = new Members();
+  private readonly histories = new WeakMap<object, ViewHistory>();
   private readonly kinds = new Map<string, Kind>();
   /** By a geometry's group, or by its shape for all of it. */
   private pieces = new WeakMap<object, Piece[]>();
@@ -41,12 +42,16 @@ export class Batcher {
     this.storage = new Storage(renderer, batches.pool, culler.uploads);
   }
 
-  /** Brings all that is known of an item up to date. A string says why it cannot be in a batch. */
-  admit(item: RenderItem, owner: Owner): Member | string {
+  historyOf(camera: object): ViewHistory {
+    if (!this.histories.has(camera)) this.histories.set(camera, { hadBatches: false, itemCount: 0, restUntil: 0 });
+    return this.histories.get(camera) as ViewHistory;
+  }
+
+  /** Brings all that is known of an item up to date. Returns why it cannot be in a batch, or null. */
+  admit(member: Member, item: RenderItem, owner: Owner): string | null {
     const { object, material, geometry } = item;
     const { check, looks, storage, culler } = this;
     const { frame } = culler;
-    const member = this.members.of(item);
     const wasSeen = member.lastFrame === frame;
     member.lastFrame = frame;
     const inObject = member.obstacle ?? obstacleInObject(object);
@@ -64,8 +69,9 @@ export class Batcher {
 
     if (member.piece?.shape !== shape || member.owner !== owner || member.settingsStamp !== culler.settingsStamp)
       this.choosePiece(member, owner);
-    for (const level of (member.piece as Piece).settings.levels) {
-      const coarse = storage.shapeOf(level.geometry);
+    const { levels } = (member.piece as Piece).settings;
+    for (let k = 0; k < levels.length; k++) {
+      const coarse = storage.shapeOf(levels[k].geometry);
       storage.update(coarse, check);
       if (coarse.layout !== shape.layout) return LEFT.levels;
     }
@@ -75,15 +81,12 @@ export class Batcher {
     if (member.row < 0) return LEFT.tooMany;
     if (member.followMatrix(this.batches.table, isNew) && wasSeen) this.moved.push(member);
 
-    const [family, layout, flags] = [look.family as Family, shape.layout as Layout, member.flagsNow()];
-    if (
-      member.familyId !== family.id ||
-      member.layoutId !== layout.id ||
-      member.flags !== flags ||
-      !((member.kind?.lastFrame as number) >= 0)
-    )
-      this.chooseKind(member, family, layout, flags);
-    return member;
+    const family = look.family as Family;
+    const layout = shape.layout as Layout;
+    const flags = member.flagsNow();
+    const isAsItWas = member.familyId === family.id && member.layoutId === layout.id && member.flags === flags;
+    if (!isAsItWas || (member.kind as Kind).lastFrame < 0) this.chooseKind(member, family, layout, flags);
+    return null;
   }
 
   /** Takes over the geometry that three.js has uploaded so far. The rest goes to the pool when it is first drawn. */

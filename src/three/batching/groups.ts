@@ -58,7 +58,7 @@ export class Grouper {
   private readonly byKey = new Map<string, Group>();
 
   groupFor(item: RenderItem, kind: Kind, frame: number): Group {
-    const latest = kind.group as Group | null;
+    const latest = kind.group;
     const { groupOrder, renderOrder, clippingContext } = item;
     if (latest?.render === this) {
       const { like } = latest;

@@ -16,7 +16,7 @@ export class ItemPass {
     readonly scene: Scene,
     private readonly camera: Camera,
     private readonly list: RenderList,
-    private readonly context: RenderContext,
+    readonly context: RenderContext,
   ) {
     this.insides = insidesOf(renderer);
   }

@@ -3,6 +3,7 @@ import { Matrix3, type Mesh, Object3D } from 'three/webgpu';
 import type { ObjectTable } from '../../engines/batches/object-table.js';
 import type { RenderItem } from '../internals/backend.js';
 import type { Settings } from '../settings.js';
+import type { Group } from './groups.js';
 import type { Look } from './looks.js';
 import { LEFT } from './reasons.js';
 import type { Shape } from './shapes.js';
@@ -10,9 +11,10 @@ import type { Shape } from './shapes.js';
 /** Meshes that three.js draws with the same shaders, pipeline and bindings, in whatever pass. */
 export interface Kind {
   key: string;
+  /** Negative once it is forgotten. */
   lastFrame: number;
   /** The latest group of them. */
-  group: unknown;
+  group: Group | null;
 }
 
 /** One part of a geometry with one choice of sizes and levels. A draw call has the members with the same piece. */
@@ -69,6 +71,9 @@ export class Member {
   familyId = -1;
   layoutId = -1;
   flags = 0;
+  /** The members that came next in the last render, and in the last shadow. */
+  next: Member | null = null;
+  nextInShadow: Member | null = null;
 
   constructor(
     readonly object: Mesh,
@@ -99,7 +104,17 @@ export class Members {
   private readonly whole = new Map<Object3D, Member>();
   private readonly parts = new Map<Object3D, Map<object, Member>>();
 
-  of({ object, group }: RenderItem): Member {
+  /** Renders list their items much as the last did, which saves most searches. */
+  after(previous: Member | null, item: RenderItem, isShadow: boolean): Member {
+    const guess = isShadow ? previous?.nextInShadow : previous?.next;
+    if (guess?.object === item.object && guess.group === item.group) return guess;
+    const member = this.of(item);
+    if (previous && isShadow) previous.nextInShadow = member;
+    else if (previous) previous.next = member;
+    return member;
+  }
+
+  private of({ object, group }: RenderItem): Member {
     const members: Map<object, Member> = group ? this.partsOf(object) : this.whole;
     let member = members.get(group ?? object);
     if (!member) {
@@ -113,10 +128,12 @@ export class Members {
   forgetBefore(frame: number): number[] {
     const rows: number[] = [];
     for (const members of [this.whole, ...this.parts.values()] as Map<object, Member>[]) {
-      for (const [key, { lastFrame, row }] of members) {
-        if (lastFrame >= frame) continue;
+      for (const [key, member] of members) {
+        if (member.next && member.next.lastFrame < frame) member.next = null;
+        if (member.nextInShadow && member.nextInShadow.lastFrame < frame) member.nextInShadow = null;
+        if (member.lastFrame >= frame) continue;
         members.delete(key);
-        if (row >= 0) rows.push(row);
+        if (member.row >= 0) rows.push(member.row);
       }
     }
     for (const [object, members] of this.parts) if (members.size === 0) this.parts.delete(object);

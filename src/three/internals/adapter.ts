@@ -12,14 +12,12 @@ import { storedOf } from '../attributes.js';
 import { batcherOf } from '../batching/batcher.js';
 import { hasInstances, isBatched, isInBundle } from '../objects.js';
 import { checkObject, OBJECT_KEYS, type ObjectOptions, type Settings } from '../settings.js';
-import { BATCHING_MEMBERS, CULLING_MEMBERS, insidesOf, resourceOf } from './backend.js';
+import { BATCHING_MEMBERS, CULLING_MEMBERS, insidesOf, resourceOf, TESTED } from './backend.js';
 import { FEW_SHARE, matricesOf } from './batched.js';
 import { hookInto } from './hooks.js';
 import type { MeshState } from './mesh-state.js';
 import { createProbe, instancedProbe, plainProbe } from './probe.js';
 import { REASONS } from './reasons.js';
-
-const TESTED = ['187', '188'];
 
 /** The attributes and textures that bounds come from. */
 function sourcesOf(mesh: Mesh, { levels }: Settings): (object | null | undefined)[] {

@@ -3,7 +3,9 @@ import type {
   BufferAttribute,
   BufferGeometry,
   Camera,
+  Frustum,
   Material,
+  Matrix4,
   Object3D,
   Scene,
   Texture,
@@ -99,10 +101,18 @@ export interface RenderItem {
 }
 
 export interface RenderList {
-  scene: Object3D;
   opaque: RenderItem[];
   transparent: RenderItem[];
   lightsNode: object;
+  push(
+    object: Object3D,
+    geometry: BufferGeometry,
+    material: Material,
+    groupOrder: number,
+    z: number,
+    group: null,
+    clipping: object,
+  ): void;
 }
 
 interface Backend {
@@ -121,8 +131,17 @@ interface Backend {
 
 export interface DrawingPipeline {
   isCulled(object: Object3D, camera: Camera): boolean;
-  /** Comes before the list is sorted. */
-  finishRenderList(list: RenderList): void;
+  /** Lists an object and, by calling itself, all that is under it. */
+  project(
+    object: Object3D,
+    camera: Camera,
+    groupOrder: number,
+    list: RenderList,
+    clipping: RenderItem['clippingContext'],
+  ): void;
+  pushRenderItem: unknown;
+  _frustum: Frustum;
+  _projScreenMatrix: Matrix4;
 }
 
 interface Insides {
@@ -179,7 +198,7 @@ export const CULLING_MEMBERS = [
 
 export const BATCHING_MEMBERS = [
   ...['disposeVersion', 'has', 'get', 'delete'].map((name) => `_attributes.${name}`),
-  'drawingPipeline.finishRenderList',
+  'drawingPipeline.project',
   'backend.getArrayBufferAsync',
   '_nodes.getNodeFrameForRender',
   '_objects.get',
@@ -187,6 +206,9 @@ export const BATCHING_MEMBERS = [
   '_currentRenderObjectFunction',
   '_handleObjectFunction',
 ];
+
+/** The releases that the tests run on. */
+export const TESTED = ['187', '188'];
 
 export const AttributeType = { VERTEX: 1, INDEX: 2, STORAGE: 3 };
 

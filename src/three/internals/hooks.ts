@@ -5,8 +5,7 @@ import type { TrackedMesh } from '../../engines/mesh.js';
 import type { Recorder } from '../../engines/recording/recorder.js';
 import type { DrawNote } from '../../engines/types.js';
 import { wrap } from '../../engines/wrap.js';
-import { BatchedRender } from '../batching/batched-render.js';
-import { type Batcher, batcherOf } from '../batching/batcher.js';
+import { hookBatching } from '../batching/hooks.js';
 import { LEFT } from '../batching/reasons.js';
 import { BatchWarmUp } from '../batching/warm-up.js';
 import { moversIn } from '../movers.js';
@@ -21,6 +20,7 @@ import { warmUp } from './warm-up.js';
 
 /** How long a batch stays ungrouped after a whole draw: in outermost renders, of which an app's frame may have several. */
 const UNGROUPED_FRAMES = 8;
+const WALKING_METHODS = ['project', 'isCulled', 'pushRenderItem'] as const;
 
 /** Goes by the depth of its class, since all others extend the standard one. Older releases have no such class to import. */
 function isStandard(pipeline: DrawingPipeline): boolean {
@@ -44,7 +44,7 @@ export function hookInto(
   let depth = 0;
   let updating: RenderObject | undefined;
   let hooked: { pipeline: DrawingPipeline; removers: (() => void)[] } | undefined;
-  let batcher: Batcher | undefined;
+  const batching = hookBatching(renderer, culler, roots, () => render);
 
   const meshOf = (object: Object3D) => (hasInstances(object) ? culler.meshOf(object) : undefined);
 
@@ -56,6 +56,7 @@ export function hookInto(
 
   function hookPipeline(pipeline: DrawingPipeline): void {
     for (const remove of hooked?.removers ?? []) remove();
+    const hadOwn = WALKING_METHODS.some((name) => Object.hasOwn(pipeline, name));
     const unwrapCulled = wrap(pipeline, 'isCulled', (inner) => (object, camera) => {
       const isCulled = inner.call(pipeline, object, camera);
       if (!render) return isCulled;
@@ -67,13 +68,9 @@ export function hookInto(
         render.watchOf(culler.meshOf(object) as TrackedMesh);
       return false;
     });
-    const unwrapList = wrap(pipeline, 'finishRenderList', (inner) => (list) => {
-      inner.call(pipeline, list);
-      if (!render || render.batched || list.scene !== render.scene) return;
-      batcher ??= batcherOf(renderer, culler);
-      render.batched = batcher && new BatchedRender(batcher, render, list, roots);
-    });
-    hooked = { pipeline, removers: [unwrapCulled, unwrapList] };
+    const isUntouched = () => !hadOwn && WALKING_METHODS.every((name, k) => pipeline[name] === methods[k]);
+    hooked = { pipeline, removers: [unwrapCulled, batching.hookPipeline(pipeline, isUntouched)] };
+    const methods = WALKING_METHODS.map((name) => pipeline[name]);
   }
 
   /** Why three.js is left to cull a batch in the draw that is being updated. Its passes may share one list of ids. */
@@ -95,11 +92,6 @@ export function hookInto(
       state.ungroupedBecause = whyUngrouped(mesh, updating);
       return state.ungroupedBecause === null;
     });
-  }
-
-  function whyLeft(draw: RenderObject, { batched }: Render): string {
-    if (insides._currentRenderBundle) return REASONS.inBundle;
-    return batched?.whyLeft(draw.object) ?? (culler.host.ownerOf(draw.object)?.batches ? LEFT.oldRelease : LEFT.off);
   }
 
   const describer: Describer<RenderObject> = {
@@ -133,15 +125,10 @@ export function hookInto(
         if (seen && culler.recorder) own?.noteTaken();
         own?.batched?.end();
         if (--depth === 0 && culler.recorder) {
-          batcher?.endFrame();
+          batching.batcher()?.endFrame();
           culler.endFrame();
         }
       }
-    }),
-
-    wrap(insides._background, 'update', (inner) => (scene, list, context) => {
-      render?.batched?.arrange(scene, list, context);
-      inner.call(insides._background, scene, list, context);
     }),
 
     wrap(backend, 'beginRender', (inner) => (context) => {
@@ -169,7 +156,7 @@ export function hookInto(
       if (!render || render.batched?.replace(draw, recorder.drawCount)) return;
       const mesh = meshOf(draw.object);
       render.seen?.add(draw.object);
-      const left = !mesh && culler.tallies.size > 0 ? whyLeft(draw, render) : undefined;
+      const left = !mesh && culler.tallies.size > 0 ? batching.whyLeft(draw, render) : undefined;
       if (left) culler.noteLeft(draw.object, left);
       if (mesh && insides._currentRenderBundle) render.noteWhole(mesh, REASONS.inBundle);
       else if (mesh && recorder.drawCount === 0 && 'isArrayCamera' in draw.camera)
@@ -192,7 +179,7 @@ export function hookInto(
 
     // Every draw asks for its pipeline, so that is hooked only meanwhile.
     wrap(renderer, 'compileAsync', (inner) => async (...args) => {
-      batcher ??= batcherOf(renderer, culler);
+      const batcher = batching.batcher();
       const forBatches = batcher && new BatchWarmUp(batcher);
       const unwrap = wrap(pipelines, 'getForRender', (getPipeline) => (draw, promises) => {
         const pipeline = getPipeline.call(pipelines, draw, promises);
@@ -209,7 +196,7 @@ export function hookInto(
   ];
 
   return () => {
-    batcherOf(renderer, culler)?.stop();
+    batching.stop();
     for (const remove of [...(hooked?.removers ?? []), ...removers]) remove();
   };
 }

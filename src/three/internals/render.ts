@@ -5,6 +5,7 @@ import type { TrackedMesh } from '../../engines/mesh.js';
 import type { Instancing, Watch } from '../../engines/types.js';
 import { type View, viewOf } from '../../engines/view.js';
 import type { BatchedRender } from '../batching/batched-render.js';
+import type { Intake } from '../batching/intake.js';
 import { hasInstances, materialsOf } from '../objects.js';
 import type { Settings } from '../settings.js';
 import { stateOf } from './mesh-state.js';
@@ -17,7 +18,8 @@ export class Render {
   readonly sizeCamera: Camera;
   /** Whether an object with instances is to be drawn. */
   hasInstances = false;
-  /** What it does with its ordinary meshes, once they are listed. */
+  /** What it does with its ordinary meshes: while they are listed, and then as they are drawn. */
+  intake: Intake | undefined;
   batched: BatchedRender | undefined;
   private readonly described: Instancing[] = [];
   private readonly factors: Factors[] = [];

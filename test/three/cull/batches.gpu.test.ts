@@ -226,6 +226,19 @@ describe('in batches', () => {
     expectBatched(await step());
   });
 
+  test.each([true, false])(
+    'when the app has a rule of its own for what is culled, set before the call: %s',
+    async (isBefore) => {
+      const stage = await createTestStage();
+      const setRule = () =>
+        Object.assign(stage.renderer.drawingPipeline, { isCulled: ({ position }) => position.y > 1 });
+      if (isBefore) setRule();
+      const { step } = await stage.sceneTwins(crowd());
+      expectBatched(await step());
+      expectBatched(await step((world) => (isBefore ? turn(world) : setRule())));
+    },
+  );
+
   test('in map coordinates, with highPrecision', async () => {
     const stage = await createTestStage();
     stage.renderer.highPrecision = true;

@@ -274,7 +274,7 @@ describe('sizes', () => {
     expect(() => culling.configure(mesh, { minSize: -1 })).toThrow(/minSize is -1/);
   });
 
-  test('pick a level of detail for the instances of an InstancedBufferGeometry, but not for a plain mesh', async () => {
+  test('pick a level of detail for the instances of an InstancedBufferGeometry, but not for plain points', async () => {
     const centers = new THREE.InstancedBufferAttribute(
       Float32Array.from(DISTANCES.flatMap((far) => [0, 0, 10 - far])),
       3,
@@ -292,7 +292,7 @@ describe('sizes', () => {
       { vertices: 36, instances: 2 },
       { vertices: 24, instances: 3 },
     ]);
-    expect(() => culling.configure(new THREE.Mesh(new THREE.BoxGeometry()), { levels })).toThrow(/has no instances/);
+    expect(() => culling.configure(new THREE.Points(new THREE.BoxGeometry()), { levels })).toThrow(/has no instances/);
   });
 });
 

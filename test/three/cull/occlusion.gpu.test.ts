@@ -181,7 +181,7 @@ test('an occluder has an invariant position both for its depth and for its colou
   expect(used.mock.calls.map(([pipeline]) => codes.get(pipeline).includes('@invariant'))).toEqual(Array(4).fill(true));
 });
 
-test('countDrawn leaves out what is hidden, and the depth-only pass', async () => {
+test('countDrawn counts the wall, and leaves out what is hidden and the depth-only pass', async () => {
   const { step, culling } = await stage.sceneTwins(walled(), OCCLUSION);
-  expect([await culling.countDrawn(step), await culling.countDrawn(() => step(placing(0, 0, 0, 5)))]).toEqual([10, 11]);
+  expect([await culling.countDrawn(step), await culling.countDrawn(() => step(placing(0, 0, 0, 5)))]).toEqual([11, 12]);
 });
