@@ -21,7 +21,12 @@ export function hookBatching(
 ) {
   const insides = insidesOf(renderer);
   const { _background: background } = insides;
-  const batcher = () => batcherOf(renderer, culler);
+  let known: Batcher | undefined;
+
+  function batcher(): Batcher | undefined {
+    known ??= batcherOf(renderer, culler);
+    return known;
+  }
 
   const unwrapBackground = wrap(background, 'update', (inner) => (scene, list, context) => {
     const render = current();
@@ -38,9 +43,9 @@ export function hookBatching(
     return wrap(pipeline, 'project', (inner) => (object, camera, groupOrder, list, clipping) => {
       if (walk?.list === list) return walk.own.visit(object, groupOrder, clipping);
       const render = current();
-      const known = render && !render.intake && object === render.scene && camera === render.camera && batcher();
-      if (!known) return inner.call(pipeline, object, camera, groupOrder, list, clipping);
-      const intake = new Intake(known, render, list, roots);
+      const own = render && !render.intake && object === render.scene && camera === render.camera && batcher();
+      if (!own) return inner.call(pipeline, object, camera, groupOrder, list, clipping);
+      const intake = new Intake(own, render, list, roots);
       render.intake = intake;
       // Our walk copies that of these releases, and would not follow a change to it.
       const isStock = TESTED.includes(REVISION) && !render.seen && !('isArrayCamera' in camera);
@@ -60,8 +65,9 @@ export function hookBatching(
     hookPipeline,
 
     /** For a draw of an object without instances. */
-    whyLeft({ object }: RenderObject, { intake }: Render): string {
+    whyLeft({ object, camera }: RenderObject, { intake }: Render): string {
       if (insides._currentRenderBundle) return REASONS.inBundle;
+      if ('isArrayCamera' in camera) return LEFT.arrayCamera;
       return intake?.whyLeft(object) ?? (culler.host.ownerOf(object)?.batches ? LEFT.oldRelease : LEFT.off);
     },
 

@@ -12,6 +12,9 @@ export interface Family {
   isShared: boolean;
   /** Those of its numbers that have been seen to differ. They are followed only if a shader has no room for all. */
   differing: Set<object>;
+  /** The last frame in which three.js built shaders for it. */
+  builtFrame: number;
+  /** Negative once it is forgotten. */
   lastFrame: number;
 }
 
@@ -116,7 +119,9 @@ export class Look {
   batch: Batch | null = null;
   numbersAt = 0;
 
+  /** Undefined unless it is a stock material. */
   key: string | undefined;
+  keyFrame = -1;
   private pins: Pin[] = [];
   private pinned: unknown[] = [];
   // What three.js reads in each frame, with no need for `needsUpdate`. These are named, since a loop takes ten times as long.
@@ -150,11 +155,6 @@ export class Look {
       this.offsetFactor === material.polygonOffsetFactor &&
       this.offsetUnits === material.polygonOffsetUnits
     );
-  }
-
-  /** Also sees an edit that came with no `needsUpdate`, and that three.js would put into a new shader. */
-  hasSameKey(): boolean {
-    return this.key === signatureOf(this.material)?.key;
   }
 
   reread(): void {
@@ -196,13 +196,25 @@ export class Looks {
     look.check = check;
     look.obstacle = obstacleInMaterial(look.material);
     if (look.obstacle) return;
-    if (!look.family || look.family.lastFrame < 0 || !look.isUnchanged()) this.sort(look);
+    const { family } = look;
+    if (!family || family.lastFrame < 0 || look.keyFrame < family.builtFrame || !look.isUnchanged())
+      this.sort(look, frame);
     (look.family as Family).lastFrame = frame;
   }
 
-  /** Finds a look's family anew. */
-  sort(look: Look): void {
+  /**
+   * For when three.js builds shaders, which is when it sees an edit that came with no `needsUpdate`. Returns whether the
+   * look is still in its family.
+   */
+  confirm(look: Look, frame: number): boolean {
+    const { family } = look;
+    if (look.keyFrame < frame) this.sort(look, frame);
+    return look.family === family;
+  }
+
+  private sort(look: Look, frame: number): void {
     look.reread();
+    look.keyFrame = frame;
     const { key, family } = look;
     if (key !== undefined && !this.families.has(key)) this.families.set(key, this.createFamily(true));
     const shared = key === undefined ? undefined : this.families.get(key);
@@ -219,6 +231,6 @@ export class Looks {
   }
 
   private createFamily(isShared: boolean): Family {
-    return { id: this.familyCount++, isShared, differing: new Set(), lastFrame: 0 };
+    return { id: this.familyCount++, isShared, differing: new Set(), builtFrame: -1, lastFrame: 0 };
   }
 }

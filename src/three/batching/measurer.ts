@@ -15,10 +15,10 @@ const STILL_FRAMES = 8;
 
 function formatOf(position: VertexAttribute): GPUVertexFormat {
   const [, type = '', bits] = /^(Float|Int|Uint)(\d+)/.exec(position.array.constructor.name) ?? [];
-  const isHalf = 'isFloat16BufferAttribute' in position;
+  const isHalf = 'isFloat16BufferAttribute' in position && bits === '16';
   const kind =
     type === 'Float' || isHalf ? 'float' : `${type === 'Int' ? 's' : 'u'}${position.normalized ? 'norm' : 'int'}`;
-  return `${kind}${isWidened(position) && !isHalf ? 32 : bits}x${position.itemSize}` as GPUVertexFormat;
+  return `${kind}${isWidened(position) ? 32 : bits}x${position.itemSize}` as GPUVertexFormat;
 }
 
 const positionColumnOf = ({ columns, geometry }: Shape) => columns.indexOf(storedOf(geometry.attributes.position));

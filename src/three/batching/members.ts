@@ -48,6 +48,7 @@ export function obstacleInClass(object: Object3D): string | null {
 export function obstacleInObject(object: Object3D): string | null {
   if ((object as Mesh).count !== 1) return LEFT.notMesh;
   if ((object as { occlusionTest?: boolean }).occlusionTest) return LEFT.queried;
+  if (object.static) return LEFT.frozen;
   return hasCallbacks(object) ? LEFT.callbacks : null;
 }
 
@@ -84,9 +85,7 @@ export class Member {
 
   flagsNow(): number {
     const { object } = this;
-    return (
-      (this.isMirrored ? 1 : 0) | (object.castShadow ? 2 : 0) | (object.receiveShadow ? 4 : 0) | (object.static ? 8 : 0)
-    );
+    return (this.isMirrored ? 1 : 0) | (object.castShadow ? 2 : 0) | (object.receiveShadow ? 4 : 0);
   }
 
   /** Returns whether its row had another matrix. */

@@ -1,5 +1,5 @@
 // Chooses the mesh that three.js draws for a group, and finds how the shaders of that draw can draw them all.
-import type { RenderObject } from '../internals/backend.js';
+import type { RenderObject, Shaders } from '../internals/backend.js';
 import type { Batcher } from './batcher.js';
 import type { Group } from './groups.js';
 import type { ItemPass } from './item-pass.js';
@@ -10,8 +10,9 @@ import { findDiffering, type RowPlan, rowPlanOf } from './uniforms.js';
 /** `'cut'` is for a group whose materials cannot share these shaders. */
 type Outcome = 'planned' | 'skipped' | 'cut' | { reason: string };
 
-/** Those whose shaders are known to have been built for the material as it was when its family was chosen. */
-const verified = /* @__PURE__ */ new WeakSet<RenderObject>();
+/** Draws that have led before, and the families that each set of shaders has drawn. */
+const knownDraws = /* @__PURE__ */ new WeakSet<RenderObject>();
+const knownShaders = /* @__PURE__ */ new WeakMap<Shaders, WeakSet<Family>>();
 
 /** three.js has bindings for one that has led before. Of the others, the farthest is likely to stay in view longest. */
 function chooseLeader({ members, items }: Group): number {
@@ -29,18 +30,26 @@ function planWithNumbers(draw: RenderObject, { items }: Group, family: Family): 
   return rowPlanOf(draw, family.differing);
 }
 
-export function planGroup({ looks, storage, culler }: Batcher, pass: ItemPass, group: Group): Outcome {
+/** A new draw takes its material as it is now. New shaders mean that all of the group's draws would have been new. */
+function isStillFamily({ looks, culler: { frame } }: Batcher, draw: RenderObject, { members, leader }: Group): boolean {
+  if (knownDraws.has(draw)) return true;
+  knownDraws.add(draw);
+  const family = members[leader].look.family as Family;
+  const families = knownShaders.get(draw.getNodeBuilderState()) ?? new WeakSet();
+  const isRebuilt = !families.has(family);
+  knownShaders.set(draw.getNodeBuilderState(), families.add(family));
+  if (isRebuilt) family.builtFrame = frame;
+  return (isRebuilt ? members : [members[leader]]).filter(({ look }) => !looks.confirm(look, frame)).length === 0;
+}
+
+export function planGroup(batcher: Batcher, pass: ItemPass, group: Group): Outcome {
   group.leader = chooseLeader(group);
   const [item, member] = [group.items[group.leader], group.members[group.leader]];
   const { look, shape } = member;
   const hasOtherMaterials = () => group.items.some(({ material }) => material !== item.material);
 
   function examine(draw: RenderObject): Outcome {
-    if (!verified.has(draw) && !look.hasSameKey()) {
-      looks.sort(look);
-      if (hasOtherMaterials()) return 'cut';
-    }
-    verified.add(draw);
+    if (!isStillFamily(batcher, draw, group) && hasOtherMaterials()) return 'cut';
     const family = look.family as Family;
     const takesNumbers = family.isShared && draw.material === item.material;
     const plan =
@@ -52,14 +61,12 @@ export function planGroup({ looks, storage, culler }: Batcher, pass: ItemPass, g
     draw.getAttributes();
     group.columns = draw.getVertexBuffers().map((buffer) => shape.columns.indexOf(buffer));
     if (group.columns.includes(-1)) return { reason: LEFT.perObject };
-    if (group.columns.length >= culler.device.limits.maxVertexBuffers) return { reason: LEFT.noRoom };
+    if (group.columns.length >= batcher.culler.device.limits.maxVertexBuffers) return { reason: LEFT.noRoom };
     group.plan = plan;
     return 'planned';
   }
 
   const outcome = pass.rehearse(item, examine) ?? 'skipped';
-  if (outcome !== 'planned') return outcome;
-  member.hasLed = true;
-  storage.noteDrawn(shape);
+  member.hasLed ||= outcome === 'planned';
   return outcome;
 }

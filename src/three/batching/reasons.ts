@@ -10,9 +10,10 @@ export const LEFT = {
   ownFunction: 'the render has its own function to draw or to sort objects.',
   orderedTarget: 'its render target has no depth buffer or blends, so the order of the draws shows.',
 
-  notMesh: 'it is not a Mesh.',
+  notMesh: 'it is not a plain Mesh.',
   posed: 'it is skinned or morphed.',
   callbacks: 'it has a callback, such as onBeforeRender.',
+  frozen: 'it is static, so three.js shows only some of its edits. Set static to false, since a batch is quicker.',
   queried: 'it has an occlusion test.',
 
   transparent: 'it is transparent, and so is drawn in order of depth.',

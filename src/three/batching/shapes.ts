@@ -112,7 +112,9 @@ export class Shape {
 
 const stampOf = ({ version, count, usage }: Attribute) => version + count * Math.PI + usage * Math.E;
 
-function obstacleIn({ attributes, morphAttributes, indirect }: BufferGeometry, stored: Attribute[]): string | null {
+function obstacleIn(geometry: BufferGeometry, stored: Attribute[]): string | null {
+  const { attributes, morphAttributes, indirect } = geometry;
+  if ('isInstancedBufferGeometry' in geometry) return LEFT.notMesh;
   if (Object.keys(morphAttributes).length > 0) return LEFT.posed;
   const isUnusual = (each: Attribute) => isStorage(each) || isPerInstance(each) || !each.array;
   if (!attributes.position || indirect || stored.length > MOST_COLUMNS || stored.some(isUnusual))

@@ -86,9 +86,10 @@ export class Storage {
     this.awaitPoolOrMeasure(shape);
   }
 
-  /** For a geometry that three.js itself is about to draw. */
-  noteDrawn(shape: Shape): void {
-    shape.poolFrom = Math.max(shape.poolFrom, this.frame + SETTLING_FRAMES);
+  /** A geometry stays out of the pool for as long as three.js itself draws it. */
+  noteDrawn(geometry: BufferGeometry): void {
+    const shape = this.shapes.get(geometry);
+    if (shape) shape.poolFrom = Math.max(shape.poolFrom, this.frame + SETTLING_FRAMES);
   }
 
   /** Pools or measures the shapes that three.js has already uploaded. */
@@ -246,11 +247,13 @@ export class Storage {
 
   /** The copies are still to be submitted. */
   private handBack(shape: Shape): void {
-    const { _attributes: attributes, backend } = this.insides;
+    const { _attributes: attributes, _geometries: geometries, backend } = this.insides;
     for (const [k, attribute] of shape.stored().entries()) {
       const pooled = this.pooled.get(attribute);
       if (pooled?.shape !== shape) continue;
       this.forget(attribute);
+      // The renderer has been disposed of.
+      if (!geometries.has(shape.geometry)) continue;
       const isIndex = pooled.column === INDEX_COLUMN;
       const buffer = this.pool.copyOut(
         (isIndex ? shape.indexPlace : shape.place) as Place,

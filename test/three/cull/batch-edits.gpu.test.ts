@@ -107,18 +107,26 @@ describe('edits', () => {
     expect(bindings.culled).toBeLessThan(0.7 * bindings.plain);
   });
 
-  test('to a material with no needsUpdate do not reach the others of its batch', async () => {
-    const { step, culled } = await sceneTwins(crowd({ material: ownMaterial }));
+  test('to a material with no needsUpdate show once three.js builds shaders, and on no other', async () => {
+    const { step } = await sceneTwins(crowd({ material: ownMaterial }));
     await step();
-    // Only these two are left of the meshes that three.js has seen, so that one of the edited ones must lead.
-    const frames = await step(({ meshes, camera, parent }) => {
-      for (const mesh of meshes) parent.remove(mesh).add(mesh.clone());
-      meshes[200].material.flatShading = true;
-      parent.children[200].position.set(0, 0, -9);
-      turn({ camera });
+    await step((world) => {
+      world.middle.material.map = checkers();
+      turn(world);
     });
-    expectBatched(frames, 1.01);
-    expect(culled.meshes[200].material.flatShading).toBe(true);
+    await step(({ scene }) => scene.add(new THREE.HemisphereLight()));
+    expectBatched(await step(turn));
+  });
+
+  test('to a material with no needsUpdate stay with it, when its mesh is the next to be drawn for the batch', async () => {
+    const { step } = await sceneTwins(crowd({ material: ownMaterial, after: noShadow }));
+    await step();
+    await step(({ meshes, middle, parent }) => {
+      parent.clear().add(...meshes.map((mesh) => mesh.clone()));
+      middle.material.flatShading = true;
+      // It is new to three.js, and the farthest.
+      parent.children[meshes.indexOf(middle)].position.z = -9;
+    });
     expectBatched(await step(turn));
   });
 
@@ -201,6 +209,20 @@ describe('the pool', () => {
     expect(isOnGpu(culled.middle)).toBe(false);
     expectBatched(await step(use));
     expectBatched(await step(turn));
+  });
+
+  test('leaves alone what another pass keeps drawing by three.js', async () => {
+    const world = field(crowd({ ...unique, after: noShadow }), renderer);
+    onTestFinished((await cullScene(renderer, world.scene)).dispose);
+    await stage.pixelsOf(world);
+    onTestFinished(() => renderer.setOpaqueSort(null));
+    const buffers = new Set();
+    for (let frame = 0; frame < 100; frame++) {
+      renderer.setOpaqueSort(frame % 2 ? null : (a, b) => a.id - b.id);
+      world.draw();
+      buffers.add(renderer.backend.get(world.middle.geometry.attributes.position).buffer);
+    }
+    expect(buffers.size).toBe(1);
   });
 
   test('lets an attribute be read back', async () => {
@@ -340,6 +362,19 @@ describe('culling', () => {
       true,
     ]);
     await step(({ wall }) => wall.translateX(-6));
+  });
+
+  test('leaves to three.js the meshes that the buffers of the device cannot take', async () => {
+    const own = await createTestStage();
+    const world = field(crowd({ after: noShadow }), own.renderer);
+    const plain = await own.frameOf(world);
+    const call = { caller: 'cullScene', options: {} };
+    const { culling, session } = await startCulling(own.renderer, () => createAdapter(own.renderer), world.scene, call);
+    onTestFinished(culling.dispose);
+    session.culler.batches.mostEntries = 100;
+    expect(differing(await own.pixelsOf(world), plain.pixels)).toBe(0);
+    const { left, objects } = await culling.report(world.draw);
+    expect(left.map(({ reason }) => reason)).toEqual(Array(objects.before - 100).fill(LEFT.tooMany));
   });
 
   test('believes maxDisplacement, and without it keeps what a material moves', async () => {

@@ -1,14 +1,17 @@
 // Ordinary meshes: what is drawn in batches, and what is left to three.js. Either way the pixels are its own.
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPipeline.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { cullScene } from 'webgpu-broadphase/three';
 import { LEFT } from '../../../src/three/batching/reasons.js';
-import { createStage, createTestStage, watchWarnings } from '../twins.js';
+import { modelCopies } from '../../../verify/scenes/ordinary-meshes.js';
+import { dataFolder, needsData } from '../../helpers/data.js';
+import { createStage, createTestStage, differing, watchWarnings } from '../twins.js';
 import { checkers, crowd, expectBatched, SHAPES, shadeOf, shared, turn, uniqueShape } from './crowd.js';
 
-const { renderer, sceneTwins } = await createStage();
+const { renderer, sceneTwins, frameOf } = await createStage();
 
 const lambert = (parameters) => shared(() => new THREE.MeshLambertNodeMaterial(parameters?.()));
 const reasonsIn = async ({ culling, culled }) => {
@@ -305,12 +308,32 @@ describe('in batches', () => {
   });
 });
 
+test.for([
+  'NegativeScaleTest.glb',
+  'LanternQuantized.glb',
+  'OldComputers.glb',
+  'hello-fragments.glb',
+  'BoxInterleaved.glb',
+])('copies of %s keep their picture', async (name, context) => {
+  needsData(context);
+  const { scene: model } = await new GLTFLoader().loadAsync(`/@fs${dataFolder}/gltf/${name}`);
+  const [plain, culled] = [0, 1].map(() => modelCopies(model, 64, 1));
+  onTestFinished((await cullScene(renderer, culled.scene, { minSize: 1e-9 })).dispose);
+  const frames = {};
+  for (const [twin, { scene, camera }] of Object.entries({ culled, plain }))
+    frames[twin] = await frameOf({ draw: () => renderer.render(scene, camera) });
+  expectBatched(frames);
+  // Their parts rest on each other, so a few depths are equal.
+  expect(differing(frames.culled.pixels, frames.plain.pixels)).toBeLessThan(0.002 * frames.plain.pixels.length);
+});
+
 const noop = () => {};
 const LEFT_ALONE = {
   transparent: { material: lambert(() => ({ transparent: true, opacity: 0.5 })) },
   ordered: { material: lambert(() => ({ depthWrite: false })) },
   wireframe: { material: lambert(() => ({ wireframe: true })) },
   callbacks: { each: (mesh) => Object.assign(mesh, { onAfterRender: noop }) },
+  frozen: { each: (mesh) => Object.assign(mesh, { static: true }) },
   posed: {
     geometry: shared(() => {
       const geometry = SHAPES[0]();
@@ -351,6 +374,20 @@ const LEFT_ALONE = {
       };
     },
   },
+  arrayCamera: {
+    after(world) {
+      const halves = [0, 64].map((x) =>
+        Object.assign(world.camera.clone(), { viewport: new THREE.Vector4(x, 0, 64, 128) }),
+      );
+      world.scene.add(world.camera.add(...halves.map((half) => half.translateZ(-10))));
+      world.draw = () => renderer.render(world.scene, new THREE.ArrayCamera(halves));
+      world.sun.castShadow = false;
+    },
+  },
+  notMesh: {
+    each: (mesh, k, { parent }) =>
+      parent.remove(mesh).add(new THREE.Line(SHAPES[k % 3](), mesh.material).translateX(k / 40 - 5)),
+  },
   few: { material: (k) => new THREE.MeshBasicMaterial({ map: checkers(k) }) },
 };
 
@@ -374,6 +411,12 @@ describe('left to three.js, with no warning', () => {
     const frames = await twins.step(turn);
     expect(frames.culled.draws).toEqual(frames.plain.draws);
     await expect(cullScene(renderer, twins.culled.scene, { batch: 0 })).rejects.toThrow(/batch is 0/);
+  });
+
+  test('a geometry with no instances, which draws nothing', async () => {
+    const geometry = (k) =>
+      k % 2 ? SHAPES[0]() : Object.assign(new THREE.InstancedBufferGeometry().copy(SHAPES[0]()), { instanceCount: 0 });
+    expectBatched(await (await sceneTwins(crowd({ geometry, material: lambert() }))).step(), 0.5);
   });
 
   test('what is not under the object that was given', async () => {
