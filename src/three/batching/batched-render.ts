@@ -86,7 +86,7 @@ export class BatchedRender {
       this.keepOnly(({ items }) => (this.readsEarlier(items[0]) ? LEFT.readsEarlier : null));
       const barriers = list.opaque.filter((item) => this.isBarrier(item)).sort(compareItems);
       if (barriers.length > 0)
-        this.groups = this.groups.flatMap((group) => group.cutBy((item) => countBefore(barriers, item)));
+        this.groups = this.groups.flatMap((group) => group.cutBy((_, item) => countBefore(barriers, item)));
       this.keepIfWorthIt();
       this.groups = this.groups.flatMap((group) => this.planned(group));
       this.keepIfWorthIt();
@@ -118,12 +118,12 @@ export class BatchedRender {
     });
   }
 
-  /** A group is cut by material if they cannot share its shaders, and dropped if this pass skips its meshes. */
+  /** A group is cut if its members cannot share its shaders, and dropped if this pass skips its meshes. */
   private planned(group: Group): Group[] {
     const outcome = planGroup(this.batcher, this.pass, group);
     if (outcome === 'planned') return [group];
     if (outcome === 'skipped') return [];
-    if (outcome === 'cut') return group.cutBy(({ material }) => material).flatMap((part) => this.planned(part));
+    if ('cutBy' in outcome) return group.cutBy(outcome.cutBy).flatMap((part) => this.planned(part));
     this.intake.putBack(group.items, outcome.reason);
     return [];
   }

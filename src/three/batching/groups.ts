@@ -27,10 +27,10 @@ export class Group {
   }
 
   /** Gives a group for each key. */
-  cutBy(keyOf: (item: RenderItem) => unknown): Group[] {
+  cutBy(keyOf: (member: Member, item: RenderItem) => unknown): Group[] {
     const parts = new Map<unknown, Group>();
     for (const [k, item] of this.items.entries()) {
-      const key = keyOf(item);
+      const key = keyOf(this.members[k], item);
       const part = parts.get(key) ?? new Group(this.render, this.kind, this.like);
       parts.set(key, part);
       part.needsGpu = this.needsGpu;

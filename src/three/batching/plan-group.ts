@@ -4,11 +4,12 @@ import type { Batcher } from './batcher.js';
 import type { Group } from './groups.js';
 import type { ItemPass } from './item-pass.js';
 import { type Family, obstacleInMaterial } from './looks.js';
+import type { Member } from './members.js';
 import { LEFT } from './reasons.js';
 import { findDiffering, type RowPlan, rowPlanOf } from './uniforms.js';
 
-/** `'cut'` is for a group whose materials cannot share these shaders. */
-type Outcome = 'planned' | 'skipped' | 'cut' | { reason: string };
+/** `cutBy` is for a group whose members cannot all share these shaders. */
+type Outcome = 'planned' | 'skipped' | { reason: string } | { cutBy(member: Member): unknown };
 
 /** Draws that have led before, and the families that each set of shaders has drawn. */
 const knownDraws = /* @__PURE__ */ new WeakSet<RenderObject>();
@@ -49,14 +50,15 @@ export function planGroup(batcher: Batcher, pass: ItemPass, group: Group): Outco
   const hasOtherMaterials = () => group.items.some(({ material }) => material !== item.material);
 
   function examine(draw: RenderObject): Outcome {
-    if (!isStillFamily(batcher, draw, group) && hasOtherMaterials()) return 'cut';
+    if (!isStillFamily(batcher, draw, group)) return { cutBy: ({ look }) => look.family };
     const family = look.family as Family;
     const takesNumbers = family.isShared && draw.material === item.material;
     const plan =
       obstacleInMaterial(draw.material) ??
       (takesNumbers ? planWithNumbers(draw, group, family) : rowPlanOf(draw, 'none'));
     if (typeof plan === 'string') return { reason: plan };
-    if (!plan.hasRoom) return takesNumbers && hasOtherMaterials() ? 'cut' : { reason: LEFT.noRoom };
+    if (!plan.hasRoom)
+      return takesNumbers && hasOtherMaterials() ? { cutBy: ({ look }) => look } : { reason: LEFT.noRoom };
 
     draw.getAttributes();
     group.columns = draw.getVertexBuffers().map((buffer) => shape.columns.indexOf(buffer));
