@@ -16,6 +16,7 @@ import type { Intake } from './intake.js';
 import type { ItemPass } from './item-pass.js';
 import { isOrderFree } from './looks.js';
 import { hasCallbacks } from './members.js';
+import { placingOf } from './placing.js';
 import { planGroup } from './plan-group.js';
 import { LEFT } from './reasons.js';
 import { readsEarlier } from './uniforms.js';
@@ -56,9 +57,10 @@ export class BatchedRender {
     const strays = this.removeChanged(group);
     const pipeline = calls === 1 && group.leader >= 0 ? pipelineOf(draw) : null;
     if (pipeline) {
-      const filled = fillBatch(batcher, group, draw, pipeline, render.isShadow);
-      batcher.culler.describeBatch(filled.batch, pipeline);
-      this.filled.push(filled);
+      const placing = placingOf(draw, pipeline, group.plan);
+      const batch = fillBatch(batcher, group, draw, placing, render.isShadow);
+      batcher.culler.describeBatch(batch, pipeline);
+      this.filled.push({ batch, way: placing?.way });
     }
     for (const item of pipeline ? strays : strays.concat(group.items)) if (item !== leader) this.pass.draw(item);
     return pipeline !== null || strays.length + group.items.length > 1;

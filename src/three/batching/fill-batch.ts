@@ -1,43 +1,16 @@
 // Turns a group into the runs and entries of a batch, once three.js has drawn its leader.
 import type { BufferGeometry } from 'three/webgpu';
-import { Batch } from '../../engines/batches/batch.js';
-import type { Box } from '../../engines/box.js';
-import { boxOf, unionOf } from '../../engines/box.js';
-import type { Pipeline } from '../../engines/pipeline.js';
+import { Batch, type Run } from '../../engines/batches/batch.js';
+import { type Box, boxOf, unionOf } from '../../engines/box.js';
 import { rangeOf } from '../attributes.js';
 import { insidesOf, type RenderObject } from '../internals/backend.js';
-import { plainPlacementOf } from '../internals/placement.js';
-import type { Way } from '../internals/views.js';
 import type { Batcher } from './batcher.js';
 import type { Group } from './groups.js';
 import type { Piece } from './members.js';
 import { binByPiece } from './order.js';
+import type { Placing } from './placing.js';
 import type { Shape } from './shapes.js';
-import { pushValue, type RowPlan } from './uniforms.js';
-
-/** How a batch's rows get to the screen. `model` is as the batch's. */
-interface Placing {
-  way: Way;
-  model: number | null;
-  isDisplaced: boolean;
-}
-
-const placings = /* @__PURE__ */ new WeakMap<RenderObject, { plan: RowPlan; placing: Placing | undefined }>();
-
-function findPlacing(draw: RenderObject, pipeline: Pipeline, { layout }: RowPlan): Placing | undefined {
-  const placement = plainPlacementOf(draw, pipeline);
-  const varying = layout.members.filter(({ uniform }) => placement?.uniforms.includes(uniform));
-  if (!placement || varying.length !== 1 || varying[0].uniform !== placement.model) return undefined;
-  const { way, isDisplaced } = placement;
-  const own = varying[0].at - layout.objectWords - layout.materialWords;
-  if (own >= 0) return { way, isDisplaced, model: own };
-  return varying[0].at < layout.objectWords ? { way, isDisplaced, model: null } : undefined;
-}
-
-function placingOf(draw: RenderObject, pipeline: Pipeline, plan: RowPlan): Placing | undefined {
-  if (placings.get(draw)?.plan !== plan) placings.set(draw, { plan, placing: findPlacing(draw, pipeline, plan) });
-  return placings.get(draw)?.placing;
-}
+import { pushValue } from './uniforms.js';
 
 /** A box with the same size as three.js's own sphere, for a geometry that is still to be measured. */
 function guessedBox({ boundingSphere }: BufferGeometry): Box | null {
@@ -83,94 +56,85 @@ function addNumbers(batch: Batch, { members, plan }: Group, draw: RenderObject):
   return starts;
 }
 
+/** The run of a piece's own geometry, for all sizes. */
+function runOf({ shape, group, settings }: Piece, entryCount: number, isDisplaced: boolean): Run {
+  const { first, count } = rangeOf(shape.geometry, group);
+  const padding = isDisplaced ? settings.maxDisplacement : 0;
+  const box = shape.bounds?.isFinite ? shape.bounds.box : null;
+  return {
+    vertices: shape.vertices,
+    index: shape.indexBinding,
+    first: shape.firstIndex + first,
+    count,
+    baseVertex: shape.baseVertex,
+    box: padding === undefined ? null : (box ?? guessedBox(shape.geometry)),
+    isInBox: box !== null,
+    padding: padding ?? 0,
+    least: settings.minSize,
+    limit: Number.POSITIVE_INFINITY,
+    entryCount,
+    wholeCount: count,
+  };
+}
+
+/** Shares the sizes of a piece's run among its levels, whose shapes are `coarse`. All test the same box, so that one takes each mesh. */
+function levelRunsOf(piece: Piece, whole: Run, coarse: Shape[]): Run[] {
+  const { minSize, levels } = piece.settings;
+  const around = boxAround([piece.shape, ...coarse]);
+  const common = { box: whole.box && (around ?? whole.box), isInBox: around !== null, padding: whole.padding };
+  const leastOf = (level: number) => Math.max(minSize, levels[level]?.below ?? 0);
+  const others = coarse.map((shape, k) => {
+    const group = piece.group && shape.geometry.groups[piece.shape.geometry.groups.indexOf(piece.group)];
+    const run = runOf({ ...piece, shape, group }, whole.entryCount, false);
+    return { ...run, ...common, least: leastOf(k + 1), limit: levels[k].below, wholeCount: 0 };
+  });
+  return [{ ...whole, ...common, least: leastOf(0) }, ...others.filter(({ least, limit }) => least < limit)];
+}
+
 export function fillBatch(
-  batcher: Batcher,
+  { storage, culler, renderer }: Batcher,
   group: Group,
   draw: RenderObject,
-  pipeline: Pipeline,
+  placing: Placing | undefined,
   isShadow: boolean,
-): { batch: Batch; way: Way | undefined } {
-  const { storage, culler, renderer } = batcher;
+): Batch {
   const { members, plan, columns } = group;
   const batch = new Batch(plan.layout, columns);
-  const placing = placingOf(draw, pipeline, plan);
   const wanted = columns.reduce((mask, column) => mask | (1 << column), 0);
   const isReported = culler.tallies.size > 0;
-  batch.model = placing?.model ?? null;
-
   const starts = addNumbers(batch, group, draw);
   const { pieces, ends, order } = binByPiece(group, ({ shape }) => storage.use(shape, wanted));
-  let triangles = 0;
+  batch.model = placing?.model ?? null;
 
-  function addRun(
-    { shape: own, group: part, settings }: Piece,
-    shape: Shape,
-    box: Box | null,
-    least: number,
-    limit: number,
-    from: number,
-    to: number,
-  ): void {
-    const { geometry } = shape;
-    const { first, count } = rangeOf(
-      geometry,
-      shape === own ? part : part && geometry.groups[own.geometry.groups.indexOf(part)],
-    );
-    const padding = placing?.isDisplaced ? settings.maxDisplacement : 0;
-    const isWhole = limit === Number.POSITIVE_INFINITY;
-    batch.runs.push({
-      vertices: shape.vertices,
-      index: shape.indexBinding,
-      first: shape.firstIndex + first,
-      count,
-      baseVertex: shape.baseVertex,
-      box: padding === undefined ? null : (box ?? guessedBox(own.geometry)),
-      isInBox: box !== null,
-      padding: padding ?? 0,
-      least,
-      limit,
-      entryCount: to - from,
-      wholeCount: isWhole ? count : 0,
-    });
-    for (let at = from; at < to; at++) {
+  function add(run: Run, end: number): void {
+    batch.runs.push(run);
+    for (let at = end - run.entryCount; at < end; at++) {
       const k = order[at];
       batch.entries.push(members[k].row, starts[2 * k], starts[2 * k + 1]);
       if (isReported) batch.objects.push(members[k].object);
     }
-    if (isWhole) triangles += ((to - from) * count) / 3;
   }
 
+  let vertices = 0;
   for (let bin = 0; bin < pieces.length; bin++) {
     const piece = pieces[bin];
-    const { shape, settings } = piece;
-    const { minSize, levels } = settings;
-    const [from, to] = [bin > 0 ? ends[bin - 1] : 0, ends[bin]];
-    if (settings.occlusion && !isShadow)
+    const { occlusion, levels } = piece.settings;
+    const whole = runOf(piece, ends[bin] - (bin > 0 ? ends[bin - 1] : 0), placing?.isDisplaced ?? false);
+    vertices += whole.count * whole.entryCount;
+    if (occlusion && !isShadow)
       batch.viewer ??= { camera: draw.camera, width: draw.context.width, height: draw.context.height };
     if (levels.length === 0) {
-      addRun(
-        piece,
-        shape,
-        shape.bounds?.isFinite ? shape.bounds.box : null,
-        minSize,
-        Number.POSITIVE_INFINITY,
-        from,
-        to,
-      );
+      add(whole, ends[bin]);
       continue;
     }
-    const shapes = [shape, ...levels.map(({ geometry }) => storage.shapeOf(geometry))];
-    for (const each of shapes) storage.use(each, wanted);
-    const box = boxAround(shapes);
-    for (const [k, each] of shapes.entries()) {
-      const least = Math.max(minSize, levels[k]?.below ?? 0);
-      const limit = levels[k - 1]?.below ?? Number.POSITIVE_INFINITY;
-      if (least < limit) addRun(piece, each, box, least, limit, from, to);
-    }
+    const coarse = levels.map(({ geometry }) => storage.shapeOf(geometry));
+    for (const shape of coarse) storage.use(shape, wanted);
+    for (const run of levelRunsOf(piece, whole, coarse)) add(run, ends[bin]);
   }
 
+  // three.js has counted the leader's draw.
   const { render } = renderer.info;
-  render.drawCalls += Math.max(batch.runs.length - 1, 0);
-  render.triangles += triangles - rangeOf(draw.geometry, draw.group).count / 3;
-  return { batch, way: placing?.way };
+  render.drawCalls += batch.runs.length - 1;
+  render.triangles += (vertices - rangeOf(draw.geometry, draw.group).count) / 3;
+  return batch;
 }

@@ -43,7 +43,7 @@ export class Shape {
   private attributes: VertexAttribute[] = [];
   private stamp = 0;
 
-  // Where the GPU has it. `storage.ts` looks after these.
+  // Where the GPU has it. `storage.ts`, with its pooler and measurer, looks after these.
   vertices: Run['vertices'] = [];
   indexBinding: IndexBinding | null = null;
   firstIndex = 0;

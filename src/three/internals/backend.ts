@@ -80,6 +80,8 @@ export interface RenderObject {
   camera: Camera;
   context: RenderContext;
   pipeline: object;
+  /** The BundleGroup that it was recorded in. */
+  bundle: object | null;
   getIndex(): BufferAttribute | null;
   getAttributes(): VertexAttribute[];
   getVertexBuffers(): Attribute[];
@@ -173,7 +175,7 @@ interface Insides {
   _currentRenderBundle: object | null;
   /** It is updated once a render's list is sorted and its pass described, and before that begins. */
   _background: { update(scene: Scene, list: RenderList, context: RenderContext): void };
-  _objects: { get(...args: unknown[]): RenderObject };
+  _objects: { _renderObjects: Set<RenderObject>; get(...args: unknown[]): RenderObject };
   _opaqueSort: unknown;
   /** Draws an item: it runs the callbacks, picks the material, and then calls `_handleObjectFunction`. */
   _currentRenderObjectFunction(...args: unknown[]): void;
@@ -202,6 +204,7 @@ export const BATCHING_MEMBERS = [
   'backend.getArrayBufferAsync',
   '_nodes.getNodeFrameForRender',
   '_objects.get',
+  '_objects._renderObjects',
   '_opaqueSort',
   '_currentRenderObjectFunction',
   '_handleObjectFunction',

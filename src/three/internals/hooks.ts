@@ -153,7 +153,7 @@ export function hookInto(
       uploads.expectsData = false;
       recorder.drawCount = 0;
       inner.call(backend, draw, info);
-      batching.batcher()?.storage.noteDrawn(draw.geometry);
+      batching.batcher()?.storage.noteDrawn(draw);
       if (!render || render.batched?.replace(draw, recorder.drawCount)) return;
       const mesh = meshOf(draw.object);
       render.seen?.add(draw.object);

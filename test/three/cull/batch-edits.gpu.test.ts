@@ -9,7 +9,7 @@ import { createAdapter } from '../../../src/three/internals/adapter.js';
 import { createRandom } from '../../../verify/scenes/random.js';
 import { watchGpuUse } from '../../helpers/gpu-use.js';
 import { createStage, createTestStage, differing, field, watchWarnings } from '../twins.js';
-import { checkers, crowd, expectBatched, SHAPES, shadeOf, shared, turn, uniqueShape } from './crowd.js';
+import { checkers, crowd, expectBatched, quantised, SHAPES, shadeOf, shared, turn, uniqueShape } from './crowd.js';
 
 const stage = await createStage();
 const { renderer, sceneTwins } = stage;
@@ -223,6 +223,32 @@ describe('the pool', () => {
       buffers.add(renderer.backend.get(world.middle.geometry.attributes.position).buffer);
     }
     expect(buffers.size).toBe(1);
+  });
+
+  test.each([true, false])('never takes the buffers of a bundle, recorded before the call: %s', async (isBefore) => {
+    const after = ({ scene, middle }) => scene.add(new THREE.BundleGroup().add(middle.clone().translateZ(3)));
+    const world = field(crowd({ ...unique, after }), renderer);
+    if (isBefore) await stage.pixelsOf(world);
+    onTestFinished((await cullScene(renderer, world.scene)).dispose);
+    const first = await stage.pixelsOf(world);
+    const bufferNow = () => renderer.backend.get(world.middle.geometry.attributes.position).buffer;
+    const buffer = bufferNow();
+    for (let frame = 0; frame < 140; frame++) world.draw();
+    await nextFrame();
+    expect([bufferNow() === buffer, differing(await stage.pixelsOf(world), first)]).toEqual([true, 0]);
+  });
+
+  test('does not write an array that three.js would convert, after its geometry was disposed of', async () => {
+    const geometry = (k) => (k % 50 === 10 ? quantised(uniqueShape(k)) : uniqueShape(k));
+    const { step } = await sceneTwins(crowd({ geometry, after: noShadow }), { minSize: 1e-9 });
+    await step();
+    await step(({ meshes, camera }) => {
+      for (const [k, mesh] of meshes.entries()) {
+        mesh.geometry.dispose();
+        if (k % 50 !== 10) mesh.geometry = quantised(uniqueShape(k));
+      }
+      turn({ camera });
+    });
   });
 
   test('lets an attribute be read back', async () => {

@@ -9,7 +9,7 @@ import { LEFT } from '../../../src/three/batching/reasons.js';
 import { modelCopies } from '../../../verify/scenes/ordinary-meshes.js';
 import { dataFolder, needsData } from '../../helpers/data.js';
 import { createStage, createTestStage, differing, watchWarnings } from '../twins.js';
-import { checkers, crowd, expectBatched, SHAPES, shadeOf, shared, turn, uniqueShape } from './crowd.js';
+import { checkers, crowd, expectBatched, quantised, SHAPES, shadeOf, shared, turn, uniqueShape } from './crowd.js';
 
 const { renderer, sceneTwins, frameOf } = await createStage();
 
@@ -33,17 +33,6 @@ function interleaved(geometry) {
   const data = new THREE.InterleavedBuffer(Float32Array.from(floats.flat()), 6);
   geometry.setAttribute('normal', new THREE.InterleavedBufferAttribute(data, 3, 0));
   return geometry.setAttribute('position', new THREE.InterleavedBufferAttribute(data, 3, 3));
-}
-
-function quantised(geometry) {
-  for (const [name, Type, one] of [
-    ['position', Int16Array, 32767],
-    ['normal', Int8Array, 127],
-  ]) {
-    const values = Type.from(geometry.attributes[name].array, (value) => one * value);
-    geometry.setAttribute(name, new THREE.BufferAttribute(values, 3, true));
-  }
-  return geometry;
 }
 
 /** Draws to two targets, and shows the second. */

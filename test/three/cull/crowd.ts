@@ -14,6 +14,17 @@ export const shadeOf = (k) => new THREE.Color().setHSL(((k * 37) % 101) / 101, 0
 /** No two are alike. */
 export const uniqueShape = (k) => SHAPES[k % 3]().scale(1, 0.6 + (k % 17) / 20, 1);
 
+export function quantised(geometry) {
+  for (const [name, Type, one] of [
+    ['position', Int16Array, 32767],
+    ['normal', Int8Array, 127],
+  ]) {
+    const values = Type.from(geometry.attributes[name].array, (value) => one * value);
+    geometry.setAttribute(name, new THREE.BufferAttribute(values, 3, true));
+  }
+  return geometry;
+}
+
 export function checkers(shade = 0) {
   const texels = Uint8Array.from({ length: 64 }, (_, k) =>
     k % 4 === 3 ? 255 * ((k >> 2) % 3 > 0) : (k * 47 + shade) % 256,
