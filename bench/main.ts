@@ -17,6 +17,9 @@ if (!served) console.error('Skipping the benchmarks on a real scene; pass --mode
 const clothFrames = join(DATA_FOLDER, 'ccd/cloth-ball');
 const cloth = existsSync(`${clothFrames}-0.ply`) ? serveBeside(clothFrames, 'cloth') : undefined;
 if (!cloth) console.error(`Skipping the benchmark on cloth: ${clothFrames}-0.ply is missing.`);
+const meshList = join(DATA_FOLDER, 'meshes/reference.json');
+const meshes = existsSync(meshList) ? serveBeside(meshList, 'meshes') : undefined;
+if (!meshes) console.error(`Skipping the benchmarks on real meshes: ${meshList} is missing.`);
 
 const results = await withPage(
   (page) => {
@@ -29,9 +32,10 @@ const results = await withPage(
       positionals,
       model,
       cloth?.address ?? null,
+      meshes?.address ?? null,
     );
   },
-  { plugin: [served?.plugin, cloth?.plugin] },
+  { plugin: [served?.plugin, cloth?.plugin, meshes?.plugin] },
 );
 
 const folder = join(ROOT, 'out/bench');

@@ -4,6 +4,8 @@ import { requestDevice } from '../verify/device.js';
 import { ENGINE_BENCHMARKS } from './engines/frames.js';
 import { MESH_BENCHMARKS, modelCopiesBenchmark } from './engines/ordinary-meshes.js';
 import { modelClashBenchmark } from './model-clashes.js';
+import { modelQueryBenchmarks } from './models/queries.js';
+import { MODEL_UPKEEP_BENCHMARKS } from './models/upkeep.js';
 import { sceneBenchmarks } from './scene.js';
 import { clothBenchmark } from './simulation.js';
 import { BENCHMARKS, runSuite } from './suite.js';
@@ -12,12 +14,21 @@ export async function run(
   words: string[],
   model: { address: string; name: string } | null,
   clothAddress: string | null,
+  meshesAddress: string | null,
 ) {
   const scenes = model ? benchmarksOn(model) : [];
   const cloth = clothAddress ? [clothBenchmark(clothAddress)] : [];
   return runSuite(
     await requestDevice(),
-    [...BENCHMARKS, ...ENGINE_BENCHMARKS, ...MESH_BENCHMARKS, ...scenes, ...cloth],
+    [
+      ...BENCHMARKS,
+      ...ENGINE_BENCHMARKS,
+      ...MESH_BENCHMARKS,
+      ...modelQueryBenchmarks(meshesAddress),
+      ...MODEL_UPKEEP_BENCHMARKS,
+      ...scenes,
+      ...cloth,
+    ],
     words,
     console.info,
   );

@@ -24,6 +24,7 @@ import {
   worldSide,
 } from './scenes/standard.js';
 import { manyWorlds } from './scenes/worlds.js';
+import { models } from './trials/models.js';
 import { runOcclusionTrial } from './trials/occlusion.js';
 import { elements, events, swept } from './trials/simulation.js';
 import { runWith } from './trials/trial.js';
@@ -90,6 +91,10 @@ async function queries(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<v
   checkNearest(await gpu.findNearest(device, volumes, points, { k: 5, tuning }), volumes, points, { k: 5 });
   const margin = kind === 'point' ? 3 : 0;
   checkNeighbors(await gpu.findNeighbors(device, volumes, { margin, tuning }), volumes, { margin });
+}
+
+async function placedMeshes(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
+  for (const seed of [1, 2, 3]) await runWith(device, models, { random: createRandom(seed), kind, tuning, size: 2000 });
 }
 
 async function simulation(device: GPUDevice, kind: Kind, tuning: Tuning): Promise<void> {
@@ -165,6 +170,7 @@ const CHECKS: [Check, Kind[]][] = [
   [pairs, ALL_KINDS],
   [staticPairs, ['aabb']],
   [queries, [...MIXING_KINDS, 'dop26']],
+  [placedMeshes, ['triangle']],
   [simulation, ['aabb', 'obb']],
   [clashes, ['triangle']],
   [cull, ALL_KINDS],

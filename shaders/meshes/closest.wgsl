@@ -7,17 +7,15 @@
 // loses nothing unless the matrix shears the node.
 fn keysFromViewer(view: PartView, node: MeshNode) -> vec4i {
   let offset = settled(node.centre - view.anchor);
-  let halfAxes = settledColumns(view.linear * scaledColumns(node.frame, 0.5 * node.size));
+  let halfAxes = settledColumns(view.linear * halfAxesOf(node));
   let frame = frameAlong(halfAxes);
-  let toFrame = transpose(halfAxes) * frame;
+  let spans = spansOf(node, transpose(halfAxes) * frame);
   let centre = settled(view.linear * offset + view.shift) * frame;
   let blur = 4 * blurWithin(view, abs(offset) + 0.5 * sumOf(node.size));
-  let middles = (node.lo + node.hi - mat3x4f(vec4f(1), vec4f(1), vec4f(1))) * toFrame;
-  let reaches = (node.hi - node.lo) * magnitudesOfColumns(toFrame);
   var squares = vec4f(0);
 #for axis in 0..3
   {
-    let gaps = abs(middles[$axis] + centre[$axis]) - (reaches[$axis] + blur);
+    let gaps = abs(spans.middles[$axis] + centre[$axis]) - (spans.reaches[$axis] + blur);
     let doubled = gaps + abs(gaps);
     squares += doubled * doubled;
   }
@@ -27,6 +25,9 @@ fn keysFromViewer(view: PartView, node: MeshNode) -> vec4i {
 
 // The distance, and how far off it may be.
 fn gapToFace(view: PartView, face: Face) -> vec2f {
-  let way = offsetToTriangle(seenCorners(view, face.corners));
-  return vec2f(directionAndLength(way).w, blurWithin(view, reachOfCorners(fromAnchor(view, face.corners))));
+  let blur = blurWithin(view, reachOfCorners(fromAnchor(view, face.corners)));
+  let scale = unitScale(blur * (1 / ROUNDING_SLACK));
+  let corners = settledColumns(seenCorners(view, face.corners) * scale);
+  let way = corners * closestWeights(corners);
+  return vec2f(sqrt(dot(way, way) + 1e-30) * inverseOfScale(scale), blur);
 }

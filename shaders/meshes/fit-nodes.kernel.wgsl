@@ -1,7 +1,9 @@
 // Fits one node to its children, which must have been fitted. It tries a few frames, and keeps that whose boxes have the
-// least area. A child node counts as its own four boxes, so the work for a node does not grow with what is below it.
+// least area. A child counts as the boxes two levels below it, so the work for a node does not grow with its faces.
 #include "../gpu/each-thread.wgsl"
-#include "set.wgsl"
+#include "extent.wgsl"
+// Keeps the frame that the node has, and looks only one level down.
+#option ROUGH: flag
 
 // Without `targets`, which are each a mesh and a node, it fits the nodes of one mesh from `firstNode` on.
 struct Params { mesh: u32, identity: u32, firstNode: u32 }
@@ -63,37 +65,38 @@ fn turnOf(frame: mat3x3f) -> u32 {
   return (steps.x << 21u) | ((steps.y & 0x7ffu) << 10u) | (steps.z & 0x3ffu);
 }
 
-// From the pivot, in a frame.
-struct Extent { lo: vec3f, hi: vec3f }
-const NO_EXTENT = Extent(vec3f(0x1p120f), vec3f(-0x1p120f));
-
-fn leastOfFour(v: vec4f) -> f32 { return min(min(v.x, v.y), min(v.z, v.w)); }
-fn mostOfFour(v: vec4f) -> f32 { return max(max(v.x, v.y), max(v.z, v.w)); }
-fn leastInColumns(m: mat3x4f) -> vec3f { return vec3f(leastOfFour(m[0]), leastOfFour(m[1]), leastOfFour(m[2])); }
-fn mostInColumns(m: mat3x4f) -> vec3f { return vec3f(mostOfFour(m[0]), mostOfFour(m[1]), mostOfFour(m[2])); }
-
-fn extentOfChild(mesh: Mesh, link: u32, frame: mat3x3f) -> Extent {
-  var extent = NO_EXTENT;
-  if isLeafLink(link) {
-    for (var k = 0u; k < faceCountOfLeaf(link); k++) {
-      let face = readFace(mesh, firstFaceOfLeaf(link) + k);
-      let a = settled(face.corners[0] - survey.pivot) * frame;
-      let b = settled(face.corners[1] - survey.pivot) * frame;
-      let c = settled(face.corners[2] - survey.pivot) * frame;
-      if face.isValid { extent = Extent(min(min(extent.lo, a), min(b, c)), max(max(extent.hi, a), max(b, c))); }
-    }
-  } else {
-    let child = readMeshNode(mesh, nodeOfLink(link));
-    let toFrame = transpose(scaledColumns(child.frame, 0.5 * child.size)) * frame;
-    let middles = (child.lo + child.hi - mat3x4f(vec4f(1), vec4f(1), vec4f(1))) * toFrame;
-    var reaches = (child.hi - child.lo) * magnitudesOfColumns(toFrame);
-#for axis in 0..3
-    reaches[$axis] = select(reaches[$axis], vec4f(-0x1p120f), child.lo[0] > child.hi[0]);
-#end
-    let shift = settled(child.centre - survey.pivot) * frame;
-    extent = Extent(leastInColumns(middles - reaches) + shift, mostInColumns(middles + reaches) + shift);
+fn withLeaf(given: Extent, mesh: Mesh, link: u32, frame: mat3x3f) -> Extent {
+  var extent = given;
+  for (var k = 0u; k < faceCountOfLeaf(link); k++) {
+    let face = readFace(mesh, firstFaceOfLeaf(link) + k);
+    let a = settled(face.corners[0] - survey.pivot) * frame;
+    let b = settled(face.corners[1] - survey.pivot) * frame;
+    let c = settled(face.corners[2] - survey.pivot) * frame;
+    if face.isValid { extent = Extent(min(min(extent.lo, a), min(b, c)), max(max(extent.hi, a), max(b, c))); }
   }
   return extent;
+}
+
+fn withChild(extent: Extent, mesh: Mesh, link: u32, frame: mat3x3f) -> Extent {
+  if isLeafLink(link) { return withLeaf(extent, mesh, link, frame); }
+  return withBoxesOf(extent, readMeshNode(mesh, nodeOfLink(link)), survey.pivot, frame);
+}
+
+// From the pivot.
+fn extentOfChild(mesh: Mesh, link: u32, frame: mat3x3f) -> Extent {
+#if $ROUGH
+  return withChild(NO_EXTENT, mesh, link, frame);
+#else
+  var extent = NO_EXTENT;
+  let opens = !isLeafLink(link);
+  var links = select(vec4u(link, 0, 0, 0), linksOfNode(mesh, select(0u, nodeOfLink(link), opens)), opens);
+  loop {
+    extent = withChild(extent, mesh, links.x, frame);
+    links = vec4u(links.yzw, 0);
+    continuing { break if links.x == 0u; }
+  }
+  return extent;
+#end
 }
 
 // A column for each axis, and a row for each child.
@@ -107,12 +110,30 @@ fn fitIn(mesh: Mesh, links: vec4u, turn: u32) -> Fit {
   var k = 0u;
   loop {
     let extent = extentOfChild(mesh, pickedFrom(links, k), frame);
-    let sides = clamp(extent.hi - extent.lo, vec3f(0), vec3f(LONGEST_FACTOR));
+    let sides = clamp(0.5 * extent.hi - 0.5 * extent.lo, vec3f(0), vec3f(LONGEST_FACTOR));
     fit = Fit(turn, fit.cost + dot(sides, sides.yzx), withRow(fit.lo, extent.lo), withRow(fit.hi, extent.hi));
     k++;
     continuing { break if k == 4u; }
   }
   return fit;
+}
+
+// Tries the mesh's own axes, those of the largest child, and those that lie in the faces' mean plane.
+fn bestFit(mesh: Mesh, links: vec4u) -> Fit {
+  let ofChild = frameAlong(survey.frame);
+  let inPlane = frameAlong(mat3x3f(directionAndLength(survey.moments.vector).xyz, 0.5 * ofChild[0], vec3f(0)));
+  var turns = vec3u(0, turnOf(ofChild), turnOf(inPlane));
+  var best = Fit(0, LARGEST_FLOAT, mat3x4f(), mat3x4f());
+  var k = 0u;
+  loop {
+    var fit = fitIn(mesh, links, turns.x);
+    fit.cost *= select(1, UPRIGHT_SHARE, fit.turn == 0u);
+    if fit.cost < best.cost { best = fit; }
+    turns = turns.yzx;
+    k++;
+    continuing { break if k == 3u; }
+  }
+  return best;
 }
 
 fn bytesOf(values: vec4f) -> u32 { return dot(vec4u(vec4i(values)), vec4u(1, 0x100, 0x10000, 0x1000000)); }
@@ -170,20 +191,9 @@ fn main(thread: u32) {
     k++;
     continuing { break if k == 4u; }
   }
-
-  // The mesh's own axes, those of the largest child, and those that lie in the faces' mean plane.
-  let ofChild = frameAlong(survey.frame);
-  let inPlane = frameAlong(mat3x3f(directionAndLength(survey.moments.vector).xyz, 0.5 * ofChild[0], vec3f(0)));
-  var turns = vec3u(0, turnOf(ofChild), turnOf(inPlane));
-  var best = Fit(0, LARGEST_FLOAT, mat3x4f(), mat3x4f());
-  k = 0u;
-  loop {
-    var fit = fitIn(mesh, links, turns.x);
-    fit.cost *= select(1, UPRIGHT_SHARE, fit.turn == 0u);
-    if fit.cost < best.cost { best = fit; }
-    turns = turns.yzx;
-    k++;
-    continuing { break if k == 3u; }
-  }
-  writeFit(mesh, own.y, best);
+#if $ROUGH
+  writeFit(mesh, own.y, fitIn(mesh, links, meshes[mesh.nodes + NODE_QUADS * own.y].w));
+#else
+  writeFit(mesh, own.y, bestFit(mesh, links));
+#end
 }

@@ -11,7 +11,7 @@ const TABLE_QUAD = 8u;
 const NODE_QUADS = 4u;
 const MOMENT_QUADS = 2u;
 const FACE_QUADS = 3u;
-const FACES_IN_A_LEAF = 4u;
+const FACES_IN_A_LEAF = 3u;
 
 // `identity` is the serial that the mesh was added with, and each refit gives it a new `serial`. An entry of zeros is no
 // mesh, and leads to the empty node.
@@ -96,6 +96,16 @@ fn readMeshNode(mesh: Mesh, node: u32) -> MeshNode {
   );
 }
 
+// How far each child's middle lies from the node's centre along three directions, and how far the child reaches from there.
+struct Spans { middles: mat3x4f, reaches: mat3x4f }
+
+// Each column of `shares` has the node's half-axes along one direction.
+fn spansOf(node: MeshNode, shares: mat3x3f) -> Spans {
+  return Spans((node.lo + node.hi - mat3x4f(vec4f(1), vec4f(1), vec4f(1))) * shares, (node.hi - node.lo) * magnitudesOfColumns(shares));
+}
+
+fn halfAxesOf(node: MeshNode) -> mat3x3f { return scaledColumns(node.frame, 0.5 * node.size); }
+
 // Its centre is `anchor` + `offset`, which float32 may be too coarse to hold. `axes` are its half-axes.
 struct MeshBox { anchor: vec3f, offset: vec3f, axes: mat3x3f, isEmpty: bool }
 
@@ -111,7 +121,7 @@ fn boxAtPlace(mesh: Mesh, place: u32) -> MeshBox { return childBox(readMeshNode(
 
 fn boxOfMesh(mesh: Mesh) -> MeshBox {
   let root = readMeshNode(mesh, 0);
-  return MeshBox(root.centre, vec3f(0), scaledColumns(root.frame, 0.5 * root.size), root.size.x == 0);
+  return MeshBox(root.centre, vec3f(0), halfAxesOf(root), root.size.x == 0);
 }
 
 // What a node's faces add up to: their area, as a vector and unsigned, its middle, and a ball about that.

@@ -7,12 +7,22 @@
 #include "tree.wgsl"
 // Whether a walk holds the search of a part, as those of shaders/kit/parts.wgsl do.
 #option IN_PARTS: flag
+// A software adapter has no registers to spare, and is quicker with a stack that it indexes and that never overflows.
+#option DEEP_STACK: flag
 
 // A walk that meets no bucket in this many visits comes back all the same, so that it can be stopped.
 const LONGEST_DESCENT = 1024u;
 
-// Nodes and the steps to their bounds, from the top of the stack down. It is filled up with END.
-struct Waiting { links: vec4u, steps: vec4f, deeperLinks: vec4u, deeperSteps: vec4f }
+// A node, and the steps to its bounds.
+struct Waiting { link: u32, steps: f32 }
+
+#if $DEEP_STACK
+// Each branch on the way down settles at least one more bit of a 32-bit key or a 24-bit index.
+struct Stack { height: u32, nodes: array<Waiting, 56> }
+#else
+// From the top down, filled up with END. `lost` is the last node that fell off, and none that did is nearer than `lostSteps`.
+struct Stack { links: vec4u, steps: vec4f, deeperLinks: vec4u, deeperSteps: vec4f, lost: u32, lostSteps: f32 }
+#end
 
 // The first three are the candidate, and the rest is the walk's own. It looks only for what is nearer than `limit`, or as
 // near with an id under `tieId`. `leafSteps` and `leafIds` are those of the bucket that it is in.
@@ -26,11 +36,8 @@ struct TreeWalk {
   visits: u32,
   // The node to go on from, or END.
   link: u32,
-  // The node that it is on its way back to, and the last that fell off the stack; or END.
+  // The node that it is on its way back to, or END.
   toward: u32,
-  lost: u32,
-  // Nothing that fell off is nearer.
-  lostSteps: f32,
   firstSlot: u32,
   leafSteps: vec4f,
   leafIds: vec4u,
@@ -42,7 +49,7 @@ struct TreeWalk {
   isTurned: bool,
   spot: vec3f,
   blur: f32,
-  waiting: Waiting,
+  stack: Stack,
 #if $IN_PARTS
   triangle: u32,
   search: PartSearch,
@@ -70,11 +77,8 @@ fn startWalk(walk: ptr<function, TreeWalk>, wanted: TreeFilter, limit: f32, isOp
 fn endWalk(walk: ptr<function, TreeWalk>) {
   (*walk).link = END;
   (*walk).toward = END;
-  (*walk).lost = END;
-  (*walk).lostSteps = MISSED;
   (*walk).leafSteps = vec4f(MISSED);
-  (*walk).waiting.links = vec4u(END);
-  (*walk).waiting.deeperLinks = vec4u(END);
+  emptyStack(walk);
 }
 
 // For a walk with nothing on its stack.
@@ -194,38 +198,73 @@ fn volumeStepsNearest(walk: ptr<function, TreeWalk>, slot: u32, toBounds: f32) -
 #end
 }
 
-fn push(walk: ptr<function, TreeWalk>, link: u32, steps: f32) {
-  let old = (*walk).waiting;
+#if $DEEP_STACK
+fn emptyStack(walk: ptr<function, TreeWalk>) { (*walk).stack.height = 0u; }
+fn isAnyWaiting(walk: ptr<function, TreeWalk>) -> bool { return (*walk).stack.height > 0u; }
+fn hasLostAny(walk: ptr<function, TreeWalk>) -> bool { return false; }
+
+fn push(walk: ptr<function, TreeWalk>, node: Waiting) {
+  (*walk).stack.nodes[(*walk).stack.height] = node;
+  (*walk).stack.height++;
+}
+
+fn pop(walk: ptr<function, TreeWalk>) -> Waiting {
+  let isThere = isAnyWaiting(walk);
+  (*walk).stack.height -= u32(isThere);
+  let node = (*walk).stack.nodes[(*walk).stack.height];
+  return Waiting(select(END, node.link, isThere), node.steps);
+}
+
+fn takeLost(walk: ptr<function, TreeWalk>, takes: bool) -> u32 { return END; }
+#else
+fn emptyStack(walk: ptr<function, TreeWalk>) { (*walk).stack = Stack(vec4u(END), vec4f(0), vec4u(END), vec4f(0), END, MISSED); }
+fn isAnyWaiting(walk: ptr<function, TreeWalk>) -> bool { return (*walk).stack.links.x != END; }
+fn hasLostAny(walk: ptr<function, TreeWalk>) -> bool { return (*walk).stack.lostSteps <= (*walk).limit; }
+
+fn push(walk: ptr<function, TreeWalk>, node: Waiting) {
+  let old = (*walk).stack;
   let loses = old.deeperLinks.w != END;
-  (*walk).lost = select((*walk).lost, old.deeperLinks.w, loses);
-  (*walk).lostSteps = select((*walk).lostSteps, old.deeperSteps.w, loses & (old.deeperSteps.w < (*walk).lostSteps));
-  (*walk).waiting = Waiting(
-    vec4u(link, old.links.xyz),
-    vec4f(steps, old.steps.xyz),
+  (*walk).stack = Stack(
+    vec4u(node.link, old.links.xyz),
+    vec4f(node.steps, old.steps.xyz),
     vec4u(old.links.w, old.deeperLinks.xyz),
     vec4f(old.steps.w, old.deeperSteps.xyz),
+    select(old.lost, old.deeperLinks.w, loses),
+    select(old.lostSteps, min(old.lostSteps, old.deeperSteps.w), loses),
   );
 }
+
+fn pop(walk: ptr<function, TreeWalk>) -> Waiting {
+  let old = (*walk).stack;
+  (*walk).stack = Stack(
+    vec4u(old.links.yzw, old.deeperLinks.x),
+    vec4f(old.steps.yzw, old.deeperSteps.x),
+    vec4u(old.deeperLinks.yzw, END),
+    old.deeperSteps.yzww,
+    old.lost,
+    old.lostSteps,
+  );
+  return Waiting(old.links.x, old.steps.x);
+}
+
+fn takeLost(walk: ptr<function, TreeWalk>, takes: bool) -> u32 {
+  (*walk).stack.lostSteps = select((*walk).stack.lostSteps, MISSED, takes);
+  return select(END, (*walk).stack.lost, takes);
+}
+#end
 
 // The next node from the stack that may still hold something; or the root, on the way to what was lost; or END.
 fn popWanted(walk: ptr<function, TreeWalk>, settlesTies: bool) -> u32 {
   var link = END;
   loop {
-    let old = (*walk).waiting;
-    (*walk).waiting = Waiting(
-      vec4u(old.links.yzw, old.deeperLinks.x),
-      vec4f(old.steps.yzw, old.deeperSteps.x),
-      vec4u(old.deeperLinks.yzw, END),
-      old.deeperSteps.yzww,
-    );
-    var isWanted = (old.links.x != END) & (old.steps.x <= (*walk).limit);
-    if settlesTies && isWanted && old.steps.x == (*walk).limit { isWanted = lowestIdUnder((*walk).map, old.links.x) < (*walk).tieId; }
-    link = select(END, old.links.x, isWanted);
-    continuing { break if isWanted | (old.links.y == END); }
+    let node = pop(walk);
+    var isWanted = (node.link != END) & (node.steps <= (*walk).limit);
+    if settlesTies && isWanted && node.steps == (*walk).limit { isWanted = lowestIdUnder((*walk).map, node.link) < (*walk).tieId; }
+    link = select(END, node.link, isWanted);
+    continuing { break if isWanted | !isAnyWaiting(walk); }
   }
-  let goesBack = (link == END) & ((*walk).lostSteps <= (*walk).limit);
-  (*walk).toward = select(END, (*walk).lost, goesBack);
-  (*walk).lostSteps = select((*walk).lostSteps, MISSED, goesBack);
+  let goesBack = (link == END) & hasLostAny(walk);
+  (*walk).toward = takeLost(walk, goesBack);
   return select(link, (*walk).map.root, goesBack);
 }
 
@@ -236,7 +275,7 @@ fn leaveBucket(walk: ptr<function, TreeWalk>) {
 
 // Whether anything is left to try, in the walk's bucket or after it.
 fn hasMore(walk: ptr<function, TreeWalk>) -> bool {
-  return hasLeaf(walk) | isBranch((*walk).link) | ((*walk).waiting.links.x != END) | ((*walk).lostSteps <= (*walk).limit);
+  return hasLeaf(walk) | isBranch((*walk).link) | isAnyWaiting(walk) | hasLostAny(walk);
 }
 
 fn nearestLeafSteps(walk: ptr<function, TreeWalk>) -> f32 {
@@ -276,7 +315,7 @@ fn enterBucket$Way(walk: ptr<function, TreeWalk>) {
       // The first child has the highest index on its side.
       let toward = (*walk).toward;
       let isPastNearer = (toward != END) & ((entryOfNode(toward) <= entryOfNode(children.links.x)) != (left <= right));
-      if (steps.y <= (*walk).limit) & !isPastNearer { push(walk, links.y, steps.y); }
+      if (steps.y <= (*walk).limit) & !isPastNearer { push(walk, Waiting(links.y, steps.y)); }
       (*walk).visits += 2u;
       link = select(links.x, links.y, isPastNearer);
       (*walk).toward = select(toward, END, link == toward);

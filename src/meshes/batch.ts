@@ -13,6 +13,8 @@ export interface Batch {
   firstFaces: Uint32Array;
   /** How many meshes have any. */
   rootCount: number;
+  /** Whether its trees just follow the curve, in upright boxes. Those are quicker to build, and slower to search. */
+  rough: boolean;
 }
 
 export async function submitAndRead(pass: PassBuilder, record: (encoder: GPUCommandEncoder) => void, range: Range) {

@@ -5,7 +5,7 @@ import { writeBuffer } from '../gpu/device.js';
 import { submitChecked } from '../gpu/failures.js';
 import { buildPass, type PassBuilder } from '../gpu/pass.js';
 import type { Status } from '../gpu/status.js';
-import type { Tuning } from '../gpu/tuning.js';
+import type { TuningOptions } from '../gpu/tuning.js';
 import { BATCH, type Batch } from './batch.js';
 import { createClusterer } from './clusters.js';
 import { createDrafter } from './drafts.js';
@@ -14,14 +14,19 @@ import { FACE_BYTES } from './layout.js';
 import type { MeshStore } from './store.js';
 import type { MeshSource } from './types.js';
 
+export interface BuildChoices extends TuningOptions {
+  /** For meshes that will be searched only once. */
+  rough?: boolean;
+}
+
 /** Returns their indices. Arrays are read before anything is awaited. */
-export async function addMeshes(home: PassBuilder, store: MeshStore, sources: readonly MeshSource[], tuning?: Tuning) {
+export async function addMeshes(home: PassBuilder, store: MeshStore, sources: readonly MeshSource[], { tuning, rough = false }: BuildChoices) {
   const { device, label } = home;
   home.checkAlive();
   const triangles = checkSources(sources);
   store.checkRoomFor(triangles);
   const builder = await buildPass(device, label, { tuning, maxEncodes: 1 }, (pass) => {
-    const { batch, vertices, gather } = takeSources(pass, sources, triangles);
+    const { batch, vertices, gather } = takeSources(pass, sources, triangles, rough);
     if (batch.faceCount === 0) return { vertices, gather };
     const clusterer = createClusterer(pass, batch);
     return { vertices, gather, clusterer, drafter: createDrafter(pass, batch, clusterer) };
@@ -48,14 +53,14 @@ export async function addMeshes(home: PassBuilder, store: MeshStore, sources: re
   }
 }
 
-function takeSources(pass: PassBuilder, sources: readonly MeshSource[], triangles: number[]) {
+function takeSources(pass: PassBuilder, sources: readonly MeshSource[], triangles: number[], rough: boolean) {
   let faceCount = 0;
   const firstFaces = Uint32Array.from(triangles, (count) => {
     faceCount += count;
     return faceCount - count;
   });
   const faces = pass.memory.storage('new faces', FACE_BYTES * faceCount, BATCH);
-  const batch: Batch = { faces, faceCount, firstFaces, rootCount: triangles.filter((count) => count > 0).length };
+  const batch: Batch = { faces, faceCount, firstFaces, rough, rootCount: triangles.filter((count) => count > 0).length };
   const words = new Uint32Array(sources.every(isOnGpu) ? 0 : (FACE_BYTES * faceCount) / 4);
   const vertices = sources.map((mesh, k) => {
     if (!isOnGpu(mesh)) return packFaces(mesh, words, firstFaces[k]);

@@ -25,7 +25,7 @@ const COST_MASK = 0x7ffe0000;
 /** How far a cluster looks for a partner: farther once there are few, which is cheap and shapes the top of the trees. */
 const radiusAmong = (clusters: number) => (clusters > 2 ** 16 ? 8 : 24);
 
-export function createClusterer(pass: PassBuilder, { faces, firstFaces, faceCount, rootCount }: Batch) {
+export function createClusterer(pass: PassBuilder, { faces, firstFaces, faceCount, rootCount, rough }: Batch) {
   const { device, memory } = pass;
   const lists = [0, 1].map(() => memory.storage('clusters', Cluster.bytes * faceCount, BATCH));
   const partners = memory.storage('partners', 4 * faceCount, BATCH);
@@ -59,8 +59,8 @@ export function createClusterer(pass: PassBuilder, { faces, firstFaces, faceCoun
     const { count: clusterCount } = bindCounted(commands, BATCH, { buffer: left.buffer }, []);
     const threads = clusterCount.threads();
     const { sums } = scan;
-    const costMask = round < CHOOSY_ROUNDS ? COST_MASK : 0;
-    const choice = { radius: radiusAmong(most), costMask, clusterCount, clusters, partners };
+    const isChoosy = !rough && round < CHOOSY_ROUNDS;
+    const choice = { radius: isChoosy ? radiusAmong(most) : 1, costMask: isChoosy ? COST_MASK : 0, clusterCount, clusters, partners };
     commands.run(pass.kernel(choosePartnersSource, {}), threads, choice);
     commands.run(pass.kernel(markKeptSource, {}), threads, { clusterCount, partners, sums });
     commands.run(pass.kernel(mergeSource, {}), threads, {

@@ -55,7 +55,7 @@ export function createDrafter(pass: PassBuilder, batch: Batch, trees: { roots: G
         end -= count;
         const level = bindSpan(device, BATCH, { buffer: targets, offset: TARGET_BYTES * end }, TARGET_BYTES, count);
         const args = { mesh: 0, identity: 0, firstNode: 0, targets: level, meshes };
-        commands.run(pass.kernel(fitNodesSource, {}, pass.tuning.busyWorkgroup), count, args);
+        commands.run(pass.kernel(fitNodesSource, { ROUGH: batch.rough }, pass.tuning.busyWorkgroup), count, args);
       }
     },
     [{ meshes: null, counts: Array(MAX_DEPTH).fill(0) }],

@@ -9,7 +9,7 @@ import type { Recorder } from '../gpu/recorder.js';
 import { compilePlan } from '../gpu/replay.js';
 import { ANY_SPAN } from '../gpu/span.js';
 import { checkFlags } from '../gpu/status.js';
-import { addMeshes } from './build.js';
+import { addMeshes, type BuildChoices } from './build.js';
 import { gatherFaces, MAX_INDEX } from './faces.js';
 import { type KeptMesh, type MeshSetLink, meshSetLinks } from './link.js';
 import { createMeshStore, type MeshStore } from './store.js';
@@ -26,6 +26,14 @@ export async function createMeshSet(
 ): Promise<MeshSet> {
   checkDevice(device);
   checkOptions('createMeshSet()', options, OPTION_KEYS);
+  return createMeshSetFor(device, meshes, options);
+}
+
+export async function createMeshSetFor(
+  device: GPUDevice,
+  meshes: readonly MeshSource[],
+  options: MeshSetOptions & BuildChoices,
+): Promise<MeshSet> {
   let adding: Promise<number[]> | undefined;
   const creating = buildPass(device, 'mesh set', { ...options, maxEncodes: options.maxEncodes ?? 64 }, (pass) => {
     const set = assemble(pass, options);
@@ -44,7 +52,7 @@ export async function createMeshSet(
   }
 }
 
-function assemble(pass: PassBuilder, { tuning }: MeshSetOptions) {
+function assemble(pass: PassBuilder, { tuning, rough }: BuildChoices) {
   const store = createMeshStore(pass);
   const link: MeshSetLink = { pass, meshes: store.meshes, changes: 0 };
   const record = createRefitter(pass, store);
@@ -68,7 +76,7 @@ function assemble(pass: PassBuilder, { tuning }: MeshSetOptions) {
 
   const set = {
     binding: store.binding,
-    add: (meshes: readonly MeshSource[]) => addMeshes(pass, store, meshes, tuning),
+    add: (meshes: readonly MeshSource[]) => addMeshes(pass, store, meshes, { tuning, rough }),
     remove(mesh: number): void {
       keptAt(mesh);
       store.remove(mesh);
@@ -99,7 +107,7 @@ function createRefitter(pass: PassBuilder, { binding }: MeshStore): Recorder<Ref
     let firstNode = kept.nodeCount;
     for (const nodes of kept.levels.toReversed()) {
       firstNode -= nodes;
-      const fit = pass.kernel(fitNodesSource, {}, pass.tuning.busyWorkgroup);
+      const fit = pass.kernel(fitNodesSource, { ROUGH: true }, pass.tuning.busyWorkgroup);
       commands.run(fit, nodes, { ...target, firstNode, targets: null });
     }
   }

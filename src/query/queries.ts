@@ -63,7 +63,7 @@ export type OutputBuffers = Record<Output, GPUBuffer | null>;
 /** One encode's queries, checked and listed, and the tree that they search. */
 export interface ListedQueries {
   tree: BuiltTree;
-  options: ReturnType<typeof inOwnFrame> & Record<'FILTERED' | 'RESUMES' | 'IN_PARTS', boolean>;
+  options: ReturnType<typeof inOwnFrame> & Record<'FILTERED' | 'RESUMES' | 'IN_PARTS' | 'DEEP_STACK', boolean>;
   args: { queryCount: ItemCount; queries: SpanArgument; tasks: GPUBuffer; report: GPUBuffer };
   /** Makes a step that runs a kernel on each of the trees that the queries need. */
   onEachTree(run: (commands: Commands, threads: Threads, args: Allowance & TreeArguments) => void): RunWalks;
@@ -122,7 +122,7 @@ export function createQueries(
     const trees = treesToWalk(tree.parts, tree.twin, Boolean(inputs.queryWorlds));
     const steps = stepsFor({
       tree,
-      options: { ...inOwnFrame(volumeKindOf(kind)), FILTERED, RESUMES: Boolean(budget.finish), IN_PARTS: false },
+      options: { ...inOwnFrame(volumeKindOf(kind)), FILTERED, RESUMES: Boolean(budget.finish), IN_PARTS: false, DEEP_STACK: !pass.tuning.cooperative },
       args: { queryCount, tasks, queries, report },
       onEachTree: (run) => (commands, threads, allowance) => {
         for (const { parts, skips } of trees) run(commands, threads, { ...allowance, tree: parts.nodes.buffer, skips });

@@ -4,10 +4,11 @@
 import * as TSL from 'three/tsl';
 import type { Node, WebGPURenderer } from 'three/webgpu';
 import { checkOptions, type Hints, type Keys } from '../arguments/keys.js';
-import { NEAREST_HINTS } from '../arguments/queries.js';
+import { checkSigned, NEAREST_HINTS } from '../arguments/queries.js';
 import { describe } from '../arguments/values.js';
 import { EVERY_WORLD, FREE_SLOT, LARGEST_FLOAT } from '../constants.js';
 import { declarationsIn, reachedFrom } from '../gpu/shader-text.js';
+import { treeLinks } from '../tree/link.js';
 import type { Tree } from '../tree/types.js';
 import { kitText } from '../wgsl/kit.js';
 import { treeWgsl } from '../wgsl/tree.js';
@@ -38,6 +39,11 @@ export interface NearbyNodes extends FilterNodes {
   maxDistance?: Float;
 }
 
+export interface NearestNodes extends NearbyNodes {
+  /** For a tree of parts: makes the distance negative from inside. */
+  signed?: boolean;
+}
+
 export interface BoxNodes extends FilterNodes {
   min: Node<'vec3'>;
   max: Node<'vec3'>;
@@ -46,6 +52,12 @@ export interface BoxNodes extends FilterNodes {
 export interface FoundNodes {
   id: Node<'uint'>;
   distance: Node<'float'>;
+  /** For parts and triangles: the hit or the closest point, and the weights of the second and third corners there. */
+  point?: Node<'vec3'>;
+  barycentrics?: Node<'vec2'>;
+  /** For parts: the triangle of its mesh, and the unit normal of that triangle's front. */
+  triangle?: Node<'uint'>;
+  normal?: Node<'vec3'>;
 }
 
 export interface CandidateNodes extends FoundNodes {
@@ -53,12 +65,15 @@ export interface CandidateNodes extends FoundNodes {
   limit(distance: Float): void;
 }
 
-/** Call these inside a `Fn`. A callback runs for each candidate, and may use `Break()` and `Continue()`. */
+/**
+ * Call these inside a `Fn`. A callback runs for each candidate, and may use `Break()` and `Continue()`. Along a ray or near
+ * a point, each triangle of a part is a candidate.
+ */
 export interface TreeNodes {
   /** The first hit. For none, `FREE_SLOT` and the largest float. */
   castRay(ray: RayNodes): FoundNodes;
   /** The nearest object, likewise. */
-  findNearest(query: NearbyNodes): FoundNodes;
+  findNearest(query: NearestNodes): FoundNodes;
   /** Each object that the ray hits, roughly the nearest first. */
   forEachHit(ray: RayNodes, visit: (candidate: CandidateNodes) => void): void;
   /** Each object within `maxDistance`, roughly the nearest first. */
@@ -73,6 +88,27 @@ const WALKS = {
   nearby: { type: 'TreeWalk', start: 'startNearestWalk(&walk, a, t, wanted)', next: 'nextNearby' },
   box: { type: 'OverlapWalk', start: 'startOverlapWalk(&walk, Aabb(a, b), wanted)', next: 'nextOverlap' },
 };
+
+/** What a candidate has: its WGSL type, how a walk gives it, and what stands for none. */
+const MEMBERS = {
+  id: ['u32', 'walk.id', () => TSL.uint(FREE_SLOT)],
+  distance: ['f32', 'walk.distance', () => TSL.float(LARGEST_FLOAT)],
+  point: ['vec3f', 'hitPoint(&walk)', () => TSL.vec3(0)],
+  barycentrics: ['vec2f', 'hitBarycentrics(&walk)', () => TSL.vec2(0)],
+  triangle: ['u32', 'walk.triangle', () => TSL.uint(FREE_SLOT)],
+  normal: ['vec3f', 'hitNormal(&walk)', () => TSL.vec3(0)],
+} as const;
+type Member = keyof typeof MEMBERS;
+
+function membersOf({ kind }: Tree): Member[] {
+  if (kind === 'mesh') return Object.keys(MEMBERS) as Member[];
+  return kind === 'triangle' ? ['id', 'distance', 'point', 'barycentrics'] : ['id', 'distance'];
+}
+
+function foundOf(members: Member[], nodeFor: (member: Member) => Node): FoundNodes {
+  const entries = members.map((member) => [member, (nodeFor(member) as Node<'float'>).toVar()]);
+  return Object.fromEntries(entries) as FoundNodes;
+}
 
 /** What a kind of query takes. A value is a node, or for a scalar also a number. */
 interface QueryKeys<Query> {
@@ -92,6 +128,7 @@ const NEARBY: QueryKeys<NearbyNodes> = {
   keys: { point: 'any', maxDistance: 'any', ...FILTER_KEYS },
   hints: NEAREST_HINTS,
 };
+const NEAREST: QueryKeys<NearestNodes> = { ...NEARBY, keys: { ...NEARBY.keys, signed: 'boolean' } };
 const BOX: QueryKeys<BoxNodes> = { vectors: ['min', 'max'], keys: { min: 'any', max: 'any', ...FILTER_KEYS } };
 
 function checkQuery<Query extends object>(
@@ -101,6 +138,7 @@ function checkQuery<Query extends object>(
 ): Query {
   checkOptions(caller, query, keys, hints);
   for (const key of Object.keys(keys) as (keyof Query & string)[]) {
+    if (keys[key] !== 'any') continue;
     const value = query?.[key];
     const isVector = vectors.includes(key);
     // TSL makes a node of a Vector3 by itself.
@@ -116,22 +154,44 @@ type WalkCall = (step: string, signature: string, body: string, ...args: Node[])
 
 let namesTaken = 0;
 
+/** The mesh set of a tree's last encode, whose buffer may be replaced. Until there is one, the tree stands in. */
+function meshSetNode(renderer: WebGPURenderer, tree: Tree) {
+  let { buffer } = tree.binding;
+  const node = nodeOf(renderer, { buffer }, 'uvec4');
+  let attribute = node.value;
+  return Object.defineProperty(node, 'value', {
+    get() {
+      const latest = treeLinks.get(tree)?.built?.placed?.meshes.binding.buffer ?? buffer;
+      if (latest !== buffer) [buffer, attribute] = [latest, nodeOf(renderer, { buffer: latest }, 'uvec4').value];
+      return attribute;
+    },
+  });
+}
+
 /** The walks of a tree for TSL. The tree must be on the renderer's device, and be encoded before they run. */
 export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
   if (!tree?.binding) throw new TypeError(`tree is ${describe(tree)}; pass a tree from createTree().`);
   const binding = `broadphaseTree${namesTaken++}`;
   const declarations = declarationsIn(kitText('geometry') + treeWgsl(tree.kind));
   const roots = Object.values(WALKS).flatMap(({ start, next }) => [...start.split(/\W/), next]);
-  const used = reachedFrom(declarations, [...roots, 'limitWalk', 'TreeFilter']);
+  const members = membersOf(tree);
+  const givers = members.map((member) => MEMBERS[member][1].split('(')[0]);
+  const used = reachedFrom(declarations, [...roots, ...givers, 'limitWalk', 'isInsidePart', 'TreeFilter']);
   const own = new Set(used.map(({ name }) => name));
   // Every name gets a prefix, so that one shader can have several trees. TSL cannot hold a walk, so that is a global.
   const renamed = (text: string) =>
     text
       .replace(/\/\/.*|\w+/g, (word) => (own.has(word) ? `${binding}_${word}` : word.startsWith('//') ? '' : word))
       .replace(/\btree\[/g, `${binding}.value[`)
+      .replace(/\bmeshes\[/g, `${binding}Meshes.value[`)
       .replace(/ptr<function,/g, 'ptr<private,');
   const quads = nodeOf(renderer, tree.binding, 'uvec4').setName(binding);
-  const library = TSL.wgsl(renamed(used.map(({ text }) => text).join('\n')), [quads as never]);
+  const meshes = tree.kind === 'mesh' ? [meshSetNode(renderer, tree).setName(`${binding}Meshes`)] : [];
+  const library = TSL.wgsl(renamed(used.map(({ text }) => text).join('\n')), [quads, ...meshes] as never[]);
+  const isInside = TSL.wgslFn(
+    renamed(`fn ${binding}Wraps(id: u32, point: vec3f) -> bool { return isInsidePart(id, point); }`),
+    [library],
+  );
 
   function forEach(
     { type, start, next }: typeof WALKS.ray,
@@ -164,8 +224,7 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
   function candidateOf(call: WalkCall, sink: Node<'bool'>): CandidateNodes {
     let limits = 0;
     return {
-      id: idOf(call),
-      distance: (call('distance', '() -> f32', 'return walk.distance;') as Node<'float'>).toVar(),
+      ...foundOf(members, (member) => call(member, `() -> ${MEMBERS[member][0]}`, `return ${MEMBERS[member][1]};`)),
       limit(distance) {
         const body = 'limitWalk(&walk, t); return true;';
         sink.assign(call(`limit${limits++}`, '(t: f32) -> bool', body, TSL.float(distance as number)));
@@ -191,22 +250,31 @@ export function treeNodes(renderer: WebGPURenderer, tree: Tree): TreeNodes {
     },
     castRay(ray) {
       checkQuery('castRay()', ray, RAY);
-      return firstOf((visit) => forEachHit(ray, visit));
+      return firstOf(members, (visit) => forEachHit(ray, visit));
     },
     findNearest(query) {
-      checkQuery('findNearest()', query, NEARBY);
-      return firstOf((visit) => forEachNearby(query, visit));
+      checkQuery('findNearest()', query, NEAREST);
+      const signed = checkSigned(tree.kind, query.signed);
+      const found = firstOf(members, (visit) => forEachNearby(query, visit));
+      if (signed) {
+        TSL.If(isInside(found.id, TSL.vec3(query.point)) as Node<'bool'>, () => {
+          found.distance.mulAssign(-1);
+        });
+      }
+      return found;
     },
   };
 }
 
-/** The nearest candidate of a walk; of several, that with the lowest id. */
-function firstOf(walk: (visit: (candidate: CandidateNodes) => void) => void): FoundNodes {
-  const first = { id: TSL.uint(FREE_SLOT).toVar(), distance: TSL.float(LARGEST_FLOAT).toVar() };
-  walk(({ id, distance, limit }) => {
-    TSL.If(distance.lessThan(first.distance).or(id.lessThan(first.id)), () => {
-      first.id.assign(id);
-      first.distance.assign(distance);
+/** The nearest candidate of a walk; of several, that with the lowest id, and then the lowest triangle. */
+function firstOf(members: Member[], walk: (visit: (candidate: CandidateNodes) => void) => void): FoundNodes {
+  const first = foundOf(members, (member) => MEMBERS[member][2]());
+  walk((candidate) => {
+    const { id, distance, triangle, limit } = candidate;
+    const comesFirst = distance.lessThan(first.distance).or(id.lessThan(first.id));
+    const isLower = first.triangle && triangle?.lessThan(first.triangle).and(id.equal(first.id));
+    TSL.If(isLower ? comesFirst.or(isLower) : comesFirst, () => {
+      for (const member of members) (first[member] as Node<'float'>).assign(candidate[member] as Node<'float'>);
       limit(distance);
     });
   });

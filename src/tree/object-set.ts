@@ -32,6 +32,8 @@ export interface ObjectSet extends Labelled {
   kind: Kind;
   count: ItemCount;
   volumes: SpanArgument;
+  /** The volumes that a shared tree keeps, if they are not those that give its bounds. */
+  copied?: SpanArgument;
   filters: SpanArgument;
   groups: SpanArgument;
   /** For the kernels that read its labels. */

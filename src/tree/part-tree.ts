@@ -16,6 +16,7 @@ import { buildTree, type Contents } from './tree.js';
 import type { PartInputs, Tree, TreeOptions } from './types.js';
 
 const MATRIX_BYTES = 64;
+const BOX_BYTES = /* @__PURE__ */ bytesPerVolume('obb');
 /** Stands for any set in a plan's dry run. */
 const ANY_MESH_SET = {} as MeshSet;
 
@@ -25,16 +26,18 @@ export function createPartTree(device: GPUDevice, options: TreeOptions): Promise
 
 function partsFor(pass: PassBuilder, capacity: number): Contents<PartInputs> {
   const { report } = pass;
-  const boxes = pass.memory.storage('boxes', bytesPerVolume('obb') * capacity, `maxObjects ${capacity}`);
+  const boxes = pass.memory.storage('boxes', 2 * BOX_BYTES * capacity, `maxObjects ${capacity}`);
   const bindSet = createSetBinder(pass, { kind: 'obb', capacity, setting: 'maxObjects', report, firstIndex: 0 });
 
   const bind: Contents<PartInputs>['bind'] = (commands, inputs) => {
     const link = inputs.meshes === ANY_MESH_SET ? undefined : linkOfMeshSet(pass.device, 'meshes', inputs.meshes);
     const meshCount = link?.meshes.length ?? 0;
-    const set = bindSet(commands, { ...inputs, volumes: link ? { buffer: boxes } : ANY_SPAN }, [
+    const boxesFrom = (offset: number) => (link ? { buffer: boxes, offset, stride: 2 * BOX_BYTES } : ANY_SPAN);
+    const set = bindSet(commands, { ...inputs, volumes: boxesFrom(BOX_BYTES) }, [
       ['matrices', inputs.matrices, MATRIX_BYTES],
       ['meshIndex', inputs.meshIndex ?? null, 4],
       ['sides', inputs.sides ?? null, 4],
+      ['boxes', boxesFrom(0), BOX_BYTES],
     ]);
     const { count: objectCount } = set;
     if (!inputs.meshIndex && !objectCount.onGpu && objectCount.most > meshCount) {
@@ -42,7 +45,7 @@ function partsFor(pass: PassBuilder, capacity: number): Contents<PartInputs> {
         `count is ${objectCount.most}, but there are ${meshCount} meshes; pass a meshIndex, or a mesh for each part.`,
       );
     }
-    const [matrices, meshIndex, sides] = set.more;
+    const [matrices, meshIndex, sides, copied] = set.more;
     const meshes = link ? inputs.meshes.binding.buffer : null;
     const args = {
       meshCount,
@@ -55,7 +58,7 @@ function partsFor(pass: PassBuilder, capacity: number): Contents<PartInputs> {
     };
     commands.run(pass.kernel(partBoxesSource, {}), objectCount.threads(), { ...args, boxes, report });
     return {
-      set,
+      set: { ...set, copied },
       placed: link && { meshes: inputs.meshes, changes: link.changes },
       keep: ({ volumes: copies, bucketRoom }) =>
         commands.run(pass.kernel(copyPartsSource, {}), objectCount.threads(), { ...args, bucketRoom, copies }),

@@ -97,7 +97,7 @@ function assemble<Inputs extends Partial<SetInputs> & EncodeOptions>(
       commands.run(pass.kernel(copyVolumesSource, kindOptions(kind)), set.count.threads(), {
         stride: stride / 4,
         objectCount: set.count,
-        volumes: set.volumes,
+        volumes: set.copied ?? set.volumes,
         leaves: parts.leaves,
         copies: parts.volumes,
       });

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createMeshSet } from 'webgpu-broadphase';
+import { createMeshSetFor } from '../../src/meshes/mesh-set.js';
 import { checkMeshSet } from '../../verify/checks/mesh-set.js';
 import { buffersLeftBy } from '../../verify/instruments/profile.js';
 import { bakedMesh, ballMesh, pipeMatrices, pipeMesh } from '../../verify/scenes/models.js';
@@ -56,6 +57,13 @@ describe.each(TUNINGS)('%s', (tuning) => {
     expect(await set.read()).toEqual({ invalid: 0 });
     await checkMeshSet(device, set, next);
   });
+});
+
+test('a rough build holds every triangle too', async () => {
+  const meshes = [soup(7), soup(0), ballMesh(3000), soup(1)];
+  const set = await createMeshSetFor(device, meshes, { rough: true });
+  onTestFinished(() => set.destroy());
+  await checkMeshSet(device, set, meshes);
 });
 
 test('adds and removes meshes, and reuses their indices and room', async () => {

@@ -3,6 +3,7 @@
 
 import type {
   Found,
+  Nearest,
   NearestOptions,
   Neighbors,
   PairOptions,
@@ -96,7 +97,7 @@ export function checkHits(
 
 /** Each list is in order and has true distances, and none of them is longer than the reference's in that place. */
 export function checkNearest(
-  found: Found,
+  found: Nearest,
   volumes: Volumes,
   points: Float32Array,
   options: NearestOptions,
@@ -131,6 +132,14 @@ export function checkNearest(
       wrong(`should be ${exact} from ${cpu.volumeAt(volumes, id)}`);
     if (wanted !== FREE_SLOT && distance - wantedDistance > NEAR * scaleOf(volumes, wanted, wantedDistance))
       wrong('is too far');
+    if (found.points && found.barycentrics) {
+      const [u, v] = found.barycentrics.subarray(2 * at);
+      const [a, b, c] = cornersOf(cpu.volumeAt(volumes, id), point);
+      const offset = combine(combine(a, 1 - u - v, b, u), 1, c, v);
+      const [closest, allowed] = [xyz(found.points, 3 * at), NEAR * scaleOf(volumes, id, exact)];
+      const isThere = lengthOf(combine(combine(closest, 1, point, -1), 1, offset, -1)) <= allowed + 2e-7 * lengthOf(closest);
+      if (!(isThere && Math.abs(lengthOf(offset) - exact) <= allowed)) wrong(`has the point ${closest} at ${u} and ${v}`);
+    }
   }
 }
 

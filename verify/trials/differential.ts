@@ -24,8 +24,9 @@ import { awkwardParts } from '../scenes/awkward-clashes.js';
 import { awkwardPoints, awkwardRays } from '../scenes/awkward-queries.js';
 import { createRandom } from '../scenes/random.js';
 import { ALL_KINDS, FITTED_KINDS, MIXING_KINDS, TUNINGS } from '../scenes/standard.js';
+import { models } from './models.js';
 import { elements, events, swept } from './simulation.js';
-import { runWith, type Trial } from './trial.js';
+import { runWith, someWorlds, type Trial } from './trial.js';
 
 /** Each returns how many pairs of objects it decided. */
 const TRIALS: ((trial: Trial) => Promise<number>)[] = [
@@ -41,6 +42,7 @@ const TRIALS: ((trial: Trial) => Promise<number>)[] = [
   swept,
   elements,
   clashes,
+  models,
 ];
 
 /** Only the reference for pairs is quick enough for larger sets. */
@@ -66,12 +68,6 @@ export async function runTrial(device: GPUDevice, seed: number, size: number): P
       cause: error,
     });
   }
-}
-
-/** Now and then, a world for each of `count` objects. */
-function someWorlds(random: Trial['random'], count: number): Uint32Array | undefined {
-  const choices = [0, 1, 2 ** 20 - 1, random.below(2 ** 20), gpu.EVERY_WORLD];
-  return random.chance(0.2) ? Uint32Array.from({ length: count }, () => random.pick(choices)) : undefined;
 }
 
 /** One or two awkward sets with their options, as arrays and as spans. */

@@ -1,4 +1,4 @@
-import type { Kind, Span, Tuning } from 'webgpu-broadphase';
+import { EVERY_WORLD, type Kind, type Span, type Tuning } from 'webgpu-broadphase';
 import { upload } from '../device.js';
 import { createOwner, type Keep } from '../owner.js';
 import type { Random } from '../scenes/random.js';
@@ -15,6 +15,12 @@ export interface Trial {
   scatter(data: Float32Array | Uint32Array, itemWords: number): Span;
   /** Destroys something when the trial ends. */
   keep: Keep;
+}
+
+/** Now and then, a world for each of `count` objects. */
+export function someWorlds(random: Random, count: number): Uint32Array | undefined {
+  const choices = [0, 1, 2 ** 20 - 1, random.below(2 ** 20), EVERY_WORLD];
+  return random.chance(0.2) ? Uint32Array.from({ length: count }, () => random.pick(choices)) : undefined;
 }
 
 /** Runs a trial, and destroys all that it made. */
