@@ -20,7 +20,12 @@ export interface BuildChoices extends TuningOptions {
 }
 
 /** Returns their indices. Arrays are read before anything is awaited. */
-export async function addMeshes(home: PassBuilder, store: MeshStore, sources: readonly MeshSource[], { tuning, rough = false }: BuildChoices) {
+export async function addMeshes(
+  home: PassBuilder,
+  store: MeshStore,
+  sources: readonly MeshSource[],
+  { tuning, rough = false }: BuildChoices,
+) {
   const { device, label } = home;
   home.checkAlive();
   const triangles = checkSources(sources);
@@ -60,7 +65,13 @@ function takeSources(pass: PassBuilder, sources: readonly MeshSource[], triangle
     return faceCount - count;
   });
   const faces = pass.memory.storage('new faces', FACE_BYTES * faceCount, BATCH);
-  const batch: Batch = { faces, faceCount, firstFaces, rough, rootCount: triangles.filter((count) => count > 0).length };
+  const batch: Batch = {
+    faces,
+    faceCount,
+    firstFaces,
+    rough,
+    rootCount: triangles.filter((count) => count > 0).length,
+  };
   const words = new Uint32Array(sources.every(isOnGpu) ? 0 : (FACE_BYTES * faceCount) / 4);
   const vertices = sources.map((mesh, k) => {
     if (!isOnGpu(mesh)) return packFaces(mesh, words, firstFaces[k]);

@@ -60,7 +60,13 @@ export function createClusterer(pass: PassBuilder, { faces, firstFaces, faceCoun
     const threads = clusterCount.threads();
     const { sums } = scan;
     const isChoosy = !rough && round < CHOOSY_ROUNDS;
-    const choice = { radius: isChoosy ? radiusAmong(most) : 1, costMask: isChoosy ? COST_MASK : 0, clusterCount, clusters, partners };
+    const choice = {
+      radius: isChoosy ? radiusAmong(most) : 1,
+      costMask: isChoosy ? COST_MASK : 0,
+      clusterCount,
+      clusters,
+      partners,
+    };
     commands.run(pass.kernel(choosePartnersSource, {}), threads, choice);
     commands.run(pass.kernel(markKeptSource, {}), threads, { clusterCount, partners, sums });
     commands.run(pass.kernel(mergeSource, {}), threads, {

@@ -122,7 +122,13 @@ export function createQueries(
     const trees = treesToWalk(tree.parts, tree.twin, Boolean(inputs.queryWorlds));
     const steps = stepsFor({
       tree,
-      options: { ...inOwnFrame(volumeKindOf(kind)), FILTERED, RESUMES: Boolean(budget.finish), IN_PARTS: false, DEEP_STACK: !pass.tuning.cooperative },
+      options: {
+        ...inOwnFrame(volumeKindOf(kind)),
+        FILTERED,
+        RESUMES: Boolean(budget.finish),
+        IN_PARTS: false,
+        DEEP_STACK: !pass.tuning.cooperative,
+      },
       args: { queryCount, tasks, queries, report },
       onEachTree: (run) => (commands, threads, allowance) => {
         for (const { parts, skips } of trees) run(commands, threads, { ...allowance, tree: parts.nodes.buffer, skips });

@@ -13,7 +13,8 @@ function walksOf(name: string, treeKind: TreeKind): string {
   const options = {
     ...kindOptions(kind),
     TURNABLE: KINDS[kind].hasAxes,
-    FILTERED: true, DEEP_STACK: false,
+    FILTERED: true,
+    DEEP_STACK: false,
     IN_PARTS: treeKind === 'mesh',
   };
   return kitText('tree', 'geometry', declarationsOf(source, options));

@@ -58,8 +58,14 @@ test('a tree stands while other meshes change, and says when its own have', asyn
 test('invalid parts and triangles are counted and left out', async () => {
   const matrices = lifted(5, 4, NaN, 2);
   matrices[16 + 3] = 0.5;
-  const two = { positions: Float32Array.of(...triangle.positions.map((x, at) => (at % 3 === 2 ? 1 : x)), ...triangle.positions) };
-  const { set, tree, inputs } = await treeOf({ meshes: [two], matrices, meshIndex: Uint32Array.of(FREE_SLOT, 0, 0, 0) });
+  const two = {
+    positions: Float32Array.of(...triangle.positions.map((x, at) => (at % 3 === 2 ? 1 : x)), ...triangle.positions),
+  };
+  const { set, tree, inputs } = await treeOf({
+    meshes: [two],
+    matrices,
+    meshIndex: Uint32Array.of(FREE_SLOT, 0, 0, 0),
+  });
   const { caster, cast } = await castingDown(tree);
   expect(await cast()).toMatchObject({ ids: Uint32Array.of(3), triangles: Uint32Array.of(0), invalid: 2 });
   submit((encoder) => set.refit(encoder, { mesh: 0, positions: upload(two.positions.with(4, NaN)) }));
@@ -80,7 +86,9 @@ test('the passes refuse what does not suit their kind', async () => {
   expect(() => boxes.encode(encoder, inputs)).toThrow(/create the tree with kind 'mesh'/);
   expect(() => tree.encode(encoder, { volumes: inputs.matrices, count: 1 })).toThrow(/takes meshes and matrices/);
   expect(() => tree.encode(encoder, { ...inputs, meshes: [triangle] })).toThrow(/pass a set from createMeshSet/);
-  expect(() => roomy.encode(encoder, { ...inputs, matrices: upload(lifted(0, 1)), count: 2 })).toThrow(/there are 1 meshes/);
+  expect(() => roomy.encode(encoder, { ...inputs, matrices: upload(lifted(0, 1)), count: 2 })).toThrow(
+    /there are 1 meshes/,
+  );
   expect(() => caster.encode(encoder, { tree, rays: inputs.matrices, count: 1 })).toThrow(/holds 'mesh'/);
   expect(() => treeWgsl({ 'a b': 'mesh' })).toThrow(/name is 'a b'/);
 });
@@ -99,7 +107,15 @@ function answerIn(floats, first) {
   const column = (...words) => floats.filter((_, at) => words.includes((at % 24) - first));
   const [ids, triangles] = [0, 1].map((word) => Uint32Array.from(column(word), (id) => Math.min(id, FREE_SLOT)));
   const distances = column(2).map((distance) => (distance > 3e38 ? Infinity : distance));
-  return { ids, triangles, distances, spare: column(3), points: column(4, 5, 6), normals: column(8, 9, 10), barycentrics: column(7, 11) };
+  return {
+    ids,
+    triangles,
+    distances,
+    spare: column(3),
+    points: column(4, 5, 6),
+    normals: column(8, 9, 10),
+    barycentrics: column(7, 11),
+  };
 }
 
 test('one WGSL shader walks a tree of parts and another tree', async () => {
@@ -152,7 +168,10 @@ test('one WGSL shader walks a tree of parts and another tree', async () => {
   checkModelNearest(nearest, model, origins, { k: 1, signed: true });
 
   const points = { kind: 'point', data: origins };
-  const triangles = { kind: 'triangle', data: Float32Array.from(placedParts(model).flatMap((part) => part.triangles.flat())) };
+  const triangles = {
+    kind: 'triangle',
+    data: Float32Array.from(placedParts(model).flatMap((part) => part.triangles.flat())),
+  };
   const counts = (against, margin) => {
     const { offsets } = cpu.findNeighbors(points, { against, margin });
     return Float32Array.from({ length: QUERIES }, (_, k) => offsets[k + 1] - offsets[k]);

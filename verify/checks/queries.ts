@@ -137,8 +137,10 @@ export function checkNearest(
       const [a, b, c] = cornersOf(cpu.volumeAt(volumes, id), point);
       const offset = combine(combine(a, 1 - u - v, b, u), 1, c, v);
       const [closest, allowed] = [xyz(found.points, 3 * at), NEAR * scaleOf(volumes, id, exact)];
-      const isThere = lengthOf(combine(combine(closest, 1, point, -1), 1, offset, -1)) <= allowed + 2e-7 * lengthOf(closest);
-      if (!(isThere && Math.abs(lengthOf(offset) - exact) <= allowed)) wrong(`has the point ${closest} at ${u} and ${v}`);
+      const isThere =
+        lengthOf(combine(combine(closest, 1, point, -1), 1, offset, -1)) <= allowed + 2e-7 * lengthOf(closest);
+      if (!(isThere && Math.abs(lengthOf(offset) - exact) <= allowed))
+        wrong(`has the point ${closest} at ${u} and ${v}`);
     }
   }
 }

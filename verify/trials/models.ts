@@ -45,10 +45,16 @@ export async function models({ device, random, tuning, size, scatter, keep }: Tr
   const traits = { filters: tags(2 * parts), groups: tags(parts), worlds: someWorlds(random, parts) };
   const wishes = { masks: tags(count), ignoreGroups: tags(count), queryWorlds: someWorlds(random, count) };
   const spansOf = (arrays: Record<string, Uint32Array | undefined>) =>
-    Object.fromEntries(Object.entries(arrays).map(([name, words]) => [name, words && scatter(words, name === 'filters' ? 2 : 1)]));
+    Object.fromEntries(
+      Object.entries(arrays).map(([name, words]) => [name, words && scatter(words, name === 'filters' ? 2 : 1)]),
+    );
   const countOf = (items: number) => (random.chance(0.3) ? scatter(Uint32Array.of(items), 1) : items);
   const room = (items: number) => items + random.below(50);
-  const [k, any, maxDistance] = [random.pick([1, 4]), random.chance(0.2), unit * random.pick([Infinity, Infinity, 0.5])];
+  const [k, any, maxDistance] = [
+    random.pick([1, 4]),
+    random.chance(0.2),
+    unit * random.pick([Infinity, Infinity, 0.5]),
+  ];
   const common = { kind: 'mesh', tuning } as const;
   const tree = keep(await gpu.createTree(device, { ...common, maxObjects: room(parts) }));
   const caster = keep(await gpu.createRayCaster(device, { ...common, maxRays: room(count) }));

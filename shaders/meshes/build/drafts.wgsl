@@ -27,9 +27,10 @@ fn opened(link: u32) -> vec4u {
   return links;
 }
 
+// Of equal areas, the fuller comes first.
 fn rankToOpen(link: u32) -> u32 {
   let branch = branchAt(link);
-  return select((bitcast<u32>(branch.area) | 1u) + select(0u, SIGN_BIT, branch.faces > FACES_IN_A_LEAF), 0u, link >= IS_FACE);
+  return select(bitcast<u32>(branch.area) + min(branch.faces, 0xffffu) + select(0u, SIGN_BIT, branch.faces > FACES_IN_A_LEAF), 0u, link >= IS_FACE);
 }
 
 fn withTwoAt(four: vec4u, k: u32, two: vec2u) -> vec4u {
