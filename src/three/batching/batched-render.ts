@@ -86,6 +86,7 @@ export class BatchedRender {
     this.keepIfWorthIt();
     if (this.groups.length > 0) {
       this.keepOnly(({ items }) => (this.readsEarlier(items[0]) ? LEFT.readsEarlier : null));
+      this.keepOnly(({ items }) => (this.isBarrier(items[0]) ? LEFT.ordered : null));
       const barriers = list.opaque.filter((item) => this.isBarrier(item)).sort(compareItems);
       if (barriers.length > 0)
         this.groups = this.groups.flatMap((group) => group.cutBy((_, item) => countBefore(barriers, item)));

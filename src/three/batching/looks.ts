@@ -202,14 +202,9 @@ export class Looks {
     (look.family as Family).lastFrame = frame;
   }
 
-  /**
-   * For when three.js builds shaders, which is when it sees an edit that came with no `needsUpdate`. Returns whether the
-   * look is still in its family.
-   */
-  confirm(look: Look, frame: number): boolean {
-    const { family } = look;
+  /** For when three.js builds shaders, which is when it sees an edit that came with no `needsUpdate`. */
+  confirm(look: Look, frame: number): void {
     if (look.keyFrame < frame) this.sort(look, frame);
-    return look.family === family;
   }
 
   private sort(look: Look, frame: number): void {

@@ -37,10 +37,10 @@ function isStillFamily({ looks, culler: { frame } }: Batcher, draw: RenderObject
   knownDraws.add(draw);
   const family = members[leader].look.family as Family;
   const families = knownShaders.get(draw.getNodeBuilderState()) ?? new WeakSet();
-  const isRebuilt = !families.has(family);
+  if (!families.has(family)) family.builtFrame = frame;
   knownShaders.set(draw.getNodeBuilderState(), families.add(family));
-  if (isRebuilt) family.builtFrame = frame;
-  return (isRebuilt ? members : [members[leader]]).filter(({ look }) => !looks.confirm(look, frame)).length === 0;
+  for (const { look } of family.builtFrame === frame ? members : [members[leader]]) looks.confirm(look, frame);
+  return members.every(({ look }) => look.family === members[leader].look.family);
 }
 
 export function planGroup(batcher: Batcher, pass: ItemPass, group: Group): Outcome {

@@ -76,14 +76,19 @@ export function readsEarlier({ vertexShader, fragmentShader, updateBeforeNodes }
 
 /** A texture's matrix is known only by its callback, which needs nothing of the draw. */
 function ignoresFrame(node: UpdatedNode): boolean {
-  const { proxy, revoke } = Proxy.revocable({} as NodeFrame, {});
-  revoke();
+  let isRead = false;
+  const frame = new Proxy({} as NodeFrame, {
+    get() {
+      isRead = true;
+      throw new Error('The callback is to go no further.');
+    },
+  });
   try {
-    node.update(proxy);
-    return true;
+    node.update(frame);
   } catch {
     return false;
   }
+  return !isRead;
 }
 
 function roleOf(node: AnyNode, frame: NodeFrame): Role {

@@ -108,10 +108,11 @@ describe('edits', () => {
   });
 
   test('to a material with no needsUpdate show once three.js builds shaders, and on no other', async () => {
-    const { step } = await sceneTwins(crowd({ material: ownMaterial }));
+    const each = (mesh, k) => Object.assign(mesh, { castShadow: k % 2 > 0 });
+    const { step } = await sceneTwins(crowd({ material: ownMaterial, each }));
     await step();
     await step((world) => {
-      world.middle.material.map = checkers();
+      for (const k of [210, 211]) world.meshes[k].material.map = checkers();
       turn(world);
     });
     await step(({ scene }) => scene.add(new THREE.HemisphereLight()));

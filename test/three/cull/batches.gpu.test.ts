@@ -451,6 +451,19 @@ describe('the order of the draws', () => {
     });
   });
 
+  test('is kept where an override material that blends spares some meshes', async () => {
+    const each = ({ material }, k) => Object.assign(material, { allowOverride: (k >> 1) % 3 === 0 });
+    const after = ({ scene, sun }) => {
+      sun.castShadow = false;
+      scene.overrideMaterial = new THREE.MeshBasicMaterial({
+        color: 0x303030,
+        blending: THREE.AdditiveBlending,
+        depthTest: false,
+      });
+    };
+    await (await sceneTwins(crowd({ each, after }), { minSize: 1e-9 })).step();
+  });
+
   test('decides equal depths between render orders, of meshes and of groups', async () => {
     const after = ({ meshes, parent }) => {
       const group = Object.assign(new THREE.Group(), { renderOrder: 1 });
