@@ -7,7 +7,7 @@ import { clashBenchmark } from './clashes.js';
 export function modelClashBenchmark(name: string, load: () => Promise<Model>): Benchmark {
   return clashBenchmark(name, async (device) => {
     const { root, partOf } = await load();
-    const find = () => findOverlappingMeshes(device, root, { partOf, exact: true });
+    const find = () => findOverlappingMeshes(device, root, { partOf, exact: true, classify: false });
     const { triangleMeshes, matrices, boundsIndex } = await find();
     return { meshes: triangleMeshes, matrices, meshIndex: boundsIndex, wholeCall: async () => (await find()).pairs };
   });

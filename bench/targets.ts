@@ -129,6 +129,8 @@ export const TARGETS: Target[] = [
     faster(`clashes ${scene}`, 'three-mesh-bvh', 1),
   ),
   faster('clashes RadialEngine.glb', 'three-mesh-bvh', 1, 'findOverlappingMeshes'),
+  ...['5,000', '50,000'].map((count) => againstContender(`clashes building of ${count} parts`, 'unnamed', 10)),
+  againstBenchmark('clashes building of 50,000 parts', 'clashes building of 5,000 parts', 12),
   faster('cull sphere 1M', 'three.js', 3),
   faster('cull aabb 1M', 'three.js', 2.5),
   faster('frame city 100k', 'frustum alone', 3),

@@ -4,6 +4,9 @@ import { requestDevice } from '../verify/device.js';
 import { generatedScene } from '../verify/scenes/generated.js';
 import { type PipelineOptions, runPipeline } from './pipeline.js';
 
+/** Node puts it in the page. */
+declare function showProgress(text: string): void;
+
 interface ServedFile {
   address: string;
   name: string;
@@ -11,5 +14,5 @@ interface ServedFile {
 
 export async function run(file: ServedFile | null, options: PipelineOptions) {
   const model = file ? await fetchModel(file.address, file.name) : generatedScene();
-  return runPipeline(await requestDevice(), model, options);
+  return runPipeline(await requestDevice(), model, options, showProgress);
 }

@@ -2,7 +2,7 @@
 import { Matrix4, Vector3 } from 'three/webgpu';
 import { cull, type Frustum, frustumFromMatrix, type Kind } from 'webgpu-broadphase';
 import { slabDirections, volumeAt } from 'webgpu-broadphase/cpu';
-import { collectParts, findOverlappingMeshes, type Overlaps } from 'webgpu-broadphase/three';
+import { collectParts, findOverlappingMeshes, type OverlapOptions, type Overlaps } from 'webgpu-broadphase/three';
 import { sphereAround } from '../examples/models/framing.js';
 import { type Model, nameOf } from '../examples/models/model.js';
 import { dot } from '../src/math/vector.js';
@@ -18,19 +18,28 @@ import { disagreementOf, type KindReport, type Report } from './report.js';
 
 /** The camera that culls is zoomed in on the middle of the picture, so that it has something to drop. */
 const ZOOM = 5;
+/** A model with more of either is a long run: it shows its progress, and its clashes are not found twice. */
+const SMALL = { objects: 300, vertices: 20_000 };
 
 export interface PipelineOptions {
   exact: boolean;
   margin: number;
+  tolerance?: number;
 }
 
 /** Returns the report, and a picture as a PNG in base64. */
 export async function runPipeline(
   device: GPUDevice,
   model: Model,
-  { exact, margin }: PipelineOptions,
+  { exact, margin, tolerance }: PipelineOptions,
+  onProgress?: (text: string) => void,
 ): Promise<{ report: Report; png: string }> {
   const collected = collectParts(model.root, { partOf: model.partOf });
+  const objects = collected.parts.length;
+  const vertices = collected.boundsIndex.reduce((sum, mesh) => sum + collected.meshes[mesh].length / 3, 0);
+  const isLong = objects > SMALL.objects || vertices > SMALL.vertices;
+  const show = (text: string) => isLong && onProgress?.(text);
+  show('Fitting and pairing volumes');
   const sphere = sphereAround(collected);
   const camera = Object.assign(cameraFor(sphere, new Vector3(...collected.origin)), { zoom: ZOOM });
   camera.updateProjectionMatrix();
@@ -45,10 +54,11 @@ export async function runPipeline(
   const { found } = runs[FITTED_KINDS.indexOf('obb')];
   const names = found.parts.map(nameOf);
   const reference = unroundedChecks(model.root, model.partOf);
+  show('Checking the volumes');
   const report: Report = {
     adapter: describeAdapter(device),
-    objects: found.parts.length,
-    vertices: found.boundsIndex.reduce((sum, mesh) => sum + found.meshes[mesh].length / 3, 0),
+    objects,
+    vertices,
     margin,
     caveat: model.caveat,
     kinds: Object.fromEntries(
@@ -57,10 +67,15 @@ export async function runPipeline(
   };
   if (!exact) return { report, png: await drawPicture(model, found, sphere) };
 
+  const rules = { margin, tolerance };
   // Again the first run compiles.
-  await runExact(device, model, margin);
-  const clashing = await runExact(device, model, margin);
-  report.exact = summariseClashes(clashing.found, reference, names, margin, clashing.times.clashes);
+  if (!isLong) await runExact(device, model, rules);
+  const clashing = await runExact(device, model, {
+    ...rules,
+    onProgress: (share) => show(`Finding clashes: ${Math.floor(100 * share)}%`),
+  });
+  show('Checking the clashes');
+  report.exact = summariseClashes(clashing.found, reference, names, rules, clashing.times.clashes);
   return { report, png: await drawPicture(model, clashing.found, sphere) };
 }
 
@@ -74,10 +89,14 @@ function startClock() {
   return { times, onStep };
 }
 
-async function runExact(device: GPUDevice, { root, partOf }: Model, margin: number) {
+async function runExact(
+  device: GPUDevice,
+  { root, partOf }: Model,
+  rules: Pick<OverlapOptions, 'margin' | 'tolerance' | 'onProgress'>,
+) {
   const { times, onStep } = startClock();
   // Tight boxes, so that the candidates are the pairs in the table.
-  const found = await findOverlappingMeshes(device, root, { exact: true, margin, partOf, onStep });
+  const found = await findOverlappingMeshes(device, root, { ...rules, exact: true, partOf, onStep });
   return { found, times };
 }
 

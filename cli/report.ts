@@ -1,6 +1,8 @@
 // What `npm start` prints: the shape of its JSON, and the same as text.
 import type { Kind } from 'webgpu-broadphase';
+import { CLASH_KINDS } from '../src/arguments/clashes.js';
 import { formatTable } from '../tools/table.js';
+import type { NamedPair } from '../verify/checks/clashes.js';
 
 export interface KindReport {
   totalVolume: number;
@@ -18,15 +20,19 @@ export interface KindReport {
 export interface ClashReport {
   /** How many pairs of OBBs overlap. */
   candidates: number;
+  /** Null for the default, which each pair has its own of. */
+  tolerance: number | null;
   milliseconds: number;
   disagreement: string | null;
-  /** How many of the candidates that do not clash were tried by brute force. Every clash is checked. */
+  /** How many of the candidates that do not clash were tried by brute force, and how many clashes were named by it. */
   confirmedApart: number;
-  clashes: {
-    names: string[];
-    parts: number[];
-    triangles: { mesh: string; faceIndex: number | null; index?: number; corners: number[][] }[];
-  }[];
+  confirmedKinds: number;
+  clashes: ReportedClash[];
+}
+
+interface ReportedClash extends NamedPair {
+  names: string[];
+  triangles: { mesh: string; faceIndex: number | null; index?: number; corners: number[][] }[];
 }
 
 export interface Report {
@@ -61,22 +67,36 @@ export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ');
 }
 
-function formatClashes({ candidates, milliseconds, confirmedApart, clashes }: ClashReport, margin: number): string[] {
+function formatClash({ names, kind, distance, point, undecided, triangles }: ReportedClash): string {
+  const sides = triangles.map(({ faceIndex, index }, k) => {
+    const where = faceIndex !== null ? ` (face ${faceIndex})` : index !== undefined ? ` (index ${index})` : '';
+    return printable(names[k]) + where;
+  });
+  const amount =
+    distance === 0 ? '' : `, ${Number(Math.abs(distance).toPrecision(3))} ${distance < 0 ? 'deep' : 'apart'}`;
+  const place = Array.from(point, (value) => Number(value.toFixed(4))).join(', ');
+  return `  ${kind}${undecided ? ' (undecided)' : ''}${amount}: ${sides.join(' and ')}, at ${place}`;
+}
+
+function formatClashes(exact: ClashReport, margin: number, listsTouches: boolean): string[] {
+  const { candidates, tolerance, milliseconds, confirmedApart, confirmedKinds, clashes } = exact;
   const verb = margin > 0 ? `come within ${margin}` : 'meet';
+  const counts = CLASH_KINDS.map((kind) => `${clashes.filter((clash) => clash.kind === kind).length} ${kind}`);
+  const undecided = clashes.filter((clash) => clash.undecided).length;
+  const faults = clashes.filter(({ kind }) => kind !== 'touching').sort((a, b) => a.distance - b.distance);
+  const touches = clashes.filter(({ kind }) => kind === 'touching');
   return [
-    `Of the ${candidates} pairs whose OBBs overlap, ${clashes.length} ${verb} (${milliseconds.toFixed(1)} ms).`,
-    ...clashes.map(({ names, triangles }) => {
-      const sides = triangles.map(({ faceIndex, index }, k) => {
-        return `${printable(names[k])} (${faceIndex === null ? `index ${index}` : `face ${faceIndex}`})`;
-      });
-      return `  ${sides.join(' and ')}`;
-    }),
+    `Of the ${candidates} pairs whose OBBs overlap, ${clashes.length} ${verb} or lie in one another (${milliseconds.toFixed(1)} ms).`,
+    `With ${tolerance === null ? 'the default tolerance' : `a tolerance of ${tolerance}`}: ${counts.join(', ')}.`,
+    ...(undecided > 0 ? [`${undecided} of those that are called crossing are undecided.`] : []),
+    ...[...faults, ...(listsTouches ? touches : [])].map(formatClash),
+    ...(touches.length > 0 && !listsTouches ? ['Add --touches to list the parts that only touch.'] : []),
     '',
-    `The reference checked the triangles of each clash, and ${confirmedApart} of the ${candidates - clashes.length} other pairs.`,
+    `The reference checked the triangles of each clash, the kinds of ${confirmedKinds}, and ${confirmedApart} of the ${candidates - clashes.length} other pairs.`,
   ];
 }
 
-export function formatReport(report: Report, scene: string, picture: string): string {
+export function formatReport(report: Report, scene: string, picture: string, listsTouches = false): string {
   const { adapter, objects, vertices, margin, caveat, kinds, exact } = report;
   const rows = Object.entries(kinds).map(([kind, { totalVolume, pairs, visible, milliseconds }]) => [
     kind,
@@ -93,7 +113,7 @@ export function formatReport(report: Report, scene: string, picture: string): st
     '',
     formatTable(['kind', 'total volume', 'pairs', 'visible', 'fit ms', 'transform ms', 'pairs ms', 'cull ms'], rows),
     '',
-    ...(exact ? formatClashes(exact, margin) : []),
+    ...(exact ? formatClashes(exact, margin, listsTouches) : []),
     'Times include upload and readback. Visible is for the middle fifth of the picture.',
     ...(faults.length > 0 ? faults : ['All answers agree with the CPU reference.']),
     `Picture: ${picture}`,

@@ -15,8 +15,8 @@ export type { PairEvents, PairOptions } from './arguments/pairs.js';
 export type { CullOptions } from './arguments/cull.js';
 export type { TransformOptions } from './arguments/transform.js';
 export type { FitOptions } from './arguments/fit.js';
-export type { Clashes, ClashOptions, TriangleMesh } from './arguments/clashes.js';
-export { type Model, Side } from './arguments/meshes.js';
+export type { Clashes, ClashKind, ClashOptions, NamedClashes } from './arguments/clashes.js';
+export { type Model, Side, type TriangleMesh } from './arguments/meshes.js';
 export type {
   Found,
   Nearest,

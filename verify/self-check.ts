@@ -9,6 +9,7 @@ import { checkPairs, pairKeys } from './checks/pairs.js';
 import { checkHits, checkNearest, checkNeighbors } from './checks/queries.js';
 import { checkFit, checkMoments, checkTransform } from './checks/volumes.js';
 import { submit, upload } from './device.js';
+import { crowdedSolids } from './scenes/awkward-clashes.js';
 import { awkwardPoints, awkwardRays } from './scenes/awkward-queries.js';
 import { ringMesh, strewnMatrices } from './scenes/clashes.js';
 import { createRandom } from './scenes/random.js';
@@ -105,8 +106,8 @@ async function simulation(device: GPUDevice, kind: Kind, tuning: Tuning): Promis
 }
 
 async function clashes(device: GPUDevice, _: Kind, tuning: Tuning): Promise<void> {
-  for (const margin of [0, 0.1]) {
-    const scene = { meshes: [ringMesh(300)], matrices: strewnMatrices(12, 4), meshIndex: new Uint32Array(12), margin };
+  const rings = { meshes: [ringMesh(100)], matrices: strewnMatrices(8, 3), meshIndex: new Uint32Array(8), margin: 0.1 };
+  for (const scene of [rings, crowdedSolids(createRandom(1), 8)]) {
     const { meshes, matrices, ...options } = scene;
     checkClashes(await gpu.findClashes(device, meshes, matrices, { ...options, tuning }), scene);
   }

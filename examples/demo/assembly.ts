@@ -18,7 +18,7 @@ const rod = (radius: number, length: number) => new CylinderGeometry(radius, rad
 const ring = (radius: number, thickness: number, arc?: number) =>
   new TorusGeometry(radius, thickness, 8, 24, arc).rotateY(Math.PI / 2);
 
-/** Touching counts as a clash, so the parts that belong together have a little play. */
+/** The parts that belong together have a little play, which a clearance shows. */
 export function createAssembly(): Model {
   const root = new Group();
   function add(name: string, geometry: BufferGeometry, x: number, y: number, z: number): void {

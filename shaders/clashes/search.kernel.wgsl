@@ -1,36 +1,45 @@
-// Looks for two faces that clash. A thread takes one subtree of a job's walker, and goes down it only where a node
-// comes near a bucket of the target. It stops at its first clash, or once an earlier thread of the job has one. So
-// nothing is listed, and which thread wins does not depend on timing. A thread that runs out of steps notes its place, and
-// goes on from exactly there in the next submit.
+// Looks for two faces that meet within a job's margin, at which the parts PASS through each other, or that have the least GAP.
+// A thread takes one subtree of the walker, and goes down it only where a box comes near a leaf of the target. Unless it is after
+// the gap, it stops at its first find, or once an earlier thread of the job has one. So nothing is listed, and the answer does
+// not depend on timing. A thread that runs out of steps notes where it is, and goes on from exactly there in the next submit.
 #include "../gpu/each-thread.wgsl"
-#include "../kinds/overlap.wgsl"
-#include "forest.wgsl"
-#include "job.wgsl"
+#include "passage.wgsl"
 #include "probe.wgsl"
 #include "race.wgsl"
-#option HAS_MARGIN: flag
-#export Place
+#option PASS: flag
+#option GAP: flag
+#option SETS_DIFFER: flag
+#export Bookmark
 
-// A node of the walker and, once that is a bucket that has `reached` one of the target, a face in it; otherwise NONE.
-// `next` is the node of the target to try the one or the other against.
-struct Place { thread: u32, link: u32, face: u32, reached: u32, next: u32 }
+// A place of the walker and, once that is a leaf that has `reached` one of the target, a face in it; otherwise NO_FACE.
+// `next` is the place of the target to try the one or the other against, and `trial` counts the passages that were tried there.
+struct Bookmark { thread: u32, place: u32, face: u32, reached: u32, next: u32, trial: u32 }
 
-// Each thread's subtree spans `span` buckets.
-struct Params { jobCount: u32, span: u32, threadSteps: i32, submitSteps: u32, resumes: Flag, readAt: u32, writeAt: u32 }
+struct Params { jobCount: u32, threadSteps: i32, submitSteps: u32, resumes: Flag, readAt: u32, writeAt: u32 }
 @bind var<storage> jobs: array<Job>;
-@bind var<storage> walkerNodes: array<ForestNode>;
-@bind var<storage> walkerFaces: array<Face>;
-@bind var<storage> targetNodes: array<ForestNode>;
-@bind var<storage> targetFaces: array<Face>;
+@bind var<storage> parts: array<Part>;
+@bind var<storage> walkerSet: array<vec4u>;
+@bind var<storage> targetSet: array<vec4u>;
 @bind var<storage, read_write> race: Race;
-// For each thread with a clash, the ids of the two faces.
-@bind var<storage, read_write> finds: array<vec2u>;
+// One for each thread.
+@bind var<storage, read_write> finds: array<Find>;
 // Two lists, which take turns: the threads that paused in the last submit, and those that do in this one.
-@bind var<storage, read_write> places: array<Place>;
+@bind var<storage, read_write> bookmarks: array<Bookmark>;
 
-// A step is about the work of trying one node.
-const STEPS_IN_A_TEST = select(16u, 64u, $HAS_MARGIN);
-var<private> stepsLeft: i32;
+fn meshQuad(at: u32) -> vec4u {
+#if $SETS_DIFFER
+  if at >= TARGET_SET { return targetSet[at - TARGET_SET]; }
+#end
+  return walkerSet[at & ~TARGET_SET];
+}
+
+const STEPS_IN_A_TEST = 32;
+// A passage that these do not settle is doubtful.
+const STEPS_FOR_A_PASSAGE = 7000;
+
+var<private> found: Find;
+var<private> margin: f32;
+var<private> trial: u32;
 
 fn jobOf(thread: u32) -> u32 {
   var low = 0u;
@@ -44,100 +53,130 @@ fn jobOf(thread: u32) -> u32 {
   return low;
 }
 
-// The first bucket of the target, from the node `start` on, that the probe may reach; or NONE. If the steps run out, it is
-// the node to start from next time.
-fn nextBucket(probe: Probe, start: u32) -> u32 {
-  var link = start;
-  var arrived = false;
-  var left = stepsLeft;
-  loop {
-    let node = targetNodes[link];
-    let isNear = mayReachBox(probe, node.lo, node.hi);
-    arrived = isNear & (node.first == NONE);
-    link = select(select(node.escape, node.first, isNear), link, arrived);
-    left--;
-    continuing { break if arrived | (link == NONE) | (left <= 0); }
-  }
-  stepsLeft = left;
-  return link;
+fn isFound() -> bool { return !$GAP & (found.walkerFace != NO_FIND); }
+
+// Whether this thread may yet give its job's answer.
+fn isInRace(job: u32, thread: u32) -> bool {
+#if $GAP
+  // Ties stay within the margin, so the earliest of them is found.
+  margin = min(margin, bitcast<f32>(min(~atomicLoad(&race.leads[job]), bitcast<u32>(found.gap))) + PROBE_SLACK);
+  return true;
+#else
+  return atomicLoad(&race.leads[job]) < ~thread;
+#end
 }
 
-fn thrice(point: vec3f) -> mat3x3f { return mat3x3f(point, point, point); }
-
-// The first face of the target, from the node `next` on, that clashes with a triangle; or NONE. Moves `next` on.
-fn firstClash(corners: mat3x3f, mesh: Placement, margin: f32, next: ptr<function, u32>) -> u32 {
-  let probe = probeOf(corners, mat3x3f(), frameAlong(edgesOf(corners)), mesh, margin);
-  loop {
-    *next = nextBucket(probe, *next);
-    if (*next == NONE) | (stepsLeft <= 0) { break; }
-    let first = firstFaceOf(*next);
-    var near = 0u;
-    for (var k = 0u; k < FACES_IN_A_BUCKET; k++) {
-      near |= u32(mayReachTriangle(probe, cornersOf(targetFaces[first + k]))) << k;
+#if $PASS
+// Tries a face of the walker against some in a leaf of the target. Returns false if the steps ran out first.
+fn tryLeaf(job: Job, own: Side, face: u32, other: Placed, firstFace: u32, near: u32) -> bool {
+  var left = near >> (trial / TRIALS_OF_A_MEETING);
+  var goesOn = true;
+  while (left != 0u) & goesOn {
+    trial += firstTrailingBit(left) * TRIALS_OF_A_MEETING;
+    let otherFace = firstFace + trial / TRIALS_OF_A_MEETING;
+    let corners = placedFace(other, otherFace);
+    let steps = stepsLeft - STEPS_IN_A_TEST;
+    stepsLeft = STEPS_FOR_A_PASSAGE;
+    if mayMeet(own.corners, corners) {
+      let passes = isPassage(meetingOf(own, Side(other, corners), job.tolerance), i32(trial % TRIALS_OF_A_MEETING), job.tolerance);
+      if passes | (stepsLeft <= 0) { found = Find(face, otherFace, 0, u32(stepsLeft <= 0)); }
+    } else {
+      trial |= TRIALS_OF_A_MEETING - 1u;
     }
-    stepsLeft -= i32(FACES_IN_A_BUCKET + STEPS_IN_A_TEST * countOneBits(near));
-    for (; near != 0u; near &= near - 1u) {
-      let face = first + firstTrailingBit(near);
-      let other = settledColumns(mesh.matrix * cornersOf(targetFaces[face]));
-      if overlapTriangleTriangle(corners, other, margin) { return face; }
-    }
-    *next = targetNodes[*next].escape;
-    continuing { break if *next == NONE; }
+    stepsLeft += steps - STEPS_FOR_A_PASSAGE;
+    trial++;
+    left = near >> (trial / TRIALS_OF_A_MEETING);
+    goesOn = (stepsLeft > 0) & !isFound();
   }
-  return NONE;
+  trial = select(trial, 0u, left == 0u);
+  return left == 0u;
+}
+#else
+fn tryLeaf(job: Job, own: Side, face: u32, other: Placed, firstFace: u32, near: u32) -> bool {
+  stepsLeft -= STEPS_IN_A_TEST * i32(countOneBits(near));
+  for (var left = near; (left != 0u) & !isFound(); left &= left - 1u) {
+    let otherFace = firstFace + firstTrailingBit(left);
+    let corners = placedFace(other, otherFace);
+#if $GAP
+    let gap = bridgeBetween(own.corners, corners).length;
+    if gap < found.gap { found = Find(face, otherFace, gap, 0); }
+    margin = min(margin, gap + PROBE_SLACK);
+#else
+    if overlapTriangleTriangle(own.corners, corners, margin) { found = Find(face, otherFace, 0, 0); }
+#end
+  }
+  return true;
+}
+#end
+
+// Tries a face of the walker against the target from the place `start` on. Returns where to go on, or NO_PLACE.
+fn tryFace(job: Job, walker: Placed, face: u32, other: Placed, inverse: Inverse, start: u32) -> u32 {
+  let own = Side(walker, placedFace(walker, face));
+  let probe = probeOfTriangle(own.corners, other, inverse);
+  var next = start;
+  loop {
+    next = nextLeaf(probe, margin, other, next);
+    if (next == NO_PLACE) | (stepsLeft <= 0) { break; }
+    let link = linkAtPlace(other.mesh, next);
+    if tryLeaf(job, own, face, other, firstFaceOfLeaf(link), facesNear(probe, margin, other, link)) { next = placeAfter(other.mesh, next); }
+    continuing { break if (next == NO_PLACE) | isFound(); }
+  }
+  return next;
 }
 
 fn main(invocation: u32) {
-  var at = Place(invocation, NONE, NONE, NONE, NONE);
-  if params.resumes != 0u { at = places[params.readAt + invocation]; }
+  var at = Bookmark(invocation, NO_PLACE, NO_FACE, NO_PLACE, FIRST_PLACE, 0);
+  found = Find(NO_FIND, NO_FIND, LARGEST_FLOAT, 0);
+  if params.resumes != 0u {
+    at = bookmarks[params.readAt + invocation];
+    found = finds[at.thread];
+  }
   let thread = at.thread;
+  trial = at.trial;
   let jobIndex = jobOf(thread);
-  if atomicLoad(&race.winners[jobIndex]) > ~thread { return; }
   let job = jobs[jobIndex];
-  let linear = linearPart(job.walkerToJob);
-  let shift = job.walkerToJob[3];
-  let frame = frameAlong(linear);
-  let mesh = Placement(job.targetToJob, frameAlong(job.targetToJob));
-  let root = linkAt(job.targetFirstBucket, job.targetBuckets, 0, NONE);
-  let top = linkAt(job.walkerFirstBucket, job.walkerBuckets, (thread - job.firstThread) * params.span, params.span);
-  let end = walkerNodes[top].escape;
-  if params.resumes == 0u { at = Place(thread, top, NONE, NONE, root); }
+  margin = job.margin;
+  if !isInRace(jobIndex, thread) { return; }
+  let walker = placedWalker(job, parts[job.walkerPart]);
+  let other = placedTarget(job, parts[job.targetPart]);
+  let inverse = inverseOfTarget(job, parts[job.targetPart]);
+  // Each place of the first `sharedNodes` nodes has a thread, which is idle if the place leads to another of them.
+  let top = thread - job.firstThread;
+  let end = select(placeAfter(walker.mesh, top), NO_PLACE, job.sharedNodes == 0u);
+  let topLink = linkAtPlace(walker.mesh, top);
+  if params.resumes == 0u { at.place = select(top, end, !isLeafLink(topLink) & (nodeOfLink(topLink) < job.sharedNodes)); }
   var next = at.next;
   let steps = select(0, params.threadSteps, atomicLoad(&race.steps) < params.submitSteps);
   stepsLeft = steps;
 
-  while at.link != end && stepsLeft > 0 && atomicLoad(&race.winners[jobIndex]) < ~thread {
-    // Threads in lockstep each find their next bucket first, and then test faces together.
-    while (at.face == NONE) & (at.link != end) & (stepsLeft > 0) {
-      let node = walkerNodes[at.link];
-      let centre = linear * (0.5 * (node.lo + node.hi)) + shift;
-      let axes = scaledColumns(linear, 0.5 * (node.hi - node.lo));
-      at.reached = nextBucket(probeOf(thrice(centre), axes, frame, mesh, job.margin), next);
-      let isNear = at.reached != NONE;
-      let stays = isNear & ((node.first == NONE) | (stepsLeft <= 0));
-      at.face = select(NONE, 0u, stays & (stepsLeft > 0));
-      at.link = select(select(node.escape, node.first, isNear), at.link, stays);
-      next = select(root, at.reached, stays);
+  var isDone = at.place == end;
+  while !isDone && stepsLeft > 0 {
+    // Threads in lockstep each find their next leaf first, and then test faces together.
+    var link = linkAtPlace(walker.mesh, at.place);
+    while (at.face == NO_FACE) & (at.place != end) & (stepsLeft > 0) {
+      let box = boxAtPlace(walker.mesh, at.place);
+      link = linkAtPlace(walker.mesh, at.place);
+      at.reached = nextLeaf(probeOfBox(placedBox(walker, box), other, inverse), margin, other, next);
+      let isNear = (at.reached != NO_PLACE) & !box.isEmpty;
+      let stays = isNear & (isLeafLink(link) | (stepsLeft <= 0));
+      at.face = select(NO_FACE, 0u, stays & (stepsLeft > 0));
+      at.place = select(select(placeAfter(walker.mesh, at.place), firstPlaceUnder(link), isNear), at.place, stays);
+      next = select(FIRST_PLACE, at.reached, stays);
     }
-    while (at.face < FACES_IN_A_BUCKET) & (stepsLeft > 0) {
-      let face = walkerFaces[firstFaceOf(at.link) + at.face];
-      let other = firstClash(settledColumns(linear * cornersOf(face) + thrice(shift)), mesh, job.margin, &next);
-      if other != NONE {
-        finds[thread] = vec2u(face.id, targetFaces[other].id);
-        atomicMax(&race.winners[jobIndex], ~thread);
-        atomicAdd(&race.steps, u32(steps - stepsLeft));
-        return;
-      }
-      at.face += u32(next == NONE);
-      next = select(next, at.reached, next == NONE);
+    while !isDone & (at.face < faceCountOfLeaf(link)) & (stepsLeft > 0) {
+      next = tryFace(job, walker, firstFaceOfLeaf(link) + at.face, other, inverse, next);
+      isDone = isFound();
+      at.face += u32(next == NO_PLACE);
+      next = select(next, at.reached, next == NO_PLACE);
     }
-    if at.face == FACES_IN_A_BUCKET {
-      at = Place(thread, walkerNodes[at.link].escape, NONE, NONE, NONE);
-      next = root;
+    if at.face == faceCountOfLeaf(link) {
+      at = Bookmark(thread, placeAfter(walker.mesh, at.place), NO_FACE, NO_PLACE, FIRST_PLACE, 0);
+      next = FIRST_PLACE;
     }
+    if found.walkerFace != NO_FIND { atomicMax(&race.leads[jobIndex], ~select(thread, bitcast<u32>(found.gap), $GAP)); }
+    isDone |= (at.place == end) | !isInRace(jobIndex, thread);
   }
+  finds[thread] = found;
   atomicAdd(&race.steps, u32(steps - stepsLeft));
-  if at.link != end && atomicLoad(&race.winners[jobIndex]) < ~thread {
-    places[params.writeAt + atomicAdd(&race.paused, 1u)] = Place(thread, at.link, at.face, at.reached, next);
-  }
+  if !isDone { bookmarks[params.writeAt + atomicAdd(&race.paused, 1u)] = Bookmark(thread, at.place, at.face, at.reached, next, trial); }
 }

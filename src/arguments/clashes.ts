@@ -1,108 +1,99 @@
-// The arguments of findClashes and their checks, shared with the CPU reference.
+// The arguments and results of findClashes, shared with the CPU reference.
 
-import { FREE_SLOT } from '../constants.js';
 import type { TuningOptions } from '../gpu/tuning.js';
-import { invalidVertex } from './fit.js';
-import { checkData, checkOptions, type Keys, type NearMisses } from './keys.js';
-import { MARGIN_HINTS } from './pairs.js';
-import { invalidTransform, isValidMatrix } from './transform.js';
-import { checkArray, checkDistance, checkList, checkPerItem, describe } from './values.js';
+import { checkOptions, hintFor, type Keys } from './keys.js';
+import { checkParts } from './meshes.js';
+import { checkTraits, MARGIN_HINTS, OWN_NAMES, type PairOptions } from './pairs.js';
+import { checkArray, checkDistance } from './values.js';
 
-export interface TriangleMesh {
-  /** Packed xyz. */
-  positions: Float32Array;
-  /** Three for each triangle; by default the vertices in turn. Repeat one to make a segment or a point. */
-  indices?: Uint32Array;
+/** The first that fits a pair is its kind. */
+export const CLASH_KINDS = ['duplicate', 'inside', 'crossing', 'touching', 'near'] as const;
+export type ClashKind = (typeof CLASH_KINDS)[number];
+
+/** What decides which parts pair, and how a pair is named. */
+export interface ClashRules extends Pick<PairOptions, 'filters' | 'groups'> {
+  /** Parts that come within this true distance pair too. */
+  margin?: number;
+  /** Parts that go no farther than this into each other only touch. The default covers rounding. */
+  tolerance?: number;
+  /** With false, the same pairs come sooner, and unnamed. */
+  classify?: boolean;
+  /** Called now and then with the share of the candidate pairs that is done, from 0 to 1. */
+  onProgress?: (share: number) => void;
 }
 
-export interface ClashOptions extends TuningOptions {
+export interface ClashOptions extends ClashRules, TuningOptions {
   /** The mesh of each matrix; `FREE_SLOT` for none. By default matrix i takes mesh i. */
   meshIndex?: Uint32Array;
   /** The pairs of parts to test, as flat i0 j0 i1 j1 ... By default, all. */
   pairs?: Uint32Array;
-  /** Parts that come within this true distance clash too. */
-  margin?: number;
 }
 
 export interface Clashes {
   /** The parts that clash, as flat i0 j0 i1 j1 ...: in the order of `options.pairs`, or else ascending with i < j. */
   pairs: Uint32Array;
-  /** For each entry of `pairs`, the triangle of that part's mesh that shows the clash. */
+  /** For each entry of `pairs`, the triangle of that part's mesh that shows the clash; `FREE_SLOT` if one part is buried. */
   triangles: Uint32Array;
 }
 
-const KEYS: Keys<ClashOptions> = { meshIndex: 'object', pairs: 'object', margin: 'number', tuning: 'string' };
-const MESH_NEAR_MISSES: NearMisses = { indices: ['object', 'index', 'indexes', 'faces', 'triangles', 'cells'] };
-
-/** Up to here, a matrix can be scaled to suit a mesh without losing its own entries. */
-export const LARGEST_COORDINATE = 2 ** 100;
-
-export function triangleCountOf({ positions, indices }: TriangleMesh): number {
-  return indices ? indices.length / 3 : positions.length / 9;
+/** One of each for each pair. */
+export interface ClashNames<Points = Float32Array> {
+  kinds: ClashKind[];
+  /** Minus the depth of a part that is inside or crossing, the gap to one that is near, and otherwise 0. */
+  distances: Float32Array;
+  /** Packed xyz: the deepest point, or else one where the parts meet or come closest. */
+  points: Points;
+  /** 1 for a pair that is called `'crossing'` because the search ran out of budget. */
+  undecided: Uint8Array;
 }
 
-/** Where in `positions` a corner starts. Triangle t has the corners 3t to 3t + 2. */
-export function placeOfCorner({ indices }: TriangleMesh, corner: number): number {
-  return 3 * (indices ? indices[corner] : corner);
+export interface NamedClashes extends Clashes, ClashNames {}
+
+/** All that is known of one pair. */
+export interface Finding {
+  parts: number[];
+  triangles: number[];
+  kind: ClashKind;
+  distance: number;
+  point: ArrayLike<number>;
+  isUndecided?: boolean;
 }
 
-/** Returns the margin, and the mesh of each part. */
-export function checkClashes(meshes: readonly TriangleMesh[], matrices: Float32Array, options: ClashOptions) {
-  checkOptions('findClashes()', options, KEYS, { ...MARGIN_HINTS, boundsIndex: 'did you mean meshIndex?' });
-  const margin = checkDistance('margin', options.margin);
-  // Many meshes may index one large array of positions.
-  const checked = new Set<Float32Array>();
-  for (const [index, mesh] of checkList('meshes', meshes, '{ positions, indices? }').entries()) {
-    checkLayout(`meshes[${index}]`, mesh);
-    if (!checked.has(mesh.positions)) checkCoordinates(index, mesh.positions);
-    checked.add(mesh.positions);
-  }
-  const count = checkArray('matrices', matrices, 'Float32Array', 16);
-  checkPerItem('meshIndex', options.meshIndex, 1, count, 'matrices');
-  if (!options.meshIndex && meshes.length !== count) {
-    throw new RangeError(
-      `matrices has ${count} matrices, but there are ${meshes.length} meshes; pass one for each, or a meshIndex.`,
-    );
-  }
-  const meshIndex = options.meshIndex?.slice() ?? Uint32Array.from(meshes.keys());
-  meshIndex.forEach((mesh, part) => {
-    if (mesh === FREE_SLOT) return;
-    if (mesh >= meshes.length) {
-      throw new RangeError(
-        `meshIndex[${part}] is ${mesh}, but there are ${meshes.length} meshes; use a lower index, or 0xffffffff for none.`,
-      );
-    }
-    if (!isValidMatrix(matrices.subarray(16 * part, 16 * part + 16))) throw invalidTransform(part);
-  });
-  if (options.pairs !== undefined) checkCandidates(options.pairs, count);
-  return { margin, meshIndex };
+export const CLASH_RULE_KEYS: Keys<ClashRules> = {
+  margin: 'number',
+  tolerance: 'number',
+  filters: 'object',
+  groups: 'object',
+  classify: 'boolean',
+  onProgress: 'function',
+};
+export const CLASH_HINTS = { ...MARGIN_HINTS, ...hintFor(['epsilon', 'penetration'], 'did you mean tolerance?') };
+
+const KEYS: Keys<ClashOptions> = { ...CLASH_RULE_KEYS, meshIndex: 'object', pairs: 'object', tuning: 'string' };
+
+export type CheckedRules = ReturnType<typeof checkClashRules>;
+
+/** Returns copies, with the defaults filled in. */
+export function checkClashRules(
+  { margin, tolerance, filters, groups, classify = true, onProgress }: ClashRules,
+  parts: number,
+) {
+  checkTraits(OWN_NAMES, { filters, groups }, parts, 'parts');
+  return {
+    margin: checkDistance('margin', margin),
+    tolerance: tolerance === undefined ? undefined : checkDistance('tolerance', tolerance),
+    traits: { filters: filters?.slice(), groups: groups?.slice() },
+    classify,
+    onProgress,
+  };
 }
 
-function checkLayout(name: string, mesh: TriangleMesh): void {
-  if (!mesh?.positions) throw new TypeError(`${name} is ${describe(mesh)}; pass { positions, indices? }.`);
-  checkData(name, mesh, MESH_NEAR_MISSES);
-  const { positions, indices } = mesh;
-  checkArray(`${name}.positions`, positions, 'Float32Array', indices === undefined ? 9 : 3);
-  if (indices === undefined) return;
-  checkArray(`${name}.indices`, indices, 'Uint32Array', 3);
-  const vertices = positions.length / 3;
-  for (let at = 0; at < indices.length; at++) {
-    if (indices[at] < vertices) continue;
-    throw new RangeError(
-      `${name}.indices[${at}] is ${indices[at]}, but the mesh has ${vertices} vertices; use a lower index.`,
-    );
-  }
-}
-
-function checkCoordinates(mesh: number, positions: Float32Array): void {
-  for (let at = 0; at < positions.length; at++) {
-    if (Math.abs(positions[at]) <= LARGEST_COORDINATE) continue;
-    const vertex = Math.floor(at / 3);
-    if (!Number.isFinite(positions[at])) throw invalidVertex(mesh, vertex);
-    throw new RangeError(
-      `meshes[${mesh}]: the vertex at index ${vertex} has a coordinate of ${positions[at]}, but the most is ${LARGEST_COORDINATE}; scale the mesh down.`,
-    );
-  }
+/** Checks all but the meshes. Returns the rules, and the mesh of each part. */
+export function checkClashes(meshCount: number, matrices: Float32Array, options: ClashOptions) {
+  checkOptions('findClashes()', options, KEYS, { ...CLASH_HINTS, boundsIndex: 'did you mean meshIndex?' });
+  const meshIndex = checkParts(meshCount, matrices, options.meshIndex);
+  if (options.pairs !== undefined) checkCandidates(options.pairs, meshIndex.length);
+  return { ...checkClashRules(options, meshIndex.length), meshIndex };
 }
 
 function checkCandidates(pairs: Uint32Array, count: number): void {
@@ -113,4 +104,33 @@ function checkCandidates(pairs: Uint32Array, count: number): void {
     if (at % 2 === 1 && part === pairs[at - 1])
       throw new RangeError(`pairs[${at - 1}] and pairs[${at}] are both ${part}; pair a part with another.`);
   });
+}
+
+/** Lays one field of each finding end to end. */
+export function packFindings<Packed extends Uint32Array | Float32Array | Float64Array>(
+  Type: new (length: number) => Packed,
+  findings: Finding[],
+  field: 'parts' | 'triangles' | 'point',
+): Packed {
+  const width = field === 'point' ? 3 : 2;
+  const packed = new Type(width * findings.length);
+  for (let at = 0; at < packed.length; at++) packed[at] = findings[Math.floor(at / width)][field][at % width];
+  return packed;
+}
+
+export function namesOf<Points>(findings: Finding[], points: Points): ClashNames<Points> {
+  return {
+    kinds: findings.map(({ kind }) => kind),
+    distances: Float32Array.from(findings, ({ distance }) => distance),
+    points,
+    undecided: Uint8Array.from(findings, ({ isUndecided }) => Number(isUndecided ?? false)),
+  };
+}
+
+export function clashesOf(findings: Finding[], classify: boolean): Clashes & Partial<ClashNames> {
+  return {
+    pairs: packFindings(Uint32Array, findings, 'parts'),
+    triangles: packFindings(Uint32Array, findings, 'triangles'),
+    ...(classify && namesOf(findings, packFindings(Float32Array, findings, 'point'))),
+  };
 }

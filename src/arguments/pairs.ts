@@ -106,6 +106,14 @@ export function checkTraits(
   checkPerItem(`${names.elements}.indices`, elements.indices, elements.corners, count, items);
 }
 
+/** Whether their filters and groups let object i of one set pair with object j of another, or of the same. */
+export function tagsAllow(first: Traits, i: number, second: Traits, j: number): boolean {
+  const takes = (a: Traits, at: number, b: Traits, other: number) =>
+    ((a.filters?.[2 * at + 1] ?? 0xffffffff) & (b.filters?.[2 * other] ?? 0xffffffff)) !== 0;
+  const isOneBody = Boolean(first.groups?.[i]) && first.groups?.[i] === second.groups?.[j];
+  return takes(first, i, second, j) && takes(second, j, first, i) && !isOneBody;
+}
+
 export function checkSecondSet(
   options: AgainstTraits<unknown, unknown> & { against?: unknown; againstCount?: unknown },
 ) {

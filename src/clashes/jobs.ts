@@ -1,88 +1,68 @@
-// Turns two parts into the jobs of shaders/clashes/job.wgsl: one for each two of their sections.
-import { Job as JobLayout } from '../../shaders/clashes/job.wgsl';
-import { combine, lengthOf, type Vector, xyz } from '../math/vector.js';
-import type { Section } from './sections.js';
-
-/** A section under a part's matrix. */
-export interface PlacedSection {
-  section: Section;
-  matrix: Vector;
-  center: number[];
-  /** How far it reaches from its centre along x, y and z. */
-  reach: number[];
-  /** A bound on the float64 rounding in `center`. */
-  centerError: number;
-}
+// Packs the jobs of shaders/clashes/job.wgsl, with the parts that they use.
+import { Job as JobLayout, Part } from '../../shaders/clashes/job.wgsl';
+import { normOf, type PlacedPart, scaleToFit, writePart } from './parts.js';
 
 export interface Job {
-  /** Which of the candidate pairs this is for, and whether the walker is that pair's second part. */
-  pair: number;
-  swapped: boolean;
-  /** Threads share out the walker, and each searches the whole target. */
-  walker: PlacedSection;
-  target: PlacedSection;
+  walker: PlacedPart;
+  target: PlacedPart;
 }
 
-/** A face that lies over more of the target's than this would make one thread's search long. */
-const MOST_UNDER_A_FACE = 1024;
+export type PackedJobs = ReturnType<typeof packJobs>;
+
 /** Placing a corner takes five float32 operations, each of which may round the worst way. */
-const PLACING_ERROR = 5.5 * 2 ** -23;
+export const PLACING_ERROR = 5.5 * 2 ** -23;
 /** Two points that lie within 1 of the origin are no further apart than this. */
 const WIDEST_GAP = 2;
 
-export function place(section: Section, matrix: Vector): PlacedSection {
-  const [center, reach, sizes] = [xyz(matrix, 12), [0, 0, 0], xyz(matrix, 12).map(Math.abs)];
-  for (let column = 0; column < 3; column++) {
-    for (let row = 0; row < 3; row++) {
-      const entry = matrix[4 * column + row];
-      center[row] += entry * section.center[column];
-      sizes[row] += Math.abs(entry * section.center[column]);
-      reach[row] += Math.abs(entry) * section.half[column];
-    }
-  }
-  return { section, matrix, center, reach, centerError: 2 ** -50 * lengthOf(sizes) };
-}
-
-/** The section with fewer faces walks, since that takes fewer threads, unless its faces are far the larger. */
-export function jobFor(pair: number, first: PlacedSection, second: PlacedSection): Job {
-  const [fewer, more] = first.section.buckets <= second.section.buckets ? [first, second] : [second, first];
-  const covered = Math.min(lengthOf(fewer.reach) / lengthOf(more.reach), 1) ** 2;
-  const isCoarse = covered * more.section.buckets > MOST_UNDER_A_FACE * fewer.section.buckets;
-  const [walker, target] = isCoarse ? [more, fewer] : [fewer, more];
-  return { pair, swapped: walker !== first, walker, target };
-}
-
-export function threadsOf({ walker }: Job, span: number): number {
-  return Math.ceil(walker.section.buckets / span);
-}
-
-export function packJobs(jobs: Job[], span: number, margin: number) {
+/** Fills in where the parts stand. The rest of each job is for the caller to set. */
+export function packJobs(jobs: Job[]) {
   const words = new Uint32Array(jobs.length * JobLayout.words);
   const floats = new Float32Array(words.buffer);
+  const [sizes, scales] = [new Float64Array(jobs.length), new Float64Array(jobs.length)];
+  const slots = new Map<PlacedPart, number>();
+  const slotOf = (part: PlacedPart) => slots.get(part) ?? slots.set(part, slots.size).size - 1;
   const { at } = JobLayout;
-  let threads = 0;
-  jobs.forEach((job, index) => {
-    const { walker, target } = job;
+  jobs.forEach(({ walker, target }, index) => {
     const start = index * JobLayout.words;
-    const offset = combine(walker.center, 1, target.center, -1);
-    const size = lengthOf(offset) + lengthOf(walker.reach) + lengthOf(target.reach);
-    // A power of two, which leaves the matrices exact.
-    const scale = size > 0 ? 2 ** -Math.ceil(Math.log2(size)) : 1;
-    for (let column = 0; column < 3; column++) {
-      for (let entry = 4 * column; entry < 4 * column + 3; entry++) {
-        floats[start + at.walkerToJob + entry] = scale * walker.matrix[entry];
-        floats[start + at.targetToJob + entry] = scale * target.matrix[entry];
-      }
-      floats[start + at.walkerToJob + 12 + column] = scale * offset[column];
-    }
-    const slack = PLACING_ERROR * (size + margin) + walker.centerError + target.centerError;
-    floats[start + at.margin] = Math.min(scale * (margin + slack), WIDEST_GAP);
-    words[start + at.firstThread] = threads;
-    words[start + at.walkerFirstBucket] = walker.section.firstBucket;
-    words[start + at.walkerBuckets] = walker.section.buckets;
-    words[start + at.targetFirstBucket] = target.section.firstBucket;
-    words[start + at.targetBuckets] = target.section.buckets;
-    threads += threadsOf(job, span);
+    const offset = walker.center.map((value, k) => value - target.center[k]);
+    sizes[index] = normOf(offset) + walker.radius + target.radius;
+    const scale = scaleToFit(sizes[index]);
+    scales[index] = scale;
+    for (let k = 0; k < 3; k++) floats[start + at.offset + k] = scale * offset[k];
+    words[start + at.walkerPart] = slotOf(walker);
+    words[start + at.targetPart] = slotOf(target);
+    floats[start + at.walkerScale] = Math.min(scale / walker.unit, 1);
+    floats[start + at.targetScale] = Math.min(scale / target.unit, 1);
   });
-  return { words, threads };
+  const parts = new Uint32Array(slots.size * Part.words);
+  const partFloats = new Float32Array(parts.buffer);
+  for (const [part, slot] of slots) writePart(partFloats, parts, slot * Part.words, part);
+
+  return {
+    words,
+    floats,
+    parts,
+    sizes,
+    scales,
+    /** From the world's units. */
+    setLength(job: number, field: 'margin' | 'tolerance' | 'width', length: number): void {
+      floats[job * JobLayout.words + at[field]] = Math.min(scales[job] * length, WIDEST_GAP);
+    },
+    /** The world's point for three numbers of a job's space. */
+    pointOf(job: number, numbers: Float32Array, start: number): number[] {
+      return jobs[job].target.center.map((value, k) => value + numbers[start + k] / scales[job]);
+    },
+  };
+}
+
+/** In the order in which they first occur. */
+export function groupedBy<T>(items: T[], keysOf: (item: T) => [object, object]): T[][] {
+  const groups = new Map<object, Map<object, T[]>>();
+  for (const item of items) {
+    const [first, second] = keysOf(item);
+    const inner = groups.get(first) ?? new Map<object, T[]>();
+    const group = inner.get(second) ?? [];
+    if (group.push(item) === 1) groups.set(first, inner.set(second, group));
+  }
+  return [...groups.values()].flatMap((inner) => [...inner.values()]);
 }

@@ -1,47 +1,51 @@
 import {
+  type CheckedRules,
   type Clashes,
+  type ClashNames,
   type ClashOptions,
   checkClashes,
-  placeOfCorner,
-  type TriangleMesh,
-  triangleCountOf,
+  clashesOf,
+  type Finding,
+  type NamedClashes,
 } from '../arguments/clashes.js';
+import { checkTriangleMeshes, type TriangleMesh, triangleCountOf } from '../arguments/meshes.js';
+import { tagsAllow } from '../arguments/pairs.js';
 import { FREE_SLOT } from '../constants.js';
 import { overlapTriangleTriangle } from '../kinds/overlap.js';
-import { TRIANGLE_REFERENCE } from '../kinds/triangle.js';
-import { ROUNDING } from '../math/rounding.js';
-import { dot, type Vector, xyz } from '../math/vector.js';
-import { boundsMeet } from './pairs.js';
+import { leastToleranceOf, roundingOf, toleranceOf } from '../math/clash-lengths.js';
+import { deepestPoint, findBurial, type Sample, sticksOut } from './clashes/depth.js';
+import { gapBetween } from './clashes/facets.js';
+import { findPassage } from './clashes/passage.js';
+import { boundsWithin, type Surface, surfaceOf, trianglePairs } from './clashes/surface.js';
 
-/** The parts whose triangles meet or come within `margin`, by trying them all. Each witness is the lowest there is. */
+/** The parts that clash, and how, by trying all their triangles. No pair is undecided. */
 export function findClashes(
   meshes: readonly TriangleMesh[],
   matrices: Float32Array,
-  options: ClashOptions = {},
-): Clashes {
-  const { margin, meshIndex } = checkClashes(meshes, matrices, options);
-  const placed: PlacedPart[] = [];
-  function partAt(part: number): PlacedPart {
-    placed[part] ??= place(meshes[meshIndex[part]], matrices.subarray(16 * part, 16 * part + 16), margin);
-    return placed[part];
-  }
-  const [pairs, triangles]: number[][] = [[], []];
+  options?: ClashOptions & { classify?: true },
+): NamedClashes;
+export function findClashes(
+  meshes: readonly TriangleMesh[],
+  matrices: Float32Array,
+  options?: ClashOptions,
+): Clashes & Partial<ClashNames>;
+export function findClashes(meshes: readonly TriangleMesh[], matrices: Float32Array, options: ClashOptions = {}) {
+  checkTriangleMeshes(meshes);
+  const { meshIndex, ...rules } = checkClashes(meshes.length, matrices, options);
+  const isSolid = Array.from(meshIndex, (mesh) => mesh !== FREE_SLOT && triangleCountOf(meshes[mesh]) > 0);
+  const surfaces: Surface[] = [];
+  const surfaceAt = (part: number) =>
+    (surfaces[part] ??= surfaceOf(meshes[meshIndex[part]], matrices.subarray(16 * part, 16 * part + 16)));
+  const findings: Finding[] = [];
   for (const [i, j] of pairsToTry(meshIndex.length, options.pairs)) {
-    if (meshIndex[i] === FREE_SLOT || meshIndex[j] === FREE_SLOT) continue;
-    const witness = firstWitness(partAt(i), partAt(j), margin);
-    if (!witness) continue;
-    pairs.push(i, j);
-    triangles.push(...witness);
+    if (!isSolid[i] || !isSolid[j]) continue;
+    const [a, b] = [surfaceAt(i), surfaceAt(j)];
+    if (!boundsWithin(a.whole, 0, b.whole, 0, Math.max(rules.margin, roundingOf(a, b)))) continue;
+    const finding = tagsAllow(rules.traits, i, rules.traits, j) && judgePair(a, b, rules);
+    if (finding) findings.push({ ...finding, parts: [i, j] });
   }
-  return { pairs: Uint32Array.from(pairs), triangles: Uint32Array.from(triangles) };
-}
-
-/** The nine coordinates of a mesh's triangle under a column-major matrix, in float64. */
-export function placedTriangle(mesh: TriangleMesh, triangle: number, matrix: Vector): number[] {
-  return [0, 1, 2].flatMap((corner) => {
-    const point = xyz(mesh.positions, placeOfCorner(mesh, 3 * triangle + corner));
-    return [0, 1, 2].map((row) => dot([matrix[row], matrix[4 + row], matrix[8 + row]], point) + matrix[12 + row]);
-  });
+  rules.onProgress?.(1);
+  return clashesOf(findings, rules.classify);
 }
 
 function* pairsToTry(count: number, given?: Uint32Array): Generator<[number, number]> {
@@ -49,34 +53,55 @@ function* pairsToTry(count: number, given?: Uint32Array): Generator<[number, num
   else for (let i = 0; i < count; i++) for (let j = i + 1; j < count; j++) yield [i, j];
 }
 
-type PlacedPart = ReturnType<typeof place>;
+/** Null if they are no pair. Without `classify`, only its triangles count. */
+export function judgePair(
+  a: Surface,
+  b: Surface,
+  { margin, tolerance: given, classify }: Pick<CheckedRules, 'margin' | 'tolerance' | 'classify'>,
+): Omit<Finding, 'parts'> | null {
+  const [rounding, least, tolerance] = [roundingOf(a, b), leastToleranceOf(a, b), toleranceOf(a, b, given)];
+  const contact = firstWitness(a, b, Math.max(classify ? Math.min(margin, least) : margin, rounding));
+  const burial = contact ? null : (findBurial(a, b, least) ?? findBurial(b, a, least));
+  const near = contact || burial || !classify ? null : closestWitness(a, b, margin);
+  const shown = contact ?? near ?? (burial && { triangles: [FREE_SLOT, FREE_SLOT], point: burial.point });
+  if (!shown) return null;
+  const { triangles, point } = shown;
+  if (!classify) return { triangles, point, kind: 'touching', distance: 0 };
 
-/** With generous AABBs of each triangle and of the whole, which only save time. */
-function place(mesh: TriangleMesh, matrix: Vector, margin: number) {
-  const count = triangleCountOf(mesh);
-  const triangleAt = (triangle: number) => placedTriangle(mesh, triangle, matrix);
-  const bounds = new Float64Array(6 * count);
-  const whole = new Float64Array(6).fill(Infinity, 0, 3).fill(-Infinity, 3);
-  for (let triangle = 0; triangle < count; triangle++) {
-    TRIANGLE_REFERENCE.boundsOf(triangleAt(triangle)).forEach((bound, k) => {
-      const grown = bound + (k < 3 ? -1 : 1) * (margin / 2 + ROUNDING * (margin + Math.abs(bound)));
-      bounds[6 * triangle + k] = grown;
-      whole[k] = k < 3 ? Math.min(whole[k], grown) : Math.max(whole[k], grown);
-    });
+  const depthsOver = (depth: number) => [deepestPoint(a, b, depth), deepestPoint(b, a, depth)];
+  const depths = near ? [null, null] : depthsOver(tolerance);
+  const deepest = deeperOf(depths);
+  const isWithin = (side: number) => !(side === 0 ? sticksOut(a, b, tolerance) : sticksOut(b, a, tolerance));
+  if (deepest) {
+    const kind = depths.some((depth, side) => depth && isWithin(side)) ? 'inside' : 'crossing';
+    return { triangles, point: deepest.point, kind, distance: -deepest.gap };
   }
-  return { count, triangleAt, bounds, whole };
+  if (isWithin(0) && isWithin(1)) return { triangles, point, kind: 'duplicate', distance: 0 };
+  if (near) return { triangles, point, kind: 'near', distance: near.gap };
+  const passage = contact && findPassage(a, b, tolerance);
+  if (!passage) return { triangles, point, kind: 'touching', distance: 0 };
+  return { triangles, point: passage, kind: 'crossing', distance: 0 - (deeperOf(depthsOver(least))?.gap ?? 0) };
 }
 
-function firstWitness(a: PlacedPart, b: PlacedPart, margin: number): [number, number] | null {
-  if (!boundsMeet(a.whole, 0, b.whole, 0)) return null;
-  const near = (own: PlacedPart, other: PlacedPart) =>
-    Array.from(Array(own.count).keys()).filter((triangle) => boundsMeet(own.bounds, 6 * triangle, other.whole, 0));
-  const others = near(b, a);
-  for (const s of near(a, b)) {
-    for (const t of others) {
-      if (!boundsMeet(a.bounds, 6 * s, b.bounds, 6 * t)) continue;
-      if (overlapTriangleTriangle(a.triangleAt(s), b.triangleAt(t), margin)) return [s, t];
-    }
+function deeperOf([first, second]: (Sample | null)[]): Sample | null {
+  return (first?.gap ?? 0) > (second?.gap ?? 0) ? first : second;
+}
+
+/** The lowest two triangles that are within `margin`. */
+export function firstWitness(a: Surface, b: Surface, margin: number) {
+  for (const [s, t] of trianglePairs(a, b, () => margin)) {
+    if (overlapTriangleTriangle(a.triangles[s], b.triangles[t], margin))
+      return { triangles: [s, t], ...gapBetween(a.facetAt(s), b.facetAt(t)) };
   }
   return null;
+}
+
+function closestWitness(a: Surface, b: Surface, margin: number) {
+  let closest = firstWitness(a, b, margin);
+  if (!closest) return null;
+  for (const [s, t] of trianglePairs(a, b, () => closest?.gap ?? margin)) {
+    const found = gapBetween(a.facetAt(s), b.facetAt(t));
+    if (found.gap < closest.gap) closest = { triangles: [s, t], ...found };
+  }
+  return closest;
 }

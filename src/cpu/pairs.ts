@@ -1,4 +1,4 @@
-import { againstTraitsOf, checkPairs, type PairOptions, type Traits } from '../arguments/pairs.js';
+import { againstTraitsOf, checkPairs, type PairOptions, type Traits, tagsAllow } from '../arguments/pairs.js';
 import { EVERY_WORLD } from '../constants.js';
 import type { Volumes } from '../kinds/kinds.js';
 import { ROUNDING } from '../math/rounding.js';
@@ -43,19 +43,10 @@ export function shareAWorld(a = EVERY_WORLD, b = EVERY_WORLD): boolean {
 
 /** Whether object i of one set may pair with object j of another, or of the same. */
 export function traitsAllow(first: Traits, i: number, second: Traits, j: number): boolean {
-  const takes = (a: Traits, at: number, b: Traits, other: number) =>
-    ((a.filters?.[2 * at + 1] ?? 0xffffffff) & (b.filters?.[2 * other] ?? 0xffffffff)) !== 0;
   const cornersOf = ({ elements }: Traits, at: number) =>
     elements?.indices.subarray(elements.corners * at, elements.corners * (at + 1));
-  const isOneBody = Boolean(first.groups?.[i]) && first.groups?.[i] === second.groups?.[j];
   const sharesAVertex = cornersOf(first, i)?.some((vertex) => cornersOf(second, j)?.includes(vertex));
-  return (
-    takes(first, i, second, j) &&
-    takes(second, j, first, i) &&
-    !isOneBody &&
-    !sharesAVertex &&
-    shareAWorld(first.worlds?.[i], second.worlds?.[j])
-  );
+  return tagsAllow(first, i, second, j) && !sharesAVertex && shareAWorld(first.worlds?.[i], second.worlds?.[j]);
 }
 
 export function boundsMeet(a: Float64Array, i: number, b: Float64Array, j: number): boolean {

@@ -16,6 +16,7 @@ export type { BoxNodes, CandidateNodes, FilterNodes, FoundNodes, NearbyNodes, Ra
 export {
   type ExactOverlaps,
   findOverlappingMeshes,
+  type NamedOverlaps,
   type OverlapOptions,
   type Overlaps,
 } from './overlaps/overlapping.js';

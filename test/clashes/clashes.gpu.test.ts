@@ -2,22 +2,20 @@ import { describe, expect, test } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
-import { findWitnesses } from '../../src/clashes/batches.js';
 import { THREAD_STEPS, TUNING_TABLES } from '../../src/gpu/tuning.js';
 import { checkClashes, checkWitnesses } from '../../verify/checks/clashes.js';
 import { buffersLeftBy } from '../../verify/instruments/profile.js';
 import { awkwardParts } from '../../verify/scenes/awkward-clashes.js';
-import { boxMesh } from '../../verify/scenes/box-mesh.js';
 import { fanMesh, hillsMesh, ringMesh, strewnMatrices } from '../../verify/scenes/clashes.js';
+import { ballMesh } from '../../verify/scenes/models.js';
 import { createRandom } from '../../verify/scenes/random.js';
+import { block } from '../../verify/scenes/solids.js';
 import { TUNINGS } from '../../verify/scenes/standard.js';
+import { findClashesUnder } from '../helpers/clashes.js';
 import { counting, turnsOf } from '../helpers/counting.js';
 import { device } from '../helpers/gpu.js';
 
-const cubeOf = (cuts) => {
-  const { positions, indices } = boxMesh(cuts);
-  return { positions: Float32Array.from(positions), indices: Uint32Array.from(indices) };
-};
+const cubeOf = (cuts) => block([-1, -1, -1], [1, 1, 1], cuts);
 const cube = cubeOf(1);
 const loose = (...corners) => ({ positions: Float32Array.from(corners.flat()) });
 const at = (x, y = 0, z = 0, scale = [1, 1, 1]) => mat4.scale(mat4.translation([x, y, z]), scale);
@@ -41,11 +39,11 @@ describe.each(ENGINES)('%s', (_, findClashes) => {
     ['touch at a face', at(2, 0.5), true],
     ['touch at a corner', at(2, 2, 2), true],
     ['nearly touch', at(2.0002), false],
-    ['lie one inside the other', at(0.25, 0, 0, [0.5, 0.5, 0.5]), false],
+    ['lie one inside the other', at(0.25, 0, 0, [0.5, 0.5, 0.5]), true],
     ['touch from inside', at(0.5, 0, 0, [0.5, 0.5, 0.5]), true],
     ['cross, one mirrored', at(1.5, 0, 0, [-1, 0.5, 0.5]), true],
     ['cross, one flattened', at(1.5, 0, 0, [1, 0, 0.5]), true],
-    ['lie one inside the other, flattened', at(0, 0, 0, [0.5, 0, 0.5]), false],
+    ['lie one inside the other, flattened', at(0, 0, 0, [0.5, 0, 0.5]), true],
     ['touch, one shrunk to a point', at(1, 0.25, 0.5, [0, 0, 0]), true],
   ])('cubes that %s', async (_, matrix, expected) => {
     expect([await clash([cube, cube], at(0), matrix), await clash([cube, cube], matrix, at(0))]).toEqual([
@@ -92,7 +90,7 @@ describe.each(ENGINES)('%s', (_, findClashes) => {
     const found = await findClashes(meshes, matrices, { meshIndex, pairs });
     expect([[...found.pairs], found.triangles[1], found.triangles[2]]).toEqual([[4, 1, 1, 0], 1, 1]);
     expect([...(await findClashes(meshes, matrices, { meshIndex })).pairs]).toEqual([0, 1, 0, 4, 1, 4]);
-    expect(await findClashes([], new Float32Array())).toEqual({
+    expect(await findClashes([], new Float32Array(), { classify: false })).toEqual({
       pairs: new Uint32Array(),
       triangles: new Uint32Array(),
     });
@@ -121,15 +119,15 @@ describe.each(ENGINES)('%s', (_, findClashes) => {
 });
 
 describe.each(TUNINGS)('%s tuning', (tuning) => {
-  const find = ({ meshes, matrices, ...options }) => onGpu(tuning)(meshes, matrices, options);
+  const find = ({ meshes, matrices, ...options }) => onGpu(tuning)(meshes, matrices, { classify: false, ...options });
 
   test('awkward parts agree with the reference, and give the same witnesses again', async () => {
     let clashes = 0;
     for (let seed = 0; seed < 12; seed++) {
       const scene = awkwardParts(createRandom(seed + 100 * TUNINGS.indexOf(tuning)), 14, 150);
-      const found = await find(scene);
+      const found = await find({ ...scene, classify: seed < 4 });
       checkClashes(found, scene);
-      expect(await find(scene)).toEqual(found);
+      expect(await find({ ...scene, classify: seed < 4 })).toEqual(found);
       clashes += found.pairs.length / 2;
     }
     expect(clashes).toBeGreaterThan(60);
@@ -176,7 +174,7 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     }
   });
 
-  test('meshes cut across many forests, and pairs across many batches, lose nothing', async () => {
+  test('meshes cut across many sets, and pairs across many batches, lose nothing', async () => {
     const count = 16;
     const scene = {
       meshes: [ringMesh(300), cubeOf(2), cube],
@@ -188,9 +186,7 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     const { pairs: expected } = await find(scene);
     const parts = [...scene.meshIndex.keys()];
     const pairs = Uint32Array.from(parts.flatMap((i) => parts.slice(i + 1).flatMap((j) => [i, j])));
-    const triangles = await findWitnesses(device, scene, pairs, { faces: 128, jobs: 7, threads: 100 });
-    const clashing = (_, k) => triangles[k] !== gpu.FREE_SLOT;
-    const found = { pairs: pairs.filter(clashing), triangles: triangles.filter(clashing) };
+    const found = await findClashesUnder({ jobs: 7, threads: 100 }, { ...scene, pairs, classify: false }, 12_000);
     expect(found.pairs).toEqual(expected);
     expect(expected.length).toBeGreaterThan(10);
     checkClashes(found, scene);
@@ -207,12 +203,11 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
     };
     const parts = [...scene.meshIndex.keys()];
     const pairs = Uint32Array.from(parts.flatMap((i) => parts.slice(i + 1).flatMap((j) => [i, j])));
-    const witnesses = (limits) => findWitnesses(device, scene, pairs, limits);
-    const expected = await witnesses();
-    const clashing = (_, k) => expected[k] !== gpu.FREE_SLOT;
-    checkClashes({ pairs: pairs.filter(clashing), triangles: expected.filter(clashing) }, scene);
-    expect(pairs.filter(clashing).length).toBeGreaterThan(10);
-    for (const limits of [{ threadSteps: 2 }, { threadSteps: 7 }, { threadSteps: 60, submitSteps: 500 }])
+    const witnesses = (limits) => findClashesUnder(limits, { ...scene, pairs, classify: false });
+    const expected = await witnesses({});
+    checkClashes(expected, scene);
+    expect(expected.pairs.length).toBeGreaterThan(10);
+    for (const limits of [{ threadSteps: 3 }, { threadSteps: 7 }, { threadSteps: 60, submitSteps: 500 }])
       expect(await witnesses(limits)).toEqual(expected);
   });
 
@@ -232,7 +227,7 @@ describe.each(TUNINGS)('%s tuning', (tuning) => {
 
 test('two fans of slivers a hair apart are searched in short submits', async () => {
   const meshes = [fanMesh(6000), fanMesh(6000, 1e-3)];
-  const options = { pairs: Uint32Array.of(0, 1), tuning: 'software' };
+  const options = { pairs: Uint32Array.of(0, 1), tuning: 'software', classify: false };
   const { result, submits, longest } = await turnsOf(() =>
     gpu.findClashes(counting, meshes, join(at(0), at(0)), options),
   );
@@ -240,6 +235,18 @@ test('two fans of slivers a hair apart are searched in short submits', async () 
   expect(submits.length).toBeGreaterThan(1);
   expect(longest).toBeLessThan(1.5 * THREAD_STEPS);
   for (const { total } of submits) expect(total).toBeLessThan(1.5 * TUNING_TABLES.software.submitSteps);
+});
+
+test('a depth that takes long walks is found in short submits', async () => {
+  // Every face of the ball is about as near to the speck as any other.
+  const meshes = [ballMesh(40_000, 0), cube];
+  const matrices = join(at(0), at(0, 0, 0, [1e-4, 1e-4, 1e-4]));
+  const { result, submits, longest } = await turnsOf(() =>
+    gpu.findClashes(counting, meshes, matrices, { tuning: 'software' }),
+  );
+  expect([result.kinds, result.distances[0]]).toEqual([['inside'], expect.closeTo(-1, 1)]);
+  expect(submits.filter((turns) => turns.longest > THREAD_STEPS / 4).length).toBeGreaterThan(1);
+  expect(longest).toBeLessThan(1.5 * THREAD_STEPS);
 });
 
 test('10,000 instances of 10,000 triangles take a few megabytes, which are freed', async () => {
@@ -257,7 +264,7 @@ test('10,000 instances of 10,000 triangles take a few megabytes, which are freed
     return createBuffer.call(device, descriptor);
   };
   const { result, buffers } = await buffersLeftBy(device, () =>
-    gpu.findClashes(device, [ringMesh(1e4)], matrices, { meshIndex: new Uint32Array(1e4) }),
+    gpu.findClashes(device, [ringMesh(1e4)], matrices, { meshIndex: new Uint32Array(1e4), classify: false }),
   ).finally(() => Object.assign(device, { createBuffer }));
   expect([...result.pairs]).toEqual(Array.from({ length: 1000 }, (_, k) => [10 * k + 8, 10 * k + 9]).flat());
   expect(bytes).toBeLessThan(16e6);
@@ -273,7 +280,10 @@ test('a part with more triangles than one binding could hold is searched from en
     matrices: join(at(0), at(...start), at(50, 50, 99), at(...end)),
     meshIndex: Uint32Array.of(0, 1, 1, 1),
   };
-  const found = await gpu.findClashes(device, scene.meshes, scene.matrices, { meshIndex: scene.meshIndex });
+  const found = await gpu.findClashes(device, scene.meshes, scene.matrices, {
+    meshIndex: scene.meshIndex,
+    classify: false,
+  });
   expect([...found.pairs]).toEqual([0, 1, 0, 3]);
   checkWitnesses(found, scene);
 });

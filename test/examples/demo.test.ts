@@ -22,7 +22,7 @@ const CONTROLS = {
   moving: ['count', 'kind', 'method', 'outlines', 'paused'],
   city: ['count', 'occlusion', 'paused'],
   picking: ['count', 'rays'],
-  clashes: ['kind', 'method', 'outlines', 'open'],
+  clashes: ['kind', 'method', 'tolerance', 'clearance', 'outlines', 'open'],
 };
 /** A GPU starts with more objects and rays. */
 const SETTINGS = { count: '1000', rays: '100', kind: 'obb', method: 'tight', occlusion: true, outlines: true };
@@ -336,6 +336,7 @@ describe('clashes', () => {
       await startWith('clashes');
     }
     await expectScene('clashes');
+    expect(await demo.texts('#clashes h3')).toEqual(['Crossing: 3']);
     expect(await demo.texts('#clashes li')).toEqual([
       'motor × coolant pipe',
       'front guard post × junction box',
@@ -355,6 +356,24 @@ describe('clashes', () => {
     expect(chosen.yellow).toBeGreaterThan(all.yellow + 20);
     await demo.tap('#clashes li button');
     expect(await demo.colors(INSIDE)).toEqual(all);
+  });
+
+  test('the tolerance and the clearance change the groups of the list', async () => {
+    async function enter(name, text) {
+      await page.click(`[name=${name}]`, { count: 3 });
+      await page.keyboard.press('Backspace');
+      await page.keyboard.type(text);
+      await page.keyboard.press('Enter');
+      await demo.settled();
+    }
+    await demo.drop('cubes.obj', TWO_CUBES_AND_ONE_APART);
+    expect(await demo.texts('#clashes h3')).toEqual(['Crossing: 1']);
+    await enter('clearance', '1.7');
+    expect(await demo.texts('#clashes h3')).toEqual(['Crossing: 1', 'Near: 1']);
+    await enter('clearance', '');
+    await enter('tolerance', '1');
+    expect(await demo.texts('#clashes h3')).toEqual(['Duplicate: 1']);
+    await enter('tolerance', '');
   });
 
   test("a bad file's error covers nothing, has the name as text, and can be dismissed", async () => {

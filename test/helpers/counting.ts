@@ -7,5 +7,5 @@ const roomy = await (await navigator.gpu.requestAdapter()).requestDevice({
 /** A device that counts the steps of every search, so that costs can be judged without a clock. */
 export const { device: counting, turnsOf } = countTurns(
   roomy,
-  /^(clashes search|pairs walk|query (cast|find|search|sign))/,
+  /^(clashes (search|sound)|pairs walk|query (cast|find|search|sign))/,
 );

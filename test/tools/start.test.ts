@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parseArguments } from '../../cli/arguments.js';
+import { createProgress } from '../../cli/progress.js';
 import { disagreements, formatReport } from '../../cli/report.js';
 import { countColors } from '../helpers/colors.js';
 import { TWO_CUBES_AND_ONE_APART } from '../helpers/models.js';
@@ -33,7 +34,7 @@ test.concurrent('a missing file gets one line', async () => {
 });
 
 test.concurrent('a file gives JSON and a picture, and --exact lists the parts that meet or come within --margin', async () => {
-  // A triangle in the box of `apart` that misses its faces, and one that is 0.2 off a corner of `left` on each axis.
+  // A triangle that is buried in `apart`, and one that is 0.2 off a corner of `left` on each axis.
   const more = [
     'o inside',
     'v 3.4 .4 .4',
@@ -46,7 +47,17 @@ test.concurrent('a file gives JSON and a picture, and --exact lists the parts th
   ];
   const name = 'my #1 $(model) 100%.OBJ';
   writeFileSync(join(folder, name), [TWO_CUBES_AND_ONE_APART, ...more].join('\n'));
-  const { code, stdout, stderr } = await start(name, '--exact', '--margin', '0.35', '--json', '--picture', 'boxes.png');
+  const { code, stdout, stderr } = await start(
+    name,
+    '--exact',
+    '--margin',
+    '0.35',
+    '--tolerance',
+    '0.01',
+    '--json',
+    '--picture',
+    'boxes.png',
+  );
   expect([code, stderr]).toEqual([0, '']);
   const { clay, orange, green } = countColors(PNG.sync.read(readFileSync(join(folder, 'boxes.png'))));
   expect(clay).toBeGreaterThan(50_000);
@@ -56,16 +67,28 @@ test.concurrent('a file gives JSON and a picture, and --exact lists the parts th
     scene: name,
     agrees: true,
     margin: 0.35,
-    exact: { candidates: 3, confirmedApart: 1 },
+    exact: { candidates: 3, tolerance: 0.01, confirmedKinds: 3 },
   });
   expect(report.kinds.aabb.volumes[2]).toEqual({ name: 'apart', data: [3, 0, 0, 4, 1, 1] });
-  expect(report.exact.clashes.map(({ names }) => names.join())).toEqual(['left,right', 'left,off']);
-  expect(report.exact.clashes[1].triangles[0].corners).toContainEqual([0, 0, 0]);
+  const { clashes } = report.exact;
+  expect(clashes.map(({ names, kind }) => `${names} ${kind}`)).toEqual([
+    'left,right crossing',
+    'left,off near',
+    'apart,inside inside',
+  ]);
+  expect(clashes[1]).toMatchObject({
+    distance: expect.closeTo(0.2 * Math.sqrt(3), 4),
+    point: Array(3).fill(expect.closeTo(-0.1, 4)),
+  });
+  expect(clashes[1].triangles[0].corners).toContainEqual([0, 0, 0]);
 
-  report.exact.clashes[1].names[1] = 'of\u001bf';
+  clashes[1].names[1] = 'of\u001bf';
   expect(formatReport(report, name, 'boxes.png')).toMatch(
-    /3 pairs .* 2 come within 0.35 .*left \(face \d+\) and of f \(index 0\).* 1 of the 1 other pairs/s,
+    /3 pairs .* 3 come within 0.35 .*0 duplicate, 1 inside, 1 crossing, 0 touching, 1 near.* deep: apart and inside, at 3.*near, 0.346 apart: left \(face \d+\) and of f \(index 0\)/s,
   );
+  Object.assign(clashes[0], { kind: 'touching', distance: 0 });
+  expect(formatReport(report, name, 'boxes.png')).not.toMatch(/and right/);
+  expect(formatReport(report, name, 'boxes.png', true)).toMatch(/touching: left .* and right/);
   report.exact.disagreement = 'a clash is missing';
   expect(disagreements(report)).toEqual(['exact: a clash is missing']);
 });
@@ -75,7 +98,22 @@ test.concurrent('a file that the reader refuses gets one line', async () => {
   expect(await start('empty.stl')).toEqual({ code: 1, stdout: '', stderr: 'empty.stl: the file is empty\n' });
 });
 
+test('progress is one line that is rewritten on a terminal, and elsewhere a line now and then', () => {
+  const written = [true, false].map((isTTY) => {
+    let [text, time] = ['', 0];
+    const progress = createProgress({ isTTY, write: (more) => (text += more) }, () => time);
+    for (const step of ['a', 'b', 'c']) {
+      time += 1500;
+      progress.show(step);
+    }
+    progress.clear();
+    return text.replaceAll('\u001b[K', '');
+  });
+  expect(written).toEqual(['\ra\rb\rc\r', 'b\n']);
+});
+
 test.each([
+  ['a tolerance without --exact', ['--tolerance', '1'], '--tolerance is only for exact clashes; add --exact'],
   [
     'a margin with a unit',
     ['--margin', '1mm'],

@@ -44,6 +44,8 @@ export function unroundedChecks(root: Object3D, partOf?: (mesh: Object3D) => Obj
     checkWitnesses(found: ExactOverlaps, margin = 0): void {
       const scene = { meshes: found.triangleMeshes, matrices: found.matrices, meshIndex: found.boundsIndex, margin };
       for (const [k, triangles] of found.clashes.entries()) {
+        const isBuried = triangles[0].faceIndex === null && triangles[0].index === undefined;
+        if (isBuried) continue;
         const pair = [found.pairs[2 * k], found.pairs[2 * k + 1]];
         for (const [side, { corners }] of triangles.entries()) {
           const { vertices, box } = partAt(pair[side]);

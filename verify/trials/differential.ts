@@ -20,7 +20,7 @@ import {
   randomWorld,
   turnAsAWhole,
 } from '../scenes/awkward.js';
-import { awkwardParts } from '../scenes/awkward-clashes.js';
+import { awkwardParts, crowdedSolids } from '../scenes/awkward-clashes.js';
 import { awkwardPoints, awkwardRays } from '../scenes/awkward-queries.js';
 import { createRandom } from '../scenes/random.js';
 import { ALL_KINDS, FITTED_KINDS, MIXING_KINDS, TUNINGS } from '../scenes/standard.js';
@@ -214,10 +214,13 @@ async function nearest(trial: Trial): Promise<number> {
 
 async function clashes({ device, random, tuning, size }: Trial): Promise<number> {
   const count = 2 + random.below(20);
-  const scene = awkwardParts(random, count, Math.min(size / 16, 400));
+  const scene = random.chance(0.5)
+    ? crowdedSolids(random, Math.min(count, 10))
+    : awkwardParts(random, count, Math.min(size / 16, 400));
   const { meshes, matrices, ...options } = scene;
   checkClashes(await gpu.findClashes(device, meshes, matrices, { ...options, tuning }), scene);
-  return (count * (count - 1)) / 2;
+  const parts = matrices.length / 16;
+  return (parts * (parts - 1)) / 2;
 }
 
 async function cull({ device, random, kind, tuning, size, scatter }: Trial): Promise<number> {

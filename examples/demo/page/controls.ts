@@ -54,6 +54,8 @@ export function disableCountsAbove(most: number, reason: string): void {
   }
 }
 
+const lengthIn = (name: Control) => (field(name).value === '' ? undefined : field(name).valueAsNumber);
+
 function readSettings(): Settings {
   return {
     kind: field('kind').value as DrawnKind,
@@ -61,6 +63,8 @@ function readSettings(): Settings {
     count: Number(field('count').value),
     rays: Number(field('rays').value),
     occlusion: field('occlusion').checked,
+    tolerance: lengthIn('tolerance'),
+    clearance: lengthIn('clearance'),
   };
 }
 
@@ -70,7 +74,8 @@ export function showControls(scene: SceneName, settings: Settings): void {
   for (const control of find('form').querySelectorAll<HTMLInputElement>('[name]')) {
     (control.closest('label') ?? control).hidden = !SCENES[scene].controls.includes(control.name as Control);
   }
-  for (const name of ['kind', 'method', 'count', 'rays'] as const) field(name).value = `${settings[name]}`;
+  for (const name of ['kind', 'method', 'count', 'rays', 'tolerance', 'clearance'] as const)
+    field(name).value = `${settings[name] ?? ''}`;
   field('occlusion').checked = settings.occlusion;
   field('method').disabled = settings.kind !== 'obb';
 }

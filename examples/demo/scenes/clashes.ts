@@ -1,7 +1,7 @@
-// A model, and those of its parts whose triangles meet.
-import type { Sphere, Vector3 } from 'three/webgpu';
+// A model, and those of its parts that clash.
+import { type Sphere, Vector3 } from 'three/webgpu';
 import { createTransformer } from 'webgpu-broadphase';
-import { type ExactOverlaps, findOverlappingMeshes } from 'webgpu-broadphase/three';
+import { findOverlappingMeshes, type NamedOverlaps } from 'webgpu-broadphase/three';
 import { matricesAbout, sphereAround } from '../../models/framing.js';
 import { nameOf } from '../../models/model.js';
 import { cameraAround } from '../cameras.js';
@@ -22,18 +22,21 @@ const PROGRESS = {
 
 export const clashes: Scene = {
   title: 'Model clashes',
-  sentence: 'Bounding volumes say which parts of a model might clash, and their triangles then say which really do.',
+  sentence: 'Bounding volumes say which parts of a model might clash, and their triangles then say which do, and how.',
   hint: `${TURN_AND_ZOOM} Open or drop a .glb, .gltf, .obj or .stl file or its folder; it stays on your device.`,
-  controls: ['kind', 'method', 'outlines', 'open'],
-  legends: { inside: { FOUND: 'clashes', VOLUME: 'volume', LINE: 'triangles that meet' } },
+  controls: ['kind', 'method', 'tolerance', 'clearance', 'outlines', 'open'],
+  legends: { inside: { FOUND: 'faults', VOLUME: 'volume', LINE: 'where they clash' } },
 
-  async create(resources, { kind, method, model = sampleModel() }) {
+  async create(resources, { kind, method, tolerance, clearance, model = sampleModel() }) {
     const found = await findOverlappingMeshes(resources.device, model.root, {
       kind,
       method,
       exact: true,
+      tolerance,
+      margin: clearance,
       partOf: model.partOf,
       onStep: (step) => resources.report(PROGRESS[step][0], PROGRESS[step][1]),
+      onProgress: (share) => resources.report(PROGRESS.pairs[0], PROGRESS.pairs[1] + share * (1 - PROGRESS.pairs[1])),
     });
     const { parts, pairs, boundsIndex } = found;
     const meshes = found.triangleMeshes.map(withoutIndices);
@@ -45,7 +48,7 @@ export const clashes: Scene = {
       resources.pass(createTransformer(resources.device, { kind, maxObjects: count, output: volumes })),
     ]);
     const lookThrough = renderer.createViewpoint();
-    const witnessLines = resources.allocate(6 * LINE_BYTES, GPUBufferUsage.VERTEX);
+    const witnessLines = resources.allocate(9 * LINE_BYTES, GPUBufferUsage.VERTEX);
     const names = parts.map(nameOf);
     const counts = {
       model: model.name,
@@ -71,37 +74,51 @@ export const clashes: Scene = {
     return {
       encode({ encoder, inside, outlines, clash }) {
         const witnesses = clash === undefined ? undefined : found.clashes[clash].map(({ corners }) => corners);
-        const { center, radius } = goTo(encoder, witnesses?.[0][0]);
+        const spot = clash === undefined ? undefined : new Vector3().fromArray(found.points, 3 * clash);
+        const { center, radius } = goTo(encoder, spot);
         const fromCenter = (point: Vector3) => point.clone().sub(center);
         // Zooming closes in on the chosen clash.
-        const target = fromCenter(witnesses?.[0][0] ?? center).multiplyScalar(Math.max(0, 1 - 1 / inside.zoom));
+        const target = fromCenter(spot ?? center).multiplyScalar(Math.max(0, 1 - 1 / inside.zoom));
         const pose = { center: target.toArray(), yaw: 0.6, pitch: 0.45, radius: radius || 1 };
         resources.write(objects.marks, marksFor(found, clash));
         const drawing = inside.screen.beginPass(encoder, 'clear');
         lookThrough(drawing, cameraAround(pose, inside));
         renderer.drawAll(drawing, outlines);
-        if (witnesses) {
-          const ends = witnesses.flatMap(([a, b, c]) => [a, b, b, c, c, a]);
+        if (witnesses && spot) {
+          const ends = [...witnesses.flatMap(([a, b, c]) => [a, b, b, c, c, a]), ...crossAt(spot, radius / 4)];
           resources.write(witnessLines, Float32Array.from(ends.flatMap((end) => fromCenter(end).toArray())));
           renderer.drawLines(drawing, witnessLines);
         }
         drawing.end();
       },
       readFigures: async () => ({ counts, times: {} }),
-      clashes: found.overlapping.map((_, k) => [names[pairs[2 * k]], names[pairs[2 * k + 1]]]),
+      clashes: found.kinds.map((kind, k) => ({
+        names: [names[pairs[2 * k]], names[pairs[2 * k + 1]]],
+        kind,
+        distance: found.distances[k],
+        isUndecided: found.undecided[k] === 1,
+      })),
     };
   },
 };
 
-/** Every part that clashes stands out. Once a clash is chosen, all but its two parts are dimmed. */
-function marksFor({ parts, pairs }: ExactOverlaps, clash: number | undefined): Uint32Array {
+/** Three lines through a point, long enough to come out of a part that hides it. */
+function crossAt(point: Vector3, reach: number): Vector3[] {
+  return [0, 1, 2].flatMap((axis) => [-reach, reach].map((end) => new Vector3().setComponent(axis, end).add(point)));
+}
+
+/** Every part that does more than touch stands out. Once a clash is chosen, all but its two parts are dimmed. */
+function marksFor({ parts, pairs, kinds }: NamedOverlaps, clash: number | undefined): Uint32Array {
   const marks = new Uint32Array(parts.length).fill(clash === undefined ? Mark.DRAWN : 0);
-  const clashing = clash === undefined ? pairs : pairs.subarray(2 * clash, 2 * clash + 2);
+  const clashing =
+    clash === undefined
+      ? pairs.filter((_, at) => kinds[at >> 1] !== 'touching')
+      : pairs.subarray(2 * clash, 2 * clash + 2);
   for (const part of clashing) marks[part] = Mark.DRAWN | Mark.FOUND;
   return marks;
 }
 
-function withoutIndices({ positions, indices }: ExactOverlaps['triangleMeshes'][number]): Float32Array {
+function withoutIndices({ positions, indices }: NamedOverlaps['triangleMeshes'][number]): Float32Array {
   const corners = new Float32Array(3 * indices.length);
   for (let at = 0; at < corners.length; at++) corners[at] = positions[3 * indices[Math.floor(at / 3)] + (at % 3)];
   return corners;

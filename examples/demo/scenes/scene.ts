@@ -1,4 +1,5 @@
 // What the page knows of a scene.
+import type { ClashKind } from 'webgpu-broadphase';
 import type { Viewing } from '../cameras.js';
 import type { Color } from '../colors.js';
 import type { Fitting } from '../gpu/objects.js';
@@ -11,6 +12,9 @@ export interface Settings extends Fitting {
   count: number;
   rays: number;
   occlusion: boolean;
+  /** For clashes, in the model's units. */
+  tolerance?: number;
+  clearance?: number;
   /** The file that the visitor opened last. */
   model?: NamedModel;
 }
@@ -40,14 +44,21 @@ export interface Figures {
   times: Record<string, number>;
 }
 
+export interface ListedClash {
+  names: string[];
+  kind: ClashKind;
+  distance: number;
+  isUndecided: boolean;
+}
+
 export interface RunningScene {
   encode(frame: Frame): void;
   /** Of the last frame submitted. */
   readFigures(): Promise<Figures>;
   /** How many frames after a change may still draw more than they must. */
   framesToSettle?: number;
-  /** The names of each two parts that clash. Their list takes the place of the outside view. */
-  clashes?: string[][];
+  /** Their list takes the place of the outside view. */
+  clashes?: ListedClash[];
 }
 
 export type Legend = Partial<Record<Color, string>>;

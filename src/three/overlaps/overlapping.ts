@@ -1,31 +1,41 @@
 import type { Object3D, WebGPURenderer } from 'three/webgpu';
-import { checkClashes, type TriangleMesh } from '../../arguments/clashes.js';
+import {
+  CLASH_HINTS,
+  CLASH_RULE_KEYS,
+  type ClashNames,
+  type ClashRules,
+  checkClashRules,
+  namesOf,
+  packFindings,
+} from '../../arguments/clashes.js';
 import type { FitOptions } from '../../arguments/fit.js';
 import { checkOptions, type Keys } from '../../arguments/keys.js';
-import { MARGIN_HINTS } from '../../arguments/pairs.js';
+import { checkTriangleMeshes, type TriangleMesh } from '../../arguments/meshes.js';
 import { checkChoice } from '../../arguments/values.js';
-import { findClashesAmong } from '../../clashes/one-call.js';
+import { meshesInArrays } from '../../clashes/array-meshes.js';
+import { judgePairs } from '../../clashes/judge.js';
+import { findCandidates } from '../../clashes/one-call.js';
 import { fitBounds } from '../../fit/one-call.js';
+import { growVolumes } from '../../kinds/grow.js';
 import type { Volumes } from '../../kinds/kinds.js';
 import { findPairs } from '../../pairs/one-call.js';
 import { transformBounds } from '../../transform/one-call.js';
 import { deviceOf } from '../internals/backend.js';
 import { gatherParts, type Part } from './gather.js';
-import { growVolumes } from './grow.js';
 import type { PartOptions } from './parts.js';
 import { type Parts, roundParts } from './rounding.js';
 import { type ClashTriangle, collectTriangles } from './triangles.js';
 
-export interface OverlapOptions extends Partial<FitOptions>, PartOptions {
-  margin?: number;
-  /** Keeps only the parts whose triangles meet, or come within `margin` as a true distance. */
+/** `filters` and `groups` are in the order of `collectParts`. `tolerance`, `classify` and `onProgress` need `exact`. */
+export interface OverlapOptions extends Partial<FitOptions>, PartOptions, ClashRules {
+  /** Keeps only the parts that meet, come within `margin` as a true distance or lie in one another, and names each pair. */
   exact?: boolean;
   /** Called as each step ends, to show progress. */
   onStep?: (step: 'collect' | 'fit' | 'transform' | 'pairs' | 'clashes') => void;
 }
 
 export interface Overlaps extends Parts {
-  /** Each two parts whose volumes overlap or, with `exact`, whose triangles do. */
+  /** Each two parts whose volumes overlap or, with `exact`, that clash. */
   overlapping: [Part, Part][];
   /** The same as flat indices into `parts`. */
   pairs: Uint32Array;
@@ -43,10 +53,13 @@ export interface ExactOverlaps extends Overlaps {
   triangleMeshes: Required<TriangleMesh>[];
 }
 
+/** Its `points` are in the world. */
+export interface NamedOverlaps extends ExactOverlaps, ClashNames<Float64Array> {}
+
 const OPTIONS: Keys<OverlapOptions> = {
+  ...CLASH_RULE_KEYS,
   kind: 'string',
   method: 'string',
-  margin: 'number',
   exact: 'any',
   partOf: 'function',
   onStep: 'function',
@@ -57,46 +70,76 @@ const OPTIONS: Keys<OverlapOptions> = {
 export function findOverlappingMeshes(
   renderer: WebGPURenderer | GPUDevice,
   object: Object3D,
+  options: OverlapOptions & { exact: true; classify?: true },
+): Promise<NamedOverlaps>;
+export function findOverlappingMeshes(
+  renderer: WebGPURenderer | GPUDevice,
+  object: Object3D,
   options: OverlapOptions & { exact: true },
-): Promise<ExactOverlaps>;
+): Promise<ExactOverlaps & Partial<NamedOverlaps>>;
 export function findOverlappingMeshes(
   renderer: WebGPURenderer | GPUDevice,
   object: Object3D,
   options?: OverlapOptions,
-): Promise<Overlaps & Partial<ExactOverlaps>>;
+): Promise<Overlaps & Partial<NamedOverlaps>>;
 export async function findOverlappingMeshes(
   renderer: WebGPURenderer | GPUDevice,
   object: Object3D,
   options: OverlapOptions = {},
-): Promise<Overlaps & Partial<ExactOverlaps>> {
-  checkOptions('findOverlappingMeshes()', options, OPTIONS, MARGIN_HINTS);
-  const { exact = false, kind = 'obb', method, margin, partOf, onStep, tuning } = options;
+): Promise<Overlaps & Partial<NamedOverlaps>> {
+  checkOptions('findOverlappingMeshes()', options, OPTIONS, CLASH_HINTS);
+  const { exact = false, kind = 'obb', method, partOf, onStep, tuning } = options;
   checkChoice('exact', exact, [true, false]);
+  for (const key of ['tolerance', 'classify', 'onProgress'] as const)
+    if (!exact && options[key] !== undefined)
+      throw new TypeError(`'${key}' is only for exact clashes; add exact: true.`);
   const device = renderer && 'queue' in renderer ? renderer : await deviceOf(renderer);
   const gathered = gatherParts(object, partOf);
   const { collected, errors } = roundParts(gathered);
   const drawn = exact ? collectTriangles(gathered, collected) : null;
   const { parts, meshes, matrices, boundsIndex } = collected;
+  const rules = checkClashRules(options, parts.length);
   onStep?.('collect');
   const localVolumes = await fitBounds(device, meshes, { kind, method, tuning });
   onStep?.('fit');
   const volumes = await transformBounds(device, localVolumes, matrices, { boundsIndex, tuning });
   growVolumes(volumes, errors);
   onStep?.('transform');
-  const candidates = await findPairs(device, volumes, { margin, tuning });
-  onStep?.('pairs');
   const resultFor = (pairs: Uint32Array): Overlaps => {
     const overlapping = inTwos(pairs, (part) => parts[part]);
     return { ...collected, overlapping, pairs, localVolumes, volumes };
   };
-  if (!drawn) return resultFor(candidates);
+  if (!drawn) {
+    const pairs = await findPairs(device, volumes, { ...rules.traits, margin: rules.margin, tuning });
+    onStep?.('pairs');
+    return resultFor(pairs);
+  }
 
-  const checked = checkClashes(drawn.meshes, matrices, { meshIndex: boundsIndex, margin });
-  const scene = { ...checked, meshes: drawn.meshes, matrices: collected.worldMatrices, tuning };
-  const { pairs, triangles } = await findClashesAmong(device, scene, candidates);
-  onStep?.('clashes');
-  const clashes = inTwos(pairs, (part, at) => drawn.describe(part, triangles[at]));
-  return { ...resultFor(pairs), clashes, candidates, triangleMeshes: drawn.meshes };
+  checkTriangleMeshes(drawn.meshes);
+  const trees = meshesInArrays(device, drawn.meshes, tuning);
+  try {
+    const outlines = await trees.outlines(new Set(boundsIndex));
+    const scene = {
+      ...rules,
+      meshes: trees,
+      outlines,
+      matrices: collected.worldMatrices,
+      meshIndex: boundsIndex,
+      tuning,
+    };
+    const candidates = await findCandidates(device, scene, volumes);
+    onStep?.('pairs');
+    const findings = await judgePairs(device, scene, candidates);
+    onStep?.('clashes');
+    const pairs = packFindings(Uint32Array, findings, 'parts');
+    const clashes = inTwos(pairs, (part, at) =>
+      drawn.describe(part, findings[at >> 1].triangles[at & 1], findings[at >> 1].point),
+    );
+    const names = rules.classify && namesOf(findings, packFindings(Float64Array, findings, 'point'));
+    return { ...resultFor(pairs), ...names, clashes, candidates, triangleMeshes: drawn.meshes };
+  } finally {
+    trees.destroy();
+  }
 }
 
 function inTwos<T>(pairs: Uint32Array, itemOf: (part: number, at: number) => T): [T, T][] {

@@ -1,11 +1,13 @@
 // The triangles of a scene's parts, and the way back from one of them to the object that drew it.
 import { Matrix4, type Object3D, Vector3 } from 'three/webgpu';
-import type { TriangleMesh } from '../../arguments/clashes.js';
+import type { TriangleMesh } from '../../arguments/meshes.js';
+import { FREE_SLOT } from '../../constants.js';
+import type { Vector } from '../../math/vector.js';
 import type { Drawn } from './drawn-vertices.js';
 import type { Gathered, GatheredMesh } from './gather.js';
 import type { Parts } from './rounding.js';
 
-/** One of the two triangles that show a clash. */
+/** One of the two triangles that show a clash. A buried part has none: only its object is given, and a point. */
 export interface ClashTriangle {
   /** The mesh, line or points that draws it, which under `partOf` or in an `LOD` is not the part's own object. */
   object: Object3D;
@@ -34,7 +36,11 @@ export function collectTriangles(gathered: Gathered, { meshes: positions, bounds
   const triangles = gathered.meshes.map(trianglesOf);
   const meshes: Required<TriangleMesh>[] = triangles.map(({ indices }, k) => ({ positions: positions[k], indices }));
 
-  function describe(part: number, triangle: number): ClashTriangle {
+  function describe(part: number, triangle: number, point: Vector): ClashTriangle {
+    if (triangle === FREE_SLOT) {
+      const at = () => new Vector3().fromArray(point);
+      return { ...gathered.parts[part].part, faceIndex: null, corners: [at(), at(), at()] };
+    }
     const mesh = boundsIndex[part];
     const { drawn, indices } = triangles[mesh];
     const matrix = new Matrix4().fromArray(worldMatrices, 16 * part);

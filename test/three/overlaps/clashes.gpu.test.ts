@@ -35,6 +35,28 @@ test('keeps only the parts that meet, or come within the margin', async () => {
   await expect(exactly(objects, { exact: 'yes' })).rejects.toThrow(/exact is 'yes'; use one of true, false/);
 });
 
+test.each([0, 5e6])('names each pair, and gives its point in the world, %f from the origin', async (far) => {
+  const cube = (side, x, y) => new THREE.Mesh(new THREE.BoxGeometry(side, side, side)).translateX(x).translateY(y);
+  const parts = [cube(4, 0, 0), cube(1, 0, 2.5), cube(1, 2.49, 0), cube(0.2, 0, -1), cube(1, 0, -2.6)];
+  const root = new THREE.Group()
+    .add(...parts)
+    .translateZ(far)
+    .rotateZ(0.7)
+    .rotateX(0.3);
+  const found = await exactly([root], { kind: 'obb', margin: 0.2 });
+  expect(found.kinds).toEqual(['touching', 'crossing', 'inside', 'near']);
+  expect([...found.distances]).toEqual([0, expect.closeTo(-0.01, 3), expect.closeTo(-1.1, 1), expect.closeTo(0.1, 4)]);
+  const point = vector().fromArray(found.points, 6);
+  expect(root.worldToLocal(point.clone()).y).toBeCloseTo(-0.9, 1);
+  expect(found.clashes[2][1]).toEqual({ object: parts[3], faceIndex: null, corners: [point, point, point] });
+  const loosely = await exactly([root], { tolerance: 0.02, groups: Uint32Array.of(1, 0, 0, 1, 0) });
+  expect(loosely.kinds).toEqual(['touching', 'touching']);
+  expect(await exactly([root], { classify: false })).not.toHaveProperty('kinds');
+  await expect(exactly([root], { exact: false, tolerance: 1 })).rejects.toThrow(
+    /'tolerance' is only for exact clashes/,
+  );
+});
+
 // Each has a unit ball about (5, 0, 0), and perhaps others elsewhere.
 const MESHES = {
   'no index, mirrored and turned'() {
@@ -130,7 +152,7 @@ test.for([['RadialEngine.glb', 61], ['OldComputers.glb']])(
   async ([name, count], context) => {
     needsData(context);
     const { root, partOf } = await fetchModel(`/@fs${dataFolder}/gltf/${name}`, name);
-    const found = await findOverlappingMeshes(device, root, { partOf, exact: true });
+    const found = await findOverlappingMeshes(device, root, { partOf, exact: true, classify: false });
     const { triangleMeshes: meshes, matrices, boundsIndex: meshIndex, pairs } = found;
     const theirs = new Set(pairKeys(meshBvhClashes(meshes, matrices, { meshIndex, pairs: found.candidates })));
     expect(theirs.size).toBeGreaterThan(0);
