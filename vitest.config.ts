@@ -6,7 +6,7 @@ import { puppeteerProvider } from './tools/vitest-puppeteer.js';
 import { common } from './vite.config.js';
 
 const GPU_TESTS = 'test/**/*.gpu.test.ts';
-const TREE_TESTS = 'test/{pairs,query,events,clashes,tree,sort,gpu}/**/*.gpu.test.ts';
+const TREE_TESTS = 'test/{pairs,query,events,clashes,tree,sort,gpu,three/queries}/**/*.gpu.test.ts';
 
 const ENGINE_TESTS = 'test/{engines,three/cull,babylon,playcanvas}/*.gpu.test.ts';
 

@@ -7,6 +7,7 @@ import { modelClashBenchmark } from './model-clashes.js';
 import { modelQueryBenchmarks } from './models/queries.js';
 import { MODEL_UPKEEP_BENCHMARKS } from './models/upkeep.js';
 import { sceneBenchmarks } from './scene.js';
+import { SCENE_QUERY_BENCHMARKS } from './scene-queries.js';
 import { clothBenchmark } from './simulation.js';
 import { BENCHMARKS, runSuite } from './suite.js';
 
@@ -26,6 +27,7 @@ export async function run(
       ...MESH_BENCHMARKS,
       ...modelQueryBenchmarks(meshesAddress),
       ...MODEL_UPKEEP_BENCHMARKS,
+      ...SCENE_QUERY_BENCHMARKS,
       ...scenes,
       ...cloth,
     ],

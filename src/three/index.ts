@@ -22,3 +22,8 @@ export {
 } from './overlaps/overlapping.js';
 export { collectParts, type Part, type PartOptions, type Parts } from './overlaps/parts.js';
 export type { ClashTriangle } from './overlaps/triangles.js';
+
+// Rays, closest points and selection.
+export { queryScene } from './queries/query-scene.js';
+export type { ClosestPoint, Rectangle, SceneItem, SceneQueries } from './queries/types.js';
+export type { LayerOptions, SceneNearestOptions, SceneRayOptions } from './queries/types.js';

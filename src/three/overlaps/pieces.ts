@@ -143,7 +143,7 @@ function batchedPieces(batch: BatchedMesh, world: Matrix4, report: Report): Piec
 }
 
 /** Undefined for an instance that was deleted, which three.js tells only by throwing. */
-function geometryIdOf(batch: BatchedMesh, instance: number): number | undefined {
+export function geometryIdOf(batch: BatchedMesh, instance: number): number | undefined {
   try {
     return batch.getGeometryIdAt(instance);
   } catch {

@@ -25,7 +25,7 @@ export interface Rounded {
   spots: Spot[];
 }
 
-interface RoundedMesh {
+export interface RoundedMesh {
   positions: Float32Array;
   /** What was taken off each vertex. */
   shift: Triple;
@@ -89,7 +89,7 @@ export function roundParts({ meshes: unrounded, parts }: Gathered): Rounded {
   return { collected, errors, spots };
 }
 
-function roundMesh(unrounded: Float64Array): RoundedMesh {
+export function roundMesh(unrounded: Float64Array): RoundedMesh {
   const box = new Box3().setFromArray(unrounded);
   const [middle, sides] = [box.getCenter(new Vector3()).toArray(), box.getSize(new Vector3()).toArray()];
   const size = sides[0] + sides[1] + sides[2];
