@@ -1,5 +1,6 @@
 // What we aim for. The report says of each whether it is met.
 import type { CityFrame, EngineFigure, Row } from './benchmark.js';
+import { REAL_MESH_NAMES } from './models/real-meshes.js';
 
 type Lookup = (name: string) => Row | undefined;
 
@@ -101,6 +102,14 @@ export const TARGETS: Target[] = [
   faster('query rays loose triangles 100k', 'three-mesh-bvh', 1.5),
   faster('query nearest 8 of 100k', 'static-kdtree', 2),
   faster('query neighbours 200k', 'JS grid', 1),
+  ...[...REAL_MESH_NAMES, '10,000 parts'].flatMap((scene) =>
+    ['rays', 'nearest'].map((work) => faster(`model ${work} ${scene}`, 'three-mesh-bvh/webgpu', 1.2)),
+  ),
+  ...['build 1M triangles', 'refit 1M triangles', 'move 100,000 parts'].map((work) =>
+    faster(`model ${work}`, 'three-mesh-bvh/webgpu', 1),
+  ),
+  ...['one mesh', 'parts'].map((form) => againstContender(`model rays on pipes, as ${form}`, 'upright', 5)),
+  fact('model memory 1M triangles', 'bytesPerObject', { atMost: 100 }),
   ...['rays boxes', 'rays mesh', 'nearest 8 of'].flatMap((work) => [
     againstBenchmark(`query ${work} 100k`, `query ${work} 10k`, 15),
     againstBenchmark(`query ${work} 1M`, `query ${work} 100k`, 15),

@@ -6,7 +6,7 @@ export const StatusFlag = {
   OVERFLOW: 1,
   /** A count that the GPU wrote is over the pass's capacity. Only the capacity was processed. */
   BAD_COUNT: 2,
-  /** A `boundsIndex`, `drawIndex` or vertex index is out of range. */
+  /** A `boundsIndex`, `meshIndex`, `drawIndex` or vertex index is out of range. */
   BAD_INDEX: 4,
   /** There are more pairs than any buffer could hold, so `needed` is a lower bound. */
   STOPPED_EARLY: 8,
@@ -14,7 +14,7 @@ export const StatusFlag = {
   INPUTS_OVERWRITTEN: 16,
   /** `staticPairs` was too small; `staticNeeded` says for how much. */
   STATIC_OVERFLOW: 32,
-  /** The commands of the last `setStatic`, or of a shared tree's last encode, had not run. */
+  /** The commands of the last `setStatic`, or of a shared tree's last encode, had not run; or that tree's meshes have changed. */
   STATIC_MISSING: 64,
   /** A search was stopped, and its answer is incomplete, because it went over `maxWastedTests` or `maxVisits`. */
   OVER_BUDGET: 128,

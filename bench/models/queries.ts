@@ -9,17 +9,14 @@ import { sceneRays } from '../../verify/scenes/standard.js';
 import type { Bench, Benchmark, Times } from '../benchmark.js';
 import { inTurns, prepare } from '../measure.js';
 import { BVH_COMPUTE, createBvhCompute, objectsOf } from '../peers/bvh-compute.js';
+import { REAL_MESH_NAMES } from './real-meshes.js';
 import { fetchMesh, loneMesh, placedParts, pointsAbout, raysAbout, type Scene } from './scenes.js';
 
 const QUERIES = 50_000;
 /** Brute force checks this many of the first queries, if the model is small enough for it. */
 const SAMPLE = 10;
 
-export const REAL_MESHES = {
-  CAD: ['featuretype.STL', 'idler_riser.STL', 'octagonal_pocket.stl', 'plate_holes.STL'],
-  scan: ['boot.obj', 'demosthenes-low-res.obj', 'hammer.obj', 'skull_low_resolution.obj'],
-};
-export const PIPE_FORMS = ['one mesh', 'parts'] as const;
+const PIPE_FORMS = ['one mesh', 'parts'] as const;
 
 export async function treeOf({ device, keep, upload }: Bench, { meshes, matrices, meshIndex }: gpu.Model) {
   const count = matrices.length / 16;
@@ -118,10 +115,8 @@ function pipes(form: (typeof PIPE_FORMS)[number]): Benchmark {
 
 /** `folder` is the address of the real meshes, if they are there. */
 export function modelQueryBenchmarks(folder: string | null): Benchmark[] {
-  const real = Object.entries(REAL_MESHES).flatMap(([sort, files]) =>
-    files.flatMap((file) =>
-      folder === null ? [] : onScene(`${sort} ${file}`, async () => loneMesh(await fetchMesh(folder, file))),
-    ),
+  const real = REAL_MESH_NAMES.flatMap((name) =>
+    folder === null ? [] : onScene(name, async () => loneMesh(await fetchMesh(folder, name.split(' ')[1]))),
   );
   return [...real, ...onScene('10,000 parts', async () => placedParts(10_000)), ...PIPE_FORMS.map(pipes)];
 }

@@ -86,11 +86,10 @@ fn main(thread: u32) {
 
   if hasEnough(&walk) { pause.link = END; }
   let isPaused = putAside(index);
-  let hits = walk.tieId != $FREE_SLOTu;
   ids[task.query] = walk.tieId;
-  distances[task.query] = select(INFINITY_BITS, bitcast<u32>(distanceOf(walk.limit, walk.beam.range)), hits);
+  distances[task.query] = distanceBitsOf(&walk, walk.limit, walk.tieId);
   if isPaused { distances[task.query] = bitcast<u32>(walk.limit); }
 #if $Kind == Triangle
-  barycentrics[task.query] = select(vec2f(0), barycentricsAt(walk.beam, volumeInSlot(walk.map, pause.slot), walk.limit), hits);
+  barycentrics[task.query] = select(vec2f(0), barycentricsAt(walk.beam, volumeInSlot(walk.map, pause.slot), walk.limit), walk.tieId != $FREE_SLOTu);
 #end
 }

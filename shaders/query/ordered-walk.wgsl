@@ -1,7 +1,7 @@
 // A walk that takes the nearer child first, along a ray or outward from a point. The farther child waits on a stack of
-// eight, which is never indexed and so stays in registers. Which child is nearer never changes, so a walk can go on from any node:
-// on the way there from the root, it meets all that should wait. That is how it recovers what fell off the stack, and
-// how it resumes after a pause. The loops are shaped as docs/architecture.md explains.
+// eight, which is never indexed and so stays in registers. Which child is nearer never changes, so a walk can go on from
+// any node: on the way there from the root, it meets all that should wait. That is how it recovers what fell off the
+// stack, and how it resumes after a pause. The loops are shaped as docs/architecture.md explains.
 #include "shapes.wgsl"
 #include "quick-ray.wgsl"
 #include "tree.wgsl"
@@ -125,6 +125,10 @@ fn startNearestWalk(walk: ptr<function, TreeWalk>, point: vec3f, maxDistance: f3
   }
   let limit = min(stepsOf(maxDistance, range) * (1 + 4 * ROUNDING_SLACK), FARTHEST);
   startWalk(walk, wanted, limit, canHit(Ray(point, 0, vec3f(0), maxDistance)));
+}
+
+fn distanceBitsOf(walk: ptr<function, TreeWalk>, steps: f32, id: u32) -> u32 {
+  return select(bitcast<u32>(distanceOf(steps, (*walk).beam.range)), INFINITY_BITS, id == $FREE_SLOTu);
 }
 
 // From now on, the walk passes over what is farther than this.

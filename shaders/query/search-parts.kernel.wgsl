@@ -1,7 +1,6 @@
 // Finds the first part that one ray hits, or any; or the parts that are nearest to one point. Each comes with its face.
 #include "../gpu/each-thread.wgsl"
 #include "../tree/twin.wgsl"
-#include "best.wgsl"
 #include "budget.wgsl"
 #include "parts.wgsl"
 #include "read-query.wgsl"
@@ -9,6 +8,7 @@
 #option Way: word
 
 struct Params {
+  k: u32,
   takesAny: Flag,
   maxDistance: f32,
   skips: u32,
@@ -36,6 +36,26 @@ struct BestFace { steps: f32, face: u32, triangle: u32 }
 fn betterFace(best: BestFace, other: BestFace) -> BestFace {
   let isBetter = comesBefore(other.steps, other.triangle, best.steps, best.triangle);
   return BestFace(select(best.steps, other.steps, isBetter), select(best.face, other.face, isBetter), select(best.triangle, other.triangle, isBetter));
+}
+
+// The best parts so far are few and seldom change, so they stay among the finds, with steps for distances. This is the first.
+var<private> firstFind: u32;
+
+fn limitToLastFind(walk: ptr<function, TreeWalk>) {
+  let last = finds[firstFind + params.k - 1u];
+  (*walk).limit = bitcast<f32>(last.distance);
+  (*walk).tieId = last.id;
+}
+
+// For a part that comes before the last of them.
+fn keepPart(walk: ptr<function, TreeWalk>, best: BestFace) {
+  var at = firstFind + params.k - 1u;
+  while at > firstFind && comesBefore(best.steps, (*walk).id, bitcast<f32>(finds[at - 1u].distance), finds[at - 1u].id) {
+    finds[at] = finds[at - 1u];
+    at--;
+  }
+  finds[at] = Find((*walk).id, best.face, bitcast<u32>(best.steps));
+  limitToLastFind(walk);
 }
 
 // Drops the leaves of its bucket that a walk had taken before the one that it paused in.
@@ -127,7 +147,7 @@ fn searchPart(walk: ptr<function, TreeWalk>, resumes: bool) {
   let hasEnough = (params.takesAny != 0u) & (best.face != NO_FACE);
   let pauses = verdict.pauses & !hasEnough;
   pause = Pause(select(END, (*walk).link, pauses), select(NO_SLOT, (*walk).slot, pauses), finished, best.face, best.steps);
-  if (best.face != NO_FACE) & !pauses { keepIfAmongBest(walk, Best(best.steps, (*walk).id, best.face)); }
+  if (best.face != NO_FACE) & !pauses & comesBefore(best.steps, (*walk).id, (*walk).limit, (*walk).tieId) { keepPart(walk, best); }
   if verdict.stops | pauses | hasEnough { endWalk(walk); }
 }
 
@@ -147,15 +167,12 @@ fn main(thread: u32) {
   if statePoint(point) == VOLUME_INVALID && !isScout() { reportInvalid(task.query); }
   startNearestWalk(&walk, loadPoint(point), params.maxDistance, wanted);
 #end
-  let first = task.query * $NEAREST;
+  firstFind = task.query * params.k;
   let resumes = takeUp(&walk, index);
   let pausedSlot = select(NO_SLOT, pause.slot, resumes);
   pause.slot = NO_SLOT;
-#for k in 0..$NEAREST
-  best$k = Best(walk.limit, $FREE_SLOTu, 0);
-  if resumes { best$k = Best(bitcast<f32>(finds[first + $k].distance), finds[first + $k].id, finds[first + $k].face); }
-#end
-  keepIfAmongBest(&walk, NO_BEST);
+  for (var at = firstFind; (at < firstFind + params.k) & !resumes; at++) { finds[at] = Find($FREE_SLOTu, 0, bitcast<u32>(walk.limit)); }
+  limitToLastFind(&walk);
 
   var isInBucket = false;
   loop {
@@ -164,8 +181,8 @@ fn main(thread: u32) {
     continuing { break if !hasMore(&walk); }
   }
 
-  let isPaused = putAside(index);
-#for k in 0..$NEAREST
-  finds[first + $k] = Find(best$k.id, best$k.face, distanceBitsOf(&walk, best$k, isPaused));
-#end
+  if putAside(index) { return; }
+  for (var at = firstFind; at < firstFind + params.k; at++) {
+    finds[at].distance = distanceBitsOf(&walk, bitcast<f32>(finds[at].distance), finds[at].id);
+  }
 }

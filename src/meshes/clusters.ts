@@ -23,7 +23,7 @@ export const MAX_DEPTH = CHOOSY_ROUNDS + 32;
 /** Costs within about 1% count as equal. */
 const COST_MASK = 0x7ffe0000;
 /** How far a cluster looks for a partner: farther once there are few, which is cheap and shapes the top of the trees. */
-const radiusAmong = (clusters: number) => (clusters > 2 ** 16 ? 8 : 24);
+const radiusAmong = (clusters: number) => (clusters > 2 ** 18 ? 3 : clusters > 2 ** 16 ? 8 : 24);
 
 export function createClusterer(pass: PassBuilder, { faces, firstFaces, faceCount, rootCount, rough }: Batch) {
   const { device, memory } = pass;

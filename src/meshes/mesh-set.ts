@@ -18,6 +18,10 @@ import type { MeshSet, MeshSetOptions, MeshSource, RefitInputs } from './types.j
 const OPTION_KEYS: Keys<MeshSetOptions> = { maxEncodes: 'number', label: 'string', tuning: 'string' };
 const REFIT_HINTS = { indices: 'a refit keeps the triangles; to change those, remove the mesh and add it again.' };
 
+interface SetChoices extends BuildChoices {
+  refits?: boolean;
+}
+
 /** Builds a tree over each mesh's triangles, and keeps it for trees of kind `'mesh'` to place. */
 export async function createMeshSet(
   device: GPUDevice,
@@ -26,36 +30,34 @@ export async function createMeshSet(
 ): Promise<MeshSet> {
   checkDevice(device);
   checkOptions('createMeshSet()', options, OPTION_KEYS);
-  return createMeshSetFor(device, meshes, options);
+  return createMeshSetFor(device, meshes, { ...options, refits: true });
 }
 
+/** Without `refits`, it does not compile their kernels beforehand. */
 export async function createMeshSetFor(
   device: GPUDevice,
   meshes: readonly MeshSource[],
-  options: MeshSetOptions & BuildChoices,
+  options: MeshSetOptions & SetChoices,
 ): Promise<MeshSet> {
   let adding: Promise<number[]> | undefined;
   const creating = buildPass(device, 'mesh set', { ...options, maxEncodes: options.maxEncodes ?? 64 }, (pass) => {
     const set = assemble(pass, options);
     adding = set.add(meshes);
-    // Its failure is reported below.
-    adding.catch(() => {});
     return set;
   });
-  const set = await creating;
   try {
-    await adding;
-    return set;
+    // Meshes that are refused do not wait for the compiler.
+    return (await Promise.all([creating, adding]))[0];
   } catch (error) {
-    set.destroy();
+    creating.then((set) => set.destroy()).catch(() => {});
     throw error;
   }
 }
 
-function assemble(pass: PassBuilder, { tuning, rough }: BuildChoices) {
+function assemble(pass: PassBuilder, { tuning, rough, refits = false }: SetChoices) {
   const store = createMeshStore(pass);
   const link: MeshSetLink = { pass, meshes: store.meshes, changes: 0 };
-  const record = createRefitter(pass, store);
+  const record = createRefitter(pass, store, refits);
 
   function keptAt(index: number): KeptMesh {
     pass.checkAlive();
@@ -99,7 +101,7 @@ interface Refit extends RefitInputs {
 }
 
 /** A set that is never refitted spends no memory on it. */
-function createRefitter(pass: PassBuilder, { binding }: MeshStore): Recorder<Refit, void> {
+function createRefitter(pass: PassBuilder, { binding }: MeshStore, compiles: boolean): Recorder<Refit, void> {
   function plan(commands: Commands, { mesh, positions, format, kept, serial }: Refit): void {
     const { identity, triangles: count } = kept;
     const target = { meshes: binding.buffer, mesh, identity };
@@ -118,7 +120,7 @@ function createRefitter(pass: PassBuilder, { binding }: MeshStore): Recorder<Ref
     kept: { triangles: 0, levels: Array(depth).fill(0), vertices: 0, identity: 0, nodeCount: 0 },
     serial: 0,
   });
-  pass.compiling.push(compilePlan(pass, plan, dryRunOf(1)).then(() => {}));
+  if (compiles) pass.compiling.push(compilePlan(pass, plan, dryRunOf(1)).then(() => {}));
   const byDepth = new Map<number, Recorder<Refit, void>>();
 
   return (encoder, inputs) => {

@@ -28,7 +28,7 @@ export function createPartSearch(
     const args = { ...listed.args, k, finds, meshes: useMeshesOf(pass, commands, listed.tree) };
     const tree = listed.tree.parts.nodes.buffer;
     const unfiltered = { ...listed.options, FILTERED: false };
-    const search = pass.kernel(searchPartsSource, { ...listed.options, Way, NEAREST: k }, busyWorkgroup);
+    const search = pass.kernel(searchPartsSource, { ...listed.options, Way }, busyWorkgroup);
     const walk = listed.onEachTree((commands, threads, more) =>
       commands.run(search, threads, { ...args, ...more, takesAny, maxDistance }),
     );

@@ -3,7 +3,7 @@ import type { Traits } from '../arguments/pairs.js';
 import { invalidTransform } from '../arguments/transform.js';
 import { oneCall, type Upload } from '../gpu/one-call.js';
 import type { TuningOptions } from '../gpu/tuning.js';
-import { createMeshSet } from '../meshes/mesh-set.js';
+import { createMeshSetFor } from '../meshes/mesh-set.js';
 import { uploadTraits, type WorkOnTree } from './one-call.js';
 import { createPartTree } from './part-tree.js';
 
@@ -17,7 +17,7 @@ export async function oneCallOnModel<I, T>(
   work: WorkOnTree<I, T>,
 ): Promise<T> {
   const count = matrices.length / 16;
-  const building = createMeshSet(device, meshes, { tuning, label });
+  const building = createMeshSetFor(device, meshes, { tuning, label });
   const built = building.catch(() => undefined);
   try {
     return await oneCall(

@@ -92,7 +92,10 @@ const CREATORS = {
   createPacker: [{ maxIds: 1, itemBytes: 4 }, 'itemCount'],
 };
 
-test.each(Object.keys(gpu).filter((name) => name.startsWith('create')))('%s says where a key belongs', async (name) => {
+// A mesh set has no encode, and is tested with the meshes.
+const passCreators = Object.keys(gpu).filter((name) => name.startsWith('create') && name !== 'createMeshSet');
+
+test.each(passCreators)('%s says where a key belongs', async (name) => {
   const [options, input] = CREATORS[name];
   const create = (more) => make(gpu[name], { ...options, ...more });
   await expect(create({ [input]: 1 })).rejects.toThrow(`'${input}' is no option of ${name}(); pass it to encode().`);

@@ -4,6 +4,8 @@ import { drawChart } from '../../bench/chart.js';
 import { ENGINE_BENCHMARKS } from '../../bench/engines/frames.js';
 import { MESH_BENCHMARKS, modelCopiesBenchmark } from '../../bench/engines/ordinary-meshes.js';
 import { modelClashBenchmark } from '../../bench/model-clashes.js';
+import { modelQueryBenchmarks } from '../../bench/models/queries.js';
+import { MODEL_UPKEEP_BENCHMARKS } from '../../bench/models/upkeep.js';
 import { formatResults } from '../../bench/report.js';
 import { clothBenchmark } from '../../bench/simulation.js';
 import { BENCHMARKS, runSuite } from '../../bench/suite.js';
@@ -30,6 +32,8 @@ test('every target names benchmarks that exist', () => {
   const all = [
     ...BENCHMARKS,
     ...ENGINE_BENCHMARKS,
+    ...modelQueryBenchmarks(''),
+    ...MODEL_UPKEEP_BENCHMARKS,
     clothBenchmark(''),
     modelClashBenchmark('RadialEngine.glb'),
     ...MESH_BENCHMARKS,
