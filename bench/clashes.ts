@@ -88,7 +88,7 @@ function buildingBenchmark(count: number): Benchmark {
     async run({ device }) {
       const { meshes, matrices, meshIndex, faults } = building(count);
       const options = { ...BUILDING_RULES, meshIndex };
-      const small = building(500);
+      const small = building(5000);
       // Compiling could use up the time that a contender is given.
       await findClashes(device, small.meshes, small.matrices, { ...options, meshIndex: small.meshIndex });
       const { ms, answers } = await inTurns({
