@@ -106,6 +106,12 @@ function isFree(name: string): boolean {
   return freeNames.get(name) as boolean;
 }
 
+/** three.js builds a material's shaders anew once it has been disposed of, as for `needsUpdate`. */
+const disposals = /* @__PURE__ */ new WeakMap<Material, number>();
+const countDisposal = ({ target }: { target: Material }) =>
+  void disposals.set(target, (disposals.get(target) ?? 0) + 1);
+const versionOf = (material: Material) => material.version + (disposals.get(material) ?? 0);
+
 /** What is known of one material. */
 export class Look {
   family: Family | null = null;
@@ -136,12 +142,14 @@ export class Look {
   private offsetFactor = 0;
   private offsetUnits = 0;
 
-  constructor(readonly material: Material) {}
+  constructor(readonly material: Material) {
+    material.addEventListener('dispose', countDisposal);
+  }
 
   /** Whether nothing has changed that would move it to another family. */
   isUnchanged(): boolean {
     const { material, pins, pinned } = this;
-    if (this.version !== material.version) return false;
+    if (this.version !== versionOf(material)) return false;
     if (this.key === undefined) return true;
     for (let k = 0; k < pins.length; k++) if (pins[k](material) !== pinned[k]) return false;
     return (
@@ -163,7 +171,7 @@ export class Look {
     this.key = signature?.key;
     this.pins = signature?.pins ?? [];
     this.pinned = this.pins.map((pin) => pin(material));
-    this.version = material.version;
+    this.version = versionOf(material);
     this.side = material.side;
     this.shadowSide = material.shadowSide;
     this.depthFunc = material.depthFunc;

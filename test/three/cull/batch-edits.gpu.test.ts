@@ -116,6 +116,7 @@ describe('edits', () => {
       turn(world);
     });
     await step(({ scene }) => scene.add(new THREE.HemisphereLight()));
+    await step(({ meshes }) => Object.assign(meshes[190].material, { map: checkers() }).dispose());
     expectBatched(await step(turn));
   });
 
