@@ -35,6 +35,8 @@ fn main(index: u32) {
   let batch = batches[runs[entry.run].batch];
   let parts = vec3u(batch.objectWords, batch.materialWords, batch.ownWords);
   let to = batch.output + (firstEntry - batch.firstEntry + markedBefore(index) - beforeRun) * batch.stride;
+  // A row that is read from storage ends with its own start. In any other, that word is spare, or is overwritten now.
+  output[to + batch.stride - 1u] = to;
   for (var k = 0u; k < parts.x; k++) { output[to + k] = objects[entry.object * OBJECT_WORDS + k]; }
   for (var k = 0u; k < parts.y; k++) { output[to + parts.x + k] = entries[entry.material + k]; }
   for (var k = 0u; k < parts.z; k++) { output[to + parts.x + parts.y + k] = entries[entry.own + k]; }

@@ -1,5 +1,6 @@
 // An engine's render pipeline: what it was made from, and the variants of it that culling draws with.
 import { type RowLayout, withRow } from './batches/row-shader.js';
+import { rowGroupLayoutOn } from './batches/row-storage.js';
 import { snapshot } from './recording/snapshot.js';
 import { withoutComments } from './shader/parse.js';
 import { wrap } from './wrap.js';
@@ -30,6 +31,8 @@ export const Variant = {
   DEPTH_ONLY: 4,
 } as const;
 
+type GroupLayouts = (GPUBindGroupLayout | null)[];
+
 const INSTANCE_INDEX = /@builtin\(\s*instance_index\s*\)(?=\s*(\w+))/;
 const POSITION = /(?:@invariant\s*)?@builtin\(\s*position\s*\)(?:\s*@invariant)?/g;
 
@@ -48,11 +51,16 @@ export class Pipeline {
   /** Null if the engine made no pipeline. */
   static from(device: GPUDevice, source: PipelineSource): Pipeline | null {
     let descriptor: GPURenderPipelineDescriptor | undefined;
+    let groupLayouts: GroupLayouts = [];
     const codes = new Map<unknown, string>();
     const unwraps = [
       wrap(device, 'createRenderPipeline', () => (given) => {
         descriptor = snapshot(given);
         return {} as GPURenderPipeline;
+      }),
+      wrap(device, 'createPipelineLayout', (inner) => (given) => {
+        groupLayouts = [...given.bindGroupLayouts];
+        return inner.call(device, given);
       }),
       wrap(device, 'createShaderModule', (inner) => (given) => {
         const module = inner.call(device, given);
@@ -69,7 +77,7 @@ export class Pipeline {
     const fragmentCode = codes.get(descriptor?.fragment?.module) ?? source.fragmentCode ?? '';
     // The bind groups of an automatic layout fit no variant.
     if (!descriptor || descriptor.layout === 'auto' || !vertexCode) return null;
-    return new Pipeline(device, descriptor, withoutComments(vertexCode), withoutComments(fragmentCode));
+    return new Pipeline(device, descriptor, withoutComments(vertexCode), withoutComments(fragmentCode), groupLayouts);
   }
 
   private constructor(
@@ -77,6 +85,8 @@ export class Pipeline {
     readonly descriptor: GPURenderPipelineDescriptor,
     readonly vertexCode: string,
     readonly fragmentCode: string,
+    /** The engine's own, if `makeAgain` made the pipeline's layout too. */
+    readonly groupLayouts: GroupLayouts,
   ) {
     this.buffers = [...(descriptor.vertex.buffers ?? [])];
     for (const [slot, layout] of this.buffers.entries())
@@ -113,12 +123,17 @@ export class Pipeline {
   withRow(layout: RowLayout): Pipeline {
     let derived = this.withRows.get(layout);
     if (derived) return derived;
-    const { device, descriptor } = this;
-    const { vertexCode, fragmentCode, buffer } = withRow(this, layout);
+    const { device, groupLayouts } = this;
+    const descriptor = { ...this.descriptor };
+    if (layout.isInStorage)
+      descriptor.layout = device.createPipelineLayout({
+        bindGroupLayouts: [...groupLayouts, rowGroupLayoutOn(device)],
+      });
+    const { vertexCode, fragmentCode, buffer } = withRow(this, layout, groupLayouts.length);
     const vertex = { ...descriptor.vertex, buffers: [...this.buffers, buffer] };
     const module = device.createShaderModule({ label: descriptor.label, code: fragmentCode });
     const fragment = { ...(descriptor.fragment as GPUFragmentState), module };
-    derived = new Pipeline(device, { ...descriptor, vertex, fragment }, vertexCode, fragmentCode);
+    derived = new Pipeline(device, { ...descriptor, vertex, fragment }, vertexCode, fragmentCode, groupLayouts);
     this.withRows.set(layout, derived);
     return derived;
   }

@@ -20,6 +20,7 @@ import { INDIRECT } from '../../gpu/usage.js';
 import { MARKS_PER_WORD } from '../jobs/job.js';
 import { type Cullable, createMarkScan, type DepthInputs, type Scan, type Stage } from '../jobs/kernels.js';
 import { mostWordsOn, newSizeFor } from '../jobs/source-store.js';
+import type { GroupBinding } from '../recording/pass.js';
 import { ShadowedBuffer } from '../shadowed-buffer.js';
 import type { DrawNote } from '../types.js';
 import { writeView } from '../write-view.js';
@@ -27,6 +28,7 @@ import { type Batch, ENTRY_NUMBERS, type Run } from './batch.js';
 import { type ListInputs, listPlan } from './kernels.js';
 import type { ObjectTable } from './object-table.js';
 import { strideOf } from './row-shader.js';
+import { rowGroupFor } from './row-storage.js';
 
 const hasSizes = ({ least, limit }: Run) => least > 0 || limit < Number.POSITIVE_INFINITY;
 
@@ -109,6 +111,10 @@ export class BatchList implements Cullable {
       markWords,
       ...depth,
     });
+  }
+
+  rowGroup(): GroupBinding {
+    return rowGroupFor(this.pass.device, this.output);
   }
 
   free(): void {

@@ -1,11 +1,16 @@
 import { CALL_WORDS } from '../../../shaders/engines/batches.wgsl';
-import type { DrawState, RecordedDraw } from '../recording/pass.js';
+import type { DrawState } from '../recording/pass.js';
 import type { Player } from '../recording/player.js';
 import type { Batch, Run } from './batch.js';
 import { strideOf } from './row-shader.js';
 
-/** Draws a batch's runs with the bind groups of the draw that it replaces. */
-export function playBatch(player: Player, { groups }: RecordedDraw, batch: Batch, pipeline: GPURenderPipeline): void {
+/** `groups` are those of the draw that it replaces, and any for its rows. */
+export function playBatch(
+  player: Player,
+  groups: DrawState['groups'],
+  batch: Batch,
+  pipeline: GPURenderPipeline,
+): void {
   const { output, hasFirstInstance } = batch.list;
   const { columns } = batch;
   const rowBytes = 4 * strideOf(batch.layout);

@@ -1,6 +1,6 @@
 // Rewrites an engine's shaders to take some uniforms from a row of vertex inputs, one row for each instance. All else stays
 // as the engine wrote it, so each vertex and pixel comes from the same numbers by the same steps. Vertex inputs work on
-// every device, unlike storage buffers in the vertex stage, and leave the engine's bind groups as they are.
+// every device, so a row is read from a storage buffer only if it is too long for them.
 import { roundUp } from '../../gpu/device.js';
 
 export const FLOATS_IN = { f32: 1, vec2f: 2, vec3f: 3, vec4f: 4, mat3x3f: 9, mat4x4f: 16 };
@@ -20,6 +20,8 @@ export interface RowLayout {
   objectWords: number;
   materialWords: number;
   ownWords: number;
+  /** Whether the shaders read it from a storage buffer. Its last word, which says where it starts, is then their only input. */
+  isInStorage: boolean;
 }
 
 export interface ShaderPair {
@@ -32,13 +34,19 @@ const COUNTED_BUILT_INS = /@builtin\(\s*(front_facing|sample_index|sample_mask|p
 const ENTRY = /(@(?:vertex|fragment)\s+fn\s+\w+\s*\()([\s\S]*?)(\)\s*(?:->\s*(\w+)\s*)?\{)/;
 
 /** In words. */
-export const strideOf = ({ objectWords, materialWords, ownWords }: RowLayout) =>
-  roundUp(objectWords + materialWords + ownWords, 4);
+export const strideOf = ({ objectWords, materialWords, ownWords, isInStorage }: RowLayout) =>
+  roundUp(objectWords + materialWords + ownWords + Number(isInStorage), 4);
 
 const patternOf = ({ uniform }: RowMember) => new RegExp(String.raw`\b${uniform.replace('.', '\\.')}\b`, 'g');
 const usedIn = (code: string, { members }: RowLayout) => members.filter((member) => patternOf(member).test(code));
 const wordsOf = ({ at, type }: RowMember) => Array.from({ length: FLOATS_IN[type] }, (_, k) => at + k);
-const wordsUsedIn = (code: string, layout: RowLayout) => [...new Set(usedIn(code, layout).flatMap(wordsOf))];
+
+/** The words of a row that a shader needs as inputs. */
+function inputWordsOf(code: string, layout: RowLayout): number[] {
+  const words = [...new Set(usedIn(code, layout).flatMap(wordsOf))];
+  return layout.isInStorage && words.length > 0 ? [strideOf(layout) - 1] : words;
+}
+
 const inputWord = (word: number) => `rowInput${word >> 2}[${word & 3}]`;
 const structNamed = (name: string) => new RegExp(String.raw`(struct\s+${name}\s*\{)([^}]*)`);
 
@@ -61,16 +69,29 @@ export function hasRoomForRow(shaders: ShaderPair, layout: RowLayout, limits: GP
   const builtIns = (shaders.vertexCode + shaders.fragmentCode).match(COUNTED_BUILT_INS) ?? [];
   const taken = free.varying + builtIns.length + Number(builtIns.join().includes('clip_distances'));
   return (
-    free.input + strideOf(layout) / 4 <= limits.maxVertexAttributes &&
-    taken + wordsUsedIn(shaders.fragmentCode, layout).length / 4 <= limits.maxInterStageShaderVariables
+    free.input + (layout.isInStorage ? 1 : strideOf(layout) / 4) <= limits.maxVertexAttributes &&
+    taken + inputWordsOf(shaders.fragmentCode, layout).length / 4 <= limits.maxInterStageShaderVariables
   );
+}
+
+/** Whether shaders with so many bind groups can take one more, with a storage buffer for both stages. */
+export function hasRoomForStorage(
+  { vertexCode, fragmentCode }: ShaderPair,
+  groups: number,
+  limits: GPUSupportedLimits,
+) {
+  const taken = (vertexCode + fragmentCode).match(/var<\s*storage/g)?.length ?? 0;
+  const { maxStorageBuffersInVertexStage, maxStorageBuffersPerShaderStage, maxBindGroups } = limits;
+  return groups < maxBindGroups && taken < (maxStorageBuffersInVertexStage ?? maxStorageBuffersPerShaderStage);
 }
 
 /** Gives an entry point more inputs, and sets a variable from them for each member that the code uses. */
 function takingRow(code: string, layout: RowLayout, inputs: string[], wordIn: (word: number) => string): string {
   const members = usedIn(code, layout);
+  const { isInStorage } = layout;
+  const read = (word: number) => (isInStorage ? `rowWords[${wordIn(strideOf(layout) - 1)} + ${word}u]` : wordIn(word));
   const settings = members.map((member, k) => {
-    const floats = wordsOf(member).map((word) => `bitcast<f32>(${wordIn(word)})`);
+    const floats = wordsOf(member).map((word) => `bitcast<f32>(${read(word)})`);
     return `\n  rowMember${k} = ${member.type}(${floats.join(', ')});`;
   });
   const renamed = members.reduce((text, member, k) => text.replace(patternOf(member), `rowMember${k}`), code);
@@ -81,11 +102,15 @@ function takingRow(code: string, layout: RowLayout, inputs: string[], wordIn: (w
   return withInputs + members.map(({ type }, k) => `\nvar<private> rowMember${k}: ${type};`).join('');
 }
 
-/** The shaders must have room for the row, and no comments. Also gives the layout of the row's vertex buffer. */
-export function withRow(shaders: ShaderPair, layout: RowLayout): ShaderPair & { buffer: GPUVertexBufferLayout } {
+/** The shaders must have room for the row, and no comments. `group` is their first free one. Also gives the layout of the row's vertex buffer. */
+export function withRow(
+  shaders: ShaderPair,
+  layout: RowLayout,
+  group: number,
+): ShaderPair & { buffer: GPUVertexBufferLayout } {
   const { result, input, varying } = freeLocationsIn(shaders) as NonNullable<ReturnType<typeof freeLocationsIn>>;
-  const passedOn = wordsUsedIn(shaders.fragmentCode, layout);
-  const quads = [...new Set([...wordsUsedIn(shaders.vertexCode, layout), ...passedOn].map((word) => word >> 2))];
+  const passedOn = inputWordsOf(shaders.fragmentCode, layout);
+  const quads = [...new Set([...inputWordsOf(shaders.vertexCode, layout), ...passedOn].map((word) => word >> 2))];
   const inputs = quads.map((quad, k) => `@location(${input + k}) rowInput${quad}: vec4u`);
   const varyings = Array.from(
     { length: Math.ceil(passedOn.length / 4) },
@@ -102,9 +127,10 @@ export function withRow(shaders: ShaderPair, layout: RowLayout): ShaderPair & { 
     .slice(entryAt)
     .replace(/\breturn\s+(\w+)\s*;/g, `{ var withRow = $1; ${passing}return withRow; }`);
   const attributes = quads.map((quad, k) => ({ shaderLocation: input + k, offset: 16 * quad, format: 'uint32x4' }));
+  const storage = layout.isInStorage ? `\n@group(${group}) @binding(0) var<storage> rowWords: array<u32>;` : '';
   return {
-    vertexCode: takingRow(declarations + entry, layout, inputs, inputWord),
-    fragmentCode: takingRow(shaders.fragmentCode, layout, varyings, varyingWord),
+    vertexCode: takingRow(declarations + entry, layout, inputs, inputWord) + storage,
+    fragmentCode: takingRow(shaders.fragmentCode, layout, varyings, varyingWord) + storage,
     buffer: { arrayStride: 4 * strideOf(layout), stepMode: 'instance', attributes: attributes as GPUVertexAttribute[] },
   };
 }

@@ -126,7 +126,7 @@ export class BatchedRender {
     const outcome = planGroup(this.batcher, this.pass, group);
     if (outcome === 'planned') return [group];
     if (outcome === 'skipped') return [];
-    if ('cutBy' in outcome) return group.cutBy(outcome.cutBy).flatMap((part) => this.planned(part));
+    if (outcome === 'mixed') return group.cutBy(({ look }) => look.family).flatMap((part) => this.planned(part));
     this.intake.putBack(group.items, outcome.reason);
     return [];
   }

@@ -10,8 +10,6 @@ export interface Family {
   id: number;
   /** If not, it is one material's alone, and a batch needs no numbers of that. */
   isShared: boolean;
-  /** Those of its numbers that have been seen to differ. They are followed only if a shader has no room for all. */
-  differing: Set<object>;
   /** The last frame in which three.js built shaders for it. */
   builtFrame: number;
   /** Negative once it is forgotten. */
@@ -234,6 +232,6 @@ export class Looks {
   }
 
   private createFamily(isShared: boolean): Family {
-    return { id: this.familyCount++, isShared, differing: new Set(), builtFrame: -1, lastFrame: 0 };
+    return { id: this.familyCount++, isShared, builtFrame: -1, lastFrame: 0 };
   }
 }

@@ -4,12 +4,11 @@ import type { Batcher } from './batcher.js';
 import type { Group } from './groups.js';
 import type { ItemPass } from './item-pass.js';
 import { type Family, obstacleInMaterial } from './looks.js';
-import type { Member } from './members.js';
 import { LEFT } from './reasons.js';
-import { findDiffering, type RowPlan, rowPlanOf } from './uniforms.js';
+import { rowPlanOf } from './uniforms.js';
 
-/** `cutBy` is for a group whose members cannot all share these shaders. */
-type Outcome = 'planned' | 'skipped' | { reason: string } | { cutBy(member: Member): unknown };
+/** `'mixed'` is for a group whose materials turn out to be of several families. */
+type Outcome = 'planned' | 'skipped' | 'mixed' | { reason: string };
 
 /** Draws that have led before, and the families that each set of shaders has drawn. */
 const knownDraws = /* @__PURE__ */ new WeakSet<RenderObject>();
@@ -19,16 +18,6 @@ const knownShaders = /* @__PURE__ */ new WeakMap<Shaders, WeakSet<Family>>();
 function chooseLeader({ members, items }: Group): number {
   const former = members.findIndex(({ hasLed }) => hasLed);
   return former >= 0 ? former : items.reduce((best, { z }, k) => (z > items[best].z ? k : best), 0);
-}
-
-/** All of a family's numbers go in the row if they fit, so that no edit needs another pipeline. */
-function planWithNumbers(draw: RenderObject, { items }: Group, family: Family): RowPlan | string {
-  const full = rowPlanOf(draw, 'all');
-  if (typeof full === 'string' || full.hasRoom) return full;
-  const materials = new Set(items.map(({ material }) => material));
-  if (materials.size === 1) return rowPlanOf(draw, 'none');
-  findDiffering(full, materials, family.differing);
-  return rowPlanOf(draw, family.differing);
 }
 
 /** A new draw takes its material as it is now. New shaders mean that all of the group's draws would have been new. */
@@ -47,18 +36,12 @@ export function planGroup(batcher: Batcher, pass: ItemPass, group: Group): Outco
   group.leader = chooseLeader(group);
   const [item, member] = [group.items[group.leader], group.members[group.leader]];
   const { look, shape } = member;
-  const hasOtherMaterials = () => group.items.some(({ material }) => material !== item.material);
 
   function examine(draw: RenderObject): Outcome {
-    if (!isStillFamily(batcher, draw, group)) return { cutBy: ({ look }) => look.family };
-    const family = look.family as Family;
-    const takesNumbers = family.isShared && draw.material === item.material;
-    const plan =
-      obstacleInMaterial(draw.material) ??
-      (takesNumbers ? planWithNumbers(draw, group, family) : rowPlanOf(draw, 'none'));
+    if (!isStillFamily(batcher, draw, group)) return 'mixed';
+    const withMaterial = (look.family as Family).isShared && draw.material === item.material;
+    const plan = obstacleInMaterial(draw.material) ?? rowPlanOf(draw, withMaterial);
     if (typeof plan === 'string') return { reason: plan };
-    if (!plan.hasRoom)
-      return takesNumbers && hasOtherMaterials() ? { cutBy: ({ look }) => look } : { reason: LEFT.noRoom };
 
     draw.getAttributes();
     group.columns = draw.getVertexBuffers().map((buffer) => shape.columns.indexOf(buffer));

@@ -28,5 +28,5 @@ export const LEFT = {
   readsEarlier: 'its shader reads what was drawn before it, or writes to a buffer or a texture.',
   readsIndex: 'its shader reads instanceIndex or vertexIndex.',
   perObject: 'its shader has a node that is updated for each object, or an attribute that is not in its geometry.',
-  noRoom: 'its shader has too few vertex inputs or varyings to spare.',
+  noRoom: 'its shader has too few vertex inputs, varyings or bindings to spare.',
 };

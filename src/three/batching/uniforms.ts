@@ -5,6 +5,7 @@ import { MATRIX_WORDS } from '../../engines/batches/object-table.js';
 import {
   FLOATS_IN,
   hasRoomForRow,
+  hasRoomForStorage,
   type RowLayout,
   type RowMember,
   type RowType,
@@ -26,8 +27,6 @@ export interface MaterialReference {
 /** What the rows of a batch are made from. */
 export interface RowPlan {
   layout: RowLayout;
-  /** Whether the shaders can take such a row. */
-  hasRoom: boolean;
   materialNumbers: { reference: MaterialReference; floats: number }[];
   /** three.js's own nodes give each object's other numbers: these are updated for it, and then those are read. */
   updates: UpdatedNode[];
@@ -129,7 +128,7 @@ function uniformsOf({ bindings }: Shaders) {
   return found;
 }
 
-function planRows(draw: RenderObject, isInRow: (reference: object) => boolean): RowPlan | string {
+function planRows(draw: RenderObject, withMaterial: boolean): RowPlan | string {
   const shaders = draw.getNodeBuilderState();
   const { vertexShader, fragmentShader, updateNodes, updateBeforeNodes, updateAfterNodes } = shaders;
   if (readsEarlier(shaders)) return LEFT.readsEarlier;
@@ -142,13 +141,13 @@ function planRows(draw: RenderObject, isInRow: (reference: object) => boolean): 
 
   const frame = insidesOf(draw.renderer)._nodes.getNodeFrameForRender(draw);
   const uniforms = uniformsOf(shaders);
-  const layout: RowLayout = { members: [], objectWords: 0, materialWords: 0, ownWords: 0 };
-  const plan: RowPlan = { layout, hasRoom: false, materialNumbers: [], updates: [], ownNumbers: [] };
+  const layout: RowLayout = { members: [], objectWords: 0, materialWords: 0, ownWords: 0, isInStorage: false };
+  const plan: RowPlan = { layout, materialNumbers: [], updates: [], ownNumbers: [] };
   const [ofMaterial, ofOwn]: RowMember[][] = [[], []];
   for (const node of updateNodes as AnyNode[]) {
     const role = roleOf(node, frame);
     if (role.is === 'unknown') return LEFT.perObject;
-    if (!('uniform' in role) || (role.is === 'material' && !isInRow(node))) continue;
+    if (!('uniform' in role) || (role.is === 'material' && !withMaterial)) continue;
     const uniform = role.uniform as Valued;
     const { names, type } = uniforms.get(uniform) ?? {};
     const isTexture = Boolean(Object(uniform.value).isTexture);
@@ -181,31 +180,23 @@ function planRows(draw: RenderObject, isInRow: (reference: object) => boolean): 
   // A vertex buffer cannot be empty.
   if (layout.members.length === 0) layout.objectWords = MATRIX_WORDS;
   const { limits } = insidesOf(draw.renderer).backend.device;
-  plan.hasRoom = hasRoomForRow({ vertexCode: vertexShader, fragmentCode: fragmentShader }, layout, limits);
-  return plan;
+  const code = { vertexCode: vertexShader, fragmentCode: fragmentShader };
+  if (hasRoomForRow(code, layout, limits)) return plan;
+  layout.isInStorage = true;
+  return hasRoomForStorage(code, shaders.bindings.length, limits) && hasRoomForRow(code, layout, limits)
+    ? plan
+    : LEFT.noRoom;
 }
 
-const plans = /* @__PURE__ */ new WeakMap<Shaders, Map<string, RowPlan | string>>();
+const plans = /* @__PURE__ */ new WeakMap<Shaders, (RowPlan | string)[]>();
 
-/** `numbers` says which of the material's go in the row. A string says why no batch can be drawn with these shaders. */
-export function rowPlanOf(draw: RenderObject, numbers: 'all' | 'none' | Set<object>): RowPlan | string {
+/** `withMaterial` is for a batch whose materials may differ. A string says why no batch can be drawn with these shaders. */
+export function rowPlanOf(draw: RenderObject, withMaterial: boolean): RowPlan | string {
   const shaders = draw.getNodeBuilderState();
-  const known = plans.get(shaders) ?? new Map();
+  const known = plans.get(shaders) ?? [];
   plans.set(shaders, known);
-  const isInRow = (node: object) => (typeof numbers === 'string' ? numbers === 'all' : numbers.has(node));
-  const key = typeof numbers === 'string' ? numbers : shaders.updateNodes.map(isInRow).join();
-  if (!known.has(key)) known.set(key, planRows(draw, isInRow));
-  return known.get(key);
-}
-
-/** Adds to `differing` those of a plan's material numbers that are not the same in all of some materials. */
-export function findDiffering({ materialNumbers }: RowPlan, materials: Set<Material>, differing: Set<object>): void {
-  for (const { reference, floats } of materialNumbers) {
-    if (differing.has(reference)) continue;
-    const numbers: number[] = [];
-    for (const material of materials) pushValue(numbers, reference.getValueFromReference(material), floats);
-    if (numbers.some((number, k) => number !== numbers[k % floats])) differing.add(reference);
-  }
+  known[Number(withMaterial)] ??= planRows(draw, withMaterial);
+  return known[Number(withMaterial)];
 }
 
 /** Adds a uniform's value to a list, as three.js would upload it. */

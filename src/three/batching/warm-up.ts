@@ -35,8 +35,8 @@ export class BatchWarmUp {
     if (!owner?.batches || obstacleInClass(object) || obstacleInObject(object) || obstacleInMaterial(material)) return;
     const look = materialsOf(object as Mesh).includes(material) ? looks.of(material) : undefined;
     if (look) looks.update(look, check, culler.frame);
-    const plan = rowPlanOf(draw, look?.family?.isShared ? 'all' : 'none');
-    const pipeline = typeof plan !== 'string' && plan.hasRoom && pipelineOf(draw);
+    const plan = rowPlanOf(draw, Boolean(look?.family?.isShared));
+    const pipeline = typeof plan !== 'string' && pipelineOf(draw);
     if (!pipeline || pipeline.buffers.length >= culler.device.limits.maxVertexBuffers) return;
     const all = this.wanted.get(pipeline) ?? [];
     this.wanted.set(pipeline, all);

@@ -262,7 +262,7 @@ describe('in batches', () => {
     expectBatched(await step());
   });
 
-  test('of one material each, if a shader has no room for all their numbers', async () => {
+  test('whose rows are too long for vertex inputs, with occlusion', async () => {
     const names = [
       'clearcoat',
       'clearcoatRoughness',
@@ -291,6 +291,7 @@ describe('in batches', () => {
         material,
         after: withOutputs(() => TSL.mrt({ output: TSL.output, second: TSL.velocity })),
       }),
+      { occlusion: true },
     );
     expectBatched(await twins.step());
     expectBatched(await twins.step(turn));
