@@ -34,7 +34,7 @@ test.concurrent('a missing file gets one line', async () => {
 });
 
 test.concurrent('a file gives JSON and a picture, and --exact lists the parts that meet or come within --margin', async () => {
-  // A triangle that is buried in `apart`, and one that is 0.2 off a corner of `left` on each axis.
+  // A triangle that is buried in `apart`, a point 0.2 off a corner of `left` on each axis, and a triangle near nothing.
   const more = [
     'o inside',
     'v 3.4 .4 .4',
@@ -44,6 +44,11 @@ test.concurrent('a file gives JSON and a picture, and --exact lists the parts th
     'o off',
     'v -.2 -.2 -.2',
     'p 28',
+    'o alone',
+    'v 2.1 0 0',
+    'v 2.5 1 0',
+    'v 2.3 .5 1',
+    'f 29 30 31',
   ];
   const name = 'my #1 $(model) 100%.OBJ';
   writeFileSync(join(folder, name), [TWO_CUBES_AND_ONE_APART, ...more].join('\n'));
