@@ -477,7 +477,9 @@ describe('the order of the draws', () => {
   });
 
   test('lets a callback edit the meshes that come after it', async () => {
-    const after = ({ scene, middle, meshes }) => {
+    const after = ({ scene, middle, meshes, sun }) => {
+      // A shadow's render would look at them all again.
+      sun.castShadow = false;
       const first = Object.assign(sheet({}, -9), { renderOrder: -1 });
       first.onBeforeRender = () => {
         middle.translateZ(0.5).updateMatrixWorld();

@@ -27,7 +27,7 @@ export function quantised(geometry) {
 
 export function checkers(shade = 0) {
   const texels = Uint8Array.from({ length: 64 }, (_, k) =>
-    k % 4 === 3 ? 255 * ((k >> 2) % 3 > 0) : (k * 47 + shade) % 256,
+    k % 4 === 3 ? [0, 155, 255][(k >> 2) % 3] : (k * 47 + shade) % 256,
   );
   return Object.assign(new THREE.DataTexture(texels, 4, 4), { needsUpdate: true });
 }
