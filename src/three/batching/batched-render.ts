@@ -1,6 +1,6 @@
 // Leaves three.js one mesh of each group to draw, and has a batch take that draw's place, with the shaders, bindings and
 // pipeline that all would have had. What cannot be drawn the same, or would gain nothing, is put back.
-import { type Material, MaterialBlending, NoBlending, type Object3D } from 'three/webgpu';
+import { MaterialBlending, NoBlending, type Object3D } from 'three/webgpu';
 import type { Batch } from '../../engines/batches/batch.js';
 import type { Owner } from '../../engines/settings.js';
 import type { View } from '../../engines/view.js';
@@ -150,9 +150,7 @@ export class BatchedRender {
       return true;
     }
     const drawnWith = (material.allowOverride && this.pass.scene.overrideMaterial) || material;
-    // An override material takes the transparency of each object's own.
-    const isFree = drawnWith === material ? isOrderFree(material) : isOrderFree(asOpaque(drawnWith));
-    return !isFree || Boolean(Reflect.get(object, 'occlusionTest')) || this.readsEarlier(item);
+    return !isOrderFree(drawnWith) || Boolean(Reflect.get(object, 'occlusionTest')) || this.readsEarlier(item);
   }
 
   private readsEarlier(item: RenderItem): boolean {
@@ -165,5 +163,3 @@ export class BatchedRender {
     return look.readsEarlier;
   }
 }
-
-const asOpaque = (material: Material): Material => Object.create(material, { transparent: { value: false } });

@@ -53,7 +53,7 @@ const INDIRECT_NUMBERS = {
   anisotropy: ['anisotropy', 'anisotropyRotation'],
 };
 
-/** Whether the picture is the same in whatever order such surfaces are drawn, unless their depths are equal. */
+/** Whether the picture is the same in whatever order such opaque surfaces are drawn, unless their depths are equal. */
 export function isOrderFree(material: Material): boolean {
   const { depthFunc, blending } = material;
   return (
@@ -61,13 +61,13 @@ export function isOrderFree(material: Material): boolean {
     material.depthWrite &&
     material.colorWrite &&
     !material.stencilWrite &&
-    !material.transparent &&
     (depthFunc === THREE.LessEqualDepth || depthFunc === THREE.LessDepth) &&
     (blending === THREE.NormalBlending || blending === THREE.NoBlending)
   );
 }
 
 export function obstacleInMaterial(material: Material): string | null {
+  if (material.transparent) return LEFT.transparent;
   if (!isOrderFree(material)) return LEFT.ordered;
   return (material as THREE.MeshBasicMaterial).wireframe ? LEFT.wireframe : null;
 }
