@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import * as gpu from 'webgpu-broadphase';
 import * as cpu from 'webgpu-broadphase/cpu';
 import { mat4 } from 'wgpu-matrix';
+import { wrap } from '../../src/engines/wrap.js';
 import { THREAD_STEPS, TUNING_TABLES } from '../../src/gpu/tuning.js';
 import { checkClashes, checkWitnesses } from '../../verify/checks/clashes.js';
 import { buffersLeftBy } from '../../verify/instruments/profile.js';
@@ -258,14 +259,13 @@ test('10,000 instances of 10,000 triangles take a few megabytes, which are freed
     }),
   );
   let bytes = 0;
-  const { createBuffer } = device;
-  device.createBuffer = (descriptor) => {
+  const unwrap = wrap(device, 'createBuffer', (createBuffer) => (descriptor) => {
     bytes += descriptor.size;
     return createBuffer.call(device, descriptor);
-  };
+  });
   const { result, buffers } = await buffersLeftBy(device, () =>
     gpu.findClashes(device, [ringMesh(1e4)], matrices, { meshIndex: new Uint32Array(1e4), classify: false }),
-  ).finally(() => Object.assign(device, { createBuffer }));
+  ).finally(unwrap);
   expect([...result.pairs]).toEqual(Array.from({ length: 1000 }, (_, k) => [10 * k + 8, 10 * k + 9]).flat());
   expect(bytes).toBeLessThan(16e6);
   expect(buffers).toEqual([]);

@@ -2,6 +2,7 @@
 import * as THREE from 'three/webgpu';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createRandom } from '../../../verify/scenes/random.js';
+import { device } from '../../helpers/gpu.js';
 import {
   expectClosest,
   expectSameHits,
@@ -148,7 +149,7 @@ test('a mesh keeps its tree through calls that leave it out', async () => {
 test('geometry that comes and goes leaves nothing behind', async () => {
   const mesh = new THREE.Mesh(knot());
   const queries = await queriesOf(mesh);
-  const made = vi.spyOn(GPUDevice.prototype, 'createBuffer');
+  const made = vi.spyOn(device, 'createBuffer');
   onTestFinished(() => made.mockRestore());
   for (let turn = 0; turn < 8; turn++) {
     if (turn % 2) mesh.geometry = knot();
@@ -182,5 +183,6 @@ test('calls that overlap each answer for the scene, and the arguments, of their 
     },
   );
   stage.skin.skeleton.bones[1].rotateX(1);
+  scene.updateMatrixWorld();
   await Promise.all(checks);
 });

@@ -71,7 +71,7 @@ test('a scene that is too large for the device is refused, and is answered for o
 
 test('dispose() lets calls finish, frees every buffer, and refuses later calls', async () => {
   const renderer = new THREE.WebGPURenderer({ device });
-  const [made, destroyed] = [vi.spyOn(GPUDevice.prototype, 'createBuffer'), vi.spyOn(GPUBuffer.prototype, 'destroy')];
+  const [made, destroyed] = [vi.spyOn(device, 'createBuffer'), vi.spyOn(GPUBuffer.prototype, 'destroy')];
   onTestFinished(() => vi.restoreAllMocks());
   const queries = await queryScene(renderer, box());
   const calls = askAll(queries);
