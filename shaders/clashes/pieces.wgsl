@@ -17,7 +17,7 @@ fn isCovered(piece: Triangle, face: Triangle, level: f32) -> bool {
 
 // Pushes the corners of `moved` off the plane of a face: to the side that `front` says of its winding, or else to the other.
 // Returns false if that would take one farther from its place in `piece` than the level allows.
-fn pushOff(moved: ptr<function, Triangle>, piece: Triangle, face: Triangle, front: f32, level: f32) -> bool {
+fn pushOff(moved: ptr<function, mat3x3f>, piece: Triangle, face: Triangle, front: f32, level: f32) -> bool {
   let edges = edgesOf(face);
   var normal = frameAlong(edges)[2];
   normal *= select(-front, front, dot(normal, cross(unitOrZero(edges[0]), edges[1])) >= 0);

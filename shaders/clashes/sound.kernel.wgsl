@@ -144,7 +144,8 @@ fn walkContacts(piece: Triangle, other: Placed, inverse: Inverse, front: f32) {
       let face = placedFace(other, firstFaceOfLeaf(link) + firstTrailingBit(near));
       stepsLeft -= STEPS_IN_A_TEST;
       if !mayMeet(at.moved, face) { continue; }
-      var moved = at.moved;
+      // naga does not take a pointer to an alias for one to its type.
+      var moved: mat3x3f = at.moved;
       if at.pushes < MOST_PUSHES && pushOff(&moved, piece, face, front, level) {
         at.moved = moved;
         at.pushes++;
