@@ -11,7 +11,7 @@ struct Part { linear: mat3x3f, inverse: mat3x3f, axes: mat3x3f, middle: vec3f, e
 
 // Threads share out the walker's tree, and each searches the whole target. The scales are powers of two that take each part
 // to the job's space. `outward` is -1 if the target's faces are wound inward, and `width` is 0 if it is closed.
-// `walkerShells` is known only in a search for buried parts.
+// `walkerIsOneShell` is known only in a search for buried parts.
 struct Job {
   offset: vec3f,
   walkerPart: u32,
@@ -24,7 +24,7 @@ struct Job {
   sharedNodes: u32,
   outward: f32,
   width: f32,
-  walkerShells: u32,
+  walkerIsOneShell: u32,
 }
 
 // The kernel's `meshQuad` reads the target's set from here on.

@@ -76,6 +76,10 @@ fn meshQuad(at: u32) -> vec4u {
 const LEAST_WINDING = 0.75;
 // Below this, rounding could keep a piece from ever being settled.
 const LEAST_LEVEL = 0x1p-18f;
+// An open mesh's winding number is taken to change by at most 1 over the larger of the gap and the opening's width. A node stands
+// for many faces, so it trusts only a share of that. No cell need be smaller than the finest share of that length.
+const NODE_TRUST = 0.7;
+const FINEST_SHARE = 1.0 / 32;
 const MOST_PUSHES = 6u;
 const MOST_BLOCKS = 8u;
 const STEPS_IN_A_CELL = 32;
@@ -92,11 +96,9 @@ var<private> settledBall: vec4f;
 
 // What lies deeper than the level in the target lies that deep in its box too.
 fn mayBeBeyond(corners: mat3x3f, axes: mat3x3f) -> bool {
-  let heights = transpose(boxFrame) * corners;
-  let lo = min(heights[0], min(heights[1], heights[2]));
-  let hi = max(heights[0], max(heights[1], heights[2]));
+  let slabs = slabsAround(transpose(boxFrame) * corners);
   let core = boxReach - COVER * level;
-  return (params.outside != 0u) | all((core > vec3f(0)) & (max(lo - boxMiddle, boxMiddle - hi) - extentsIn(boxFrame, axes) < core));
+  return (params.outside != 0u) | all((core > vec3f(0)) & (abs(slabs.middle - boxMiddle) - slabs.reach - extentsIn(boxFrame, axes) < core));
 }
 
 fn writeCell(cell: Cell) {
@@ -192,7 +194,7 @@ fn main(thread: u32) {
   boxReach = extentsIn(boxFrame, other.box.axes);
 
   let isPiece = cell.node >= PROBE;
-  let isJoined = (params.apart != 0u) & (isPiece | (job.walkerShells == 1u));
+  let isJoined = (params.apart != 0u) & (isPiece | (job.walkerIsOneShell != 0u));
   let piece = Triangle(cell.a, cell.b, cell.c);
   var centre = centroidOf(piece);
   var radius = max(distance(cell.a, centre), max(distance(cell.b, centre), distance(cell.c, centre)));
@@ -247,9 +249,9 @@ fn main(thread: u32) {
     stepsLeft -= STEPS_IN_A_CELL;
     // That of a closed mesh is a whole number, but is only estimated.
     let isWanted = (abs(at.winding) > select(LEAST_WINDING, 0.5, job.width == 0)) != (params.outside != 0u);
-    // The inside of an open mesh can end where no face is. A node stands for many faces, so it has more to spare.
-    let leeway = abs(abs(at.winding) - LEAST_WINDING) * select(0.7, 1.0, isPiece);
-    let steadyReach = max(leeway, 1.0 / 32) * max(at.gap, job.width);
+    // The inside of an open mesh can end where no face is.
+    let leeway = abs(abs(at.winding) - LEAST_WINDING) * select(NODE_TRUST, 1.0, isPiece);
+    let steadyReach = max(leeway, FINEST_SHARE) * max(at.gap, job.width);
     let isSteady = (job.width == 0) | (radius <= steadyReach);
     if isJoined & !isWanted & (at.gap > level) { settledBall = vec4f(centre, steadyReach); }
     let sureGap = at.gap - doubt;

@@ -73,8 +73,8 @@ async function soundBatch(workshop: Workshop, jobs: SoundJob[], aim: Aim): Promi
     const enclosure = target.outline.enclosure();
     packed.setLength(index, 'width', enclosure.isClosed ? 0 : openingWidthOf(target, enclosure));
     packed.floats[index * JobLayout.words + JobLayout.at.outward] = enclosure.volume < 0 === target.isMirrored ? 1 : -1;
-    if (aim === 'buried')
-      packed.words[index * JobLayout.words + JobLayout.at.walkerShells] = walker.outline.shellPoints().length;
+    const isOneShell = aim === 'buried' && walker.outline.shellPoints().length === 1;
+    packed.words[index * JobLayout.words + JobLayout.at.walkerIsOneShell] = Number(isOneShell);
     const triangles = target.sections.reduce((sum, section) => sum + section.triangles, walked.triangles);
     return limits.pairSteps + limits.triangleSteps * triangles;
   });
