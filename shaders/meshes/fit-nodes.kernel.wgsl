@@ -3,7 +3,7 @@
 #include "../gpu/each-thread.wgsl"
 #include "node-fit.wgsl"
 // Keeps the frame that the node has, and looks only one level down.
-#option ROUGH: flag
+#option KEEPS_FRAME: flag
 
 // Without `targets`, which are each a mesh and a node, it fits the nodes of one mesh from `firstNode` on.
 struct Params { mesh: u32, identity: u32, firstNode: u32 }
@@ -59,7 +59,7 @@ fn withChild(extent: Extent, mesh: Mesh, link: u32, frame: mat3x3f) -> Extent {
 
 // From the pivot.
 fn extentOfChild(mesh: Mesh, link: u32, frame: mat3x3f) -> Extent {
-#if $ROUGH
+#if $KEEPS_FRAME
   return withChild(NO_EXTENT, mesh, link, frame);
 #else
   var extent = NO_EXTENT;
@@ -122,7 +122,7 @@ fn main(thread: u32) {
     k++;
     continuing { break if k == 4u; }
   }
-#if $ROUGH
+#if $KEEPS_FRAME
   writeFit(mesh, own.y, fitIn(mesh, links, meshes[mesh.nodes + NODE_QUADS * own.y].w));
 #else
   writeFit(mesh, own.y, bestFit(mesh, links));

@@ -56,7 +56,7 @@ export function createDrafter(pass: PassBuilder, batch: Batch, trees: { roots: G
         end -= count;
         const level = bindSpan(device, BATCH, { buffer: targets, offset: TARGET_BYTES * end }, TARGET_BYTES, count);
         const args = { mesh: 0, identity: 0, firstNode: 0, targets: level, meshes };
-        commands.run(pass.kernel(fitNodesSource, { ROUGH: false }, pass.tuning.busyWorkgroup), count, args);
+        commands.run(pass.kernel(fitNodesSource, { KEEPS_FRAME: false }, pass.tuning.busyWorkgroup), count, args);
       }
     },
     [{ meshes: null, counts: Array(MAX_DEPTH).fill(0) }],

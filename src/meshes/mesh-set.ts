@@ -111,7 +111,7 @@ function createRefitter(pass: PassBuilder, { binding }: MeshStore, compiles: boo
     let firstNode = kept.nodeCount;
     for (const nodes of kept.levels.toReversed()) {
       firstNode -= nodes;
-      const fit = pass.kernel(fitNodesSource, { ROUGH: true }, pass.tuning.busyWorkgroup);
+      const fit = pass.kernel(fitNodesSource, { KEEPS_FRAME: true }, pass.tuning.busyWorkgroup);
       commands.run(fit, nodes, { ...target, firstNode, targets: null });
     }
   }

@@ -56,6 +56,14 @@ describe.each(TUNINGS)('%s', (tuning) => {
     for (const [k, meshes] of batches.entries()) await checkMeshSet(device, sets[k], meshes);
   });
 
+  test('a rough build keeps none of its scratch memory', async () => {
+    const mesh = ballMesh(20_000);
+    const sources = [[{ ...mesh, box: boxAround(mesh) }]];
+    const { result, bytes } = await buffersLeftBy(device, () => buildRoughSets(device, sources, { tuning }));
+    onTestFinished(result.destroy);
+    expect(bytes).toBeLessThan(1.05 * result.sets[0].binding.buffer.size);
+  });
+
   test('builds from spans beside arrays, and refits', async () => {
     const loose = soup(70);
     const indices = upload(Uint16Array.from(ball.indices));

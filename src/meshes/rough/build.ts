@@ -9,6 +9,7 @@ import type { Commands } from '../../gpu/commands.js';
 import { countUpTo } from '../../gpu/count.js';
 import { writeBuffer } from '../../gpu/device.js';
 import { submitChecked } from '../../gpu/failures.js';
+import { createMemory } from '../../gpu/memory.js';
 import { buildPass, type PassBuilder, type PassOptions } from '../../gpu/pass.js';
 import { bindSpan } from '../../gpu/span.js';
 import { setMembers } from '../../gpu/struct.js';
@@ -31,17 +32,20 @@ const total = (numbers: number[]) => numbers.reduce((sum, number) => sum + numbe
 
 /** A set for each batch, whose meshes keep their indices. It resolves once the work is submitted. */
 export async function buildRoughSets(device: GPUDevice, sources: RoughSource[][], options: PassOptions) {
-  const builder = await buildPass(device, BATCH, { ...options, maxEncodes: 1 }, (pass) => {
-    const batches = sources.map((meshes) => planBatch(pass, meshes));
-    return { sets: batches.map(({ store }) => store), run: createBuilder(pass, batches) };
-  });
+  const scratch = createMemory(device, options.label ?? BATCH);
   try {
-    await builder.run();
-  } catch (error) {
-    builder.destroy();
-    throw error;
+    const builder = await buildPass(device, BATCH, { ...options, maxEncodes: 1 }, (pass) => {
+      const batches = sources.map((meshes) => planBatch(pass, meshes));
+      return { sets: batches.map(({ store }) => store), run: createBuilder({ ...pass, memory: scratch }, batches) };
+    });
+    await builder.run().catch((error) => {
+      builder.destroy();
+      throw error;
+    });
+    return { sets: builder.sets as BuiltSet[], destroy: builder.destroy };
+  } finally {
+    scratch.destroy();
   }
-  return { sets: builder.sets as BuiltSet[], destroy: builder.destroy };
 }
 
 function planBatch(pass: PassBuilder, meshes: RoughSource[]) {
@@ -92,7 +96,7 @@ function createBuilder(pass: PassBuilder, batches: RoughBatch[]): () => Promise<
     for (const count of above) {
       const level = { buffer: roughNodes, offset: RoughNode.bytes * firstNode, stride: RoughNode.bytes };
       const targets = bindSpan(device, BATCH, level, RoughNode.bytes, count);
-      const fit = pass.kernel(fitNodesSource, { ROUGH: true }, busyWorkgroup);
+      const fit = pass.kernel(fitNodesSource, { KEEPS_FRAME: true }, busyWorkgroup);
       commands.run(fit, count, { mesh: 0, identity: 0, firstNode: 0, targets, meshes });
       firstNode += count;
     }
