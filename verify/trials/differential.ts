@@ -18,7 +18,6 @@ import {
   awkwardVolumes,
   finiteOrEndless,
   randomWorld,
-  turnAsAWhole,
 } from '../scenes/awkward.js';
 import { awkwardParts, crowdedSolids } from '../scenes/awkward-clashes.js';
 import { awkwardPoints, awkwardRays } from '../scenes/awkward-queries.js';
@@ -27,9 +26,11 @@ import { createRandom } from '../scenes/random.js';
 import { ALL_KINDS, FITTED_KINDS, MIXING_KINDS, TUNINGS } from '../scenes/standard.js';
 import { keptOrder } from './kept-order.js';
 import { models } from './models.js';
+import { queryScene, treeOver } from './query-scene.js';
 import { elements, events, swept } from './simulation.js';
 import { transformCull } from './transform-cull.js';
 import { runWith, someWorlds, type Trial } from './trial.js';
+import { walks } from './walks.js';
 
 /** Each returns how many pairs of objects it decided. */
 const TRIALS: ((trial: Trial) => Promise<number>)[] = [
@@ -48,6 +49,7 @@ const TRIALS: ((trial: Trial) => Promise<number>)[] = [
   models,
   keptOrder,
   transformCull,
+  walks,
 ];
 
 /** Only the reference for pairs is quick enough for larger sets. */
@@ -109,13 +111,6 @@ function pairScene({ random, kind, size, scatter }: Trial) {
   return { volumes, options, margin, againstKind, count, first, second, decided };
 }
 
-/** A tree that is built and submitted, with a little room to spare. */
-async function treeOver({ device, random, tuning, keep }: Trial, kind: Kind, most: number, inputs: gpu.TreeInputs) {
-  const tree = keep(await gpu.createTree(device, { kind, maxObjects: most + random.below(50), tuning }));
-  submit(device, (encoder) => tree.encode(encoder, inputs));
-  return tree;
-}
-
 async function pairs(trial: Trial): Promise<number> {
   const { device, random, kind, tuning, keep } = trial;
   const { volumes, options, margin, againstKind, count, first, second, decided } = pairScene(trial);
@@ -154,41 +149,6 @@ async function neighbors(trial: Trial): Promise<number> {
   submit(device, (encoder) => finder.encode(encoder, { ...(second && first), tree, margin }));
   checkNeighbors(await finder.read(), volumes, options);
   return decided;
-}
-
-/** A tree over an awkward set, and the filters of some queries. */
-export async function queryScene(trial: Trial) {
-  const { random, kind, size, scatter } = trial;
-  const [objects, count] = [random.below(random.pick([10, 200, size])), random.below(size / 4)];
-  const world = randomWorld(random, objects + 1);
-  const volumes = awkwardVolumes(random, kind, objects, world);
-  if (kind === 'obb' && random.chance(0.4)) turnAsAWhole(random, volumes, world);
-  const tags = (length: number) =>
-    random.chance(0.25) ? Uint32Array.from({ length }, () => random.below(6)) : undefined;
-  const options = {
-    filters: tags(2 * objects),
-    groups: tags(objects),
-    worlds: someWorlds(random, objects),
-    masks: tags(count),
-    ignoreGroups: tags(count),
-    queryWorlds: someWorlds(random, count),
-  };
-  const spanOf = (words?: Uint32Array) => words && scatter(words, 1);
-  const set = {
-    volumes: scatter(volumes.data, gpu.floatsPerVolume(kind)),
-    filters: options.filters && scatter(options.filters, 2),
-    groups: spanOf(options.groups),
-    worlds: spanOf(options.worlds),
-  };
-  const tree = await treeOver(trial, kind, objects, { ...set, count: objects });
-  const inputs = {
-    tree,
-    masks: spanOf(options.masks),
-    ignoreGroups: spanOf(options.ignoreGroups),
-    queryWorlds: spanOf(options.queryWorlds),
-    count: random.chance(0.3) ? scatter(Uint32Array.of(count), 1) : count,
-  };
-  return { world, volumes, count, options, inputs, decided: count * objects };
 }
 
 async function rays(trial: Trial): Promise<number> {

@@ -5,7 +5,7 @@ import { countOf } from '../checks/common.js';
 import { checkNearby } from '../checks/queries.js';
 import { download, submit, upload } from '../device.js';
 import { awkwardPoints } from '../scenes/awkward-queries.js';
-import { queryScene } from './differential.js';
+import { queryScene } from './query-scene.js';
 import type { Trial } from './trial.js';
 
 const MOST_QUERIES = 32;
