@@ -40,7 +40,7 @@ export function solidRayDistance(kind: Kind, volume: Volume, ray: Vector): numbe
   return first === tMin ? tMin : Math.min(Math.fround(first), tMax);
 }
 
-/** How far a point is from a volume: 0 inside it, and Infinity from an empty one. A k-DOP counts as its AABB. */
+/** How far a point is from a volume: 0 inside it, and Infinity from an empty one. */
 export function pointDistance(kind: Kind, volume: Volume, point: Vector): number {
   return stateOf(kind, volume) === 'solid' ? REFERENCES[kind].distanceTo(volume, point) : Infinity;
 }
