@@ -2,11 +2,14 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { defineConfig, type Plugin, type TestProjectInlineConfiguration } from 'vitest/config';
 import { DATA_FOLDER } from './tools/data-folder.js';
+import { wgsl } from './tools/shaders/plugin.js';
 import { puppeteerProvider } from './tools/vitest-puppeteer.js';
 import { common } from './vite.config.js';
 
 const GPU_TESTS = 'test/**/*.gpu.test.ts';
 const TREE_TESTS = 'test/{pairs,query,events,clashes,tree,sort,gpu,three/queries}/**/*.gpu.test.ts';
+/** These call our WGSL from shaders of their own, by names that a release might have shortened. */
+const KIT_TESTS = 'test/{wgsl/*,three/tree-nodes,query/model-passes}.gpu.test.ts';
 
 const ENGINE_TESTS = 'test/{engines,three/cull,babylon,playcanvas}/*.gpu.test.ts';
 
@@ -64,8 +67,9 @@ function inNode(include: string[]): TestProjectInlineConfiguration {
 const all = [
   inNode(['test/**/*.test.ts']),
   // Two browsers, because one compiles its shaders on a single core. Tests that share the tree's kernels stay together.
-  inBrowser('gpu trees', [TREE_TESTS]),
-  inBrowser('gpu others', [GPU_TESTS], [TREE_TESTS]),
+  inBrowser('gpu trees', [TREE_TESTS], [KIT_TESTS]),
+  inBrowser('gpu others', [GPU_TESTS], [TREE_TESTS, KIT_TESTS]),
+  { ...inBrowser('gpu kit, as released', [KIT_TESTS]), plugins: [wgsl({ minified: true })] },
 ];
 
 const quick = [inNode(QUICK.node), inBrowser('gpu', QUICK.gpu)];

@@ -14,3 +14,6 @@ export const PUBLIC_NAMES = {
   ],
   outputs: [/^(PassStatus|Pair|DispatchArgs|DrawArgs|DrawIndexedArgs)$/, /^STATUS_/],
 };
+
+/** The kit's helpers that `treeNodes` calls by name, which a release must therefore not shorten. */
+export const NAMES_FOR_TSL = /^(startAtPoint|moveToFirst(Ray|Nearest))$/;

@@ -1,6 +1,6 @@
 // Makes shaders smaller to download. It knows the layout of this project's shaders, not all of WGSL.
 import { SHADER_CONSTANTS } from '../../src/constants.js';
-import { PUBLIC_NAMES } from '../../src/wgsl/public-names.js';
+import { NAMES_FOR_TSL, PUBLIC_NAMES } from '../../src/wgsl/public-names.js';
 
 // The commonest letters in minified JavaScript come first, since gzip gives those the shortest codes.
 const LETTERS = [...'etnraioscuflpdmhgbvxywkjqz'];
@@ -64,6 +64,7 @@ function smallConstantsIn(allShaders: string): Map<string, string> {
 export function globalNameShortener(allShaders: string): (piece: string) => string {
   const isKept = (name: string) =>
     name === 'entry' ||
+    NAMES_FOR_TSL.test(name) ||
     maySpell(allShaders, name) ||
     Object.values(PUBLIC_NAMES)
       .flat()
