@@ -66,7 +66,7 @@ function inNode(include: string[]): TestProjectInlineConfiguration {
 
 const all = [
   inNode(['test/**/*.test.ts']),
-  // Two browsers, because one compiles its shaders on a single core. Tests that share the tree's kernels stay together.
+  // Several browsers, because one compiles its shaders on a single core. Tests that share the tree's kernels stay together.
   inBrowser('gpu trees', [TREE_TESTS], [KIT_TESTS]),
   inBrowser('gpu others', [GPU_TESTS], [TREE_TESTS, KIT_TESTS]),
   { ...inBrowser('gpu kit, as released', [KIT_TESTS]), plugins: [wgsl({ minified: true })] },
